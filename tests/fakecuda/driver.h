@@ -61,6 +61,7 @@ gboolean fake_memory_covers (CUdeviceptr start, gsize pitch, gsize width, gsize 
 void fake_memory_add_mapping (CUdeviceptr start, gsize size, CUmemGenericAllocationHandle handle);
 /* The cuMemCreate() memory that is mapped at @address, or 0. */
 CUmemGenericAllocationHandle fake_memory_find_mapping (CUdeviceptr address, gboolean remove);
+CUmemAllocationHandleType fake_memory_get_handle_types (CUdeviceptr address);
 
 /* The start of the file behind a Mesa opaque fd. */
 typedef struct {

@@ -104,11 +104,12 @@ CUresult
 cuPointerGetAttribute (void *value, CUpointer_attribute attribute, CUdeviceptr address)
 {
   Block block;
-  REQUIRE (attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID, CUDA_ERROR_NOT_SUPPORTED,
-      "the test driver knows only the buffer's id");
+  const gboolean wants_id = attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID;
+  REQUIRE (wants_id || attribute == CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES,
+      CUDA_ERROR_NOT_SUPPORTED, "the test driver knows only a buffer's id and handle types");
   if (!find_block (address, &block))
     return CUDA_ERROR_INVALID_VALUE;
-  *(unsigned long long *) value = block.id;
+  *(unsigned long long *) value = wants_id ? block.id : fake_memory_get_handle_types (address);
   return CUDA_SUCCESS;
 }
 

@@ -108,12 +108,12 @@ cuMemRetainAllocationHandle (CUmemGenericAllocationHandle *handle, void *address
                                                                  : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult
-cuMemGetAllocationPropertiesFromHandle (
-    CUmemAllocationProp *properties, CUmemGenericAllocationHandle handle)
+CUmemAllocationHandleType
+fake_memory_get_handle_types (CUdeviceptr address)
 {
-  *properties = ((const Memory *) handle)->properties;
-  return CUDA_SUCCESS;
+  const Memory *memory = (const Memory *) fake_memory_find_mapping (address, FALSE);
+
+  return memory ? memory->properties.requestedHandleTypes : CU_MEM_HANDLE_TYPE_NONE;
 }
 
 CUresult

@@ -31,7 +31,6 @@
   X (cuMemFree) \
   X (cuMemFreeHost) \
   X (cuMemGetAddressRange) \
-  X (cuMemGetAllocationPropertiesFromHandle) \
   X (cuMemHostAlloc) \
   X (cuMemHostRegister) \
   X (cuMemHostUnregister) \

@@ -48,17 +48,20 @@ static gboolean
 export_memory (const GstGpuCudaRegion *region, GstGpuForeignMemory *memory, GError **error)
 {
   CUmemGenericAllocationHandle handle;
-  CUmemAllocationProp properties = { 0 };
+  unsigned long long handle_types = 0;
   CUdeviceptr base = 0;
 
+  /* Asked first, since compute-sanitizer reports the next call's failure as the application's. */
+  gst_gpu_cuda.cuPointerGetAttribute (
+      &handle_types, CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES, region->start);
+  if (!(handle_types & CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR))
+    return refuse (
+        error, "the memory was not created with CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR");
   if (gst_gpu_cuda.cuMemRetainAllocationHandle (&handle, (void *) region->start) != CUDA_SUCCESS)
     return refuse (error, "the memory is not from cuMemCreate()");
 
-  gboolean ok = GST_GPU_CU (error, cuMemGetAllocationPropertiesFromHandle, &properties, handle) &&
-      GST_GPU_CU (error, cuMemGetAddressRange, &base, &memory->size, region->start);
+  gboolean ok = GST_GPU_CU (error, cuMemGetAddressRange, &base, &memory->size, region->start);
   memory->offset = region->start - base;
-  if (ok && !(properties.requestedHandleTypes & CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR))
-    ok = refuse (error, "the memory was created without CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR");
   if (ok &&
       (memory->offset + region->size > memory->size ||
           get_buffer_id (region->start) != get_buffer_id (region->start + region->size - 1)))
