@@ -31,6 +31,11 @@ def is_bundled(job: dict[str, Any]) -> bool:
     return not any(suite.endswith(":no-bundle") for suite in job["suite"])
 
 
+def needs_program(test: dict[str, Any]) -> bool:
+    """A rehearsal stays behind, but its program is a benchmark."""
+    return is_bundled(test) or "--rehearse" in test["cmd"]
+
+
 def command_line(job: dict[str, Any], build: Path, relocate: Relocator) -> str:
     """`NAME SECONDS PROGRAM COMMAND...` for one entry of Meson's introspection."""
     words = [shlex.quote(job["name"]), str(max(job["timeout"] or 0, 0)), relocate(job["cmd"][0])]

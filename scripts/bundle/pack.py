@@ -56,7 +56,7 @@ def built_files(build: Path) -> Files:
     """Programs, libraries and generated data, at the same place in the tree so that rpaths hold."""
     suites = introspect(build, "tests")
     left_behind = {Path(job["cmd"][0]) for job in suites}
-    left_behind -= {Path(job["cmd"][0]) for job in suites if jobs.is_bundled(job)}
+    left_behind -= {Path(job["cmd"][0]) for job in suites if jobs.needs_program(job)}
     files = {}
     for target in introspect(build, "targets"):
         for path in map(Path, target["filename"]):
@@ -76,7 +76,7 @@ def source_files() -> Files:
         f"src/{path.relative_to(SOURCE)}": path
         for folder in ("shaders", "tests")
         for path in (SOURCE / folder).rglob("*")
-        if path.is_file() and not {"fakecuda", "target", "__pycache__"} & set(path.parts)
+        if path.is_file() and not {"fakecuda", "__pycache__"} & set(path.relative_to(SOURCE).parts)
     }
 
 
