@@ -104,9 +104,12 @@ examine_cuda_device (Devices *devices, gint id)
   } else if (!gst_gpu_sharing_decide (device, context, &error)) {
     report (VERDICT_PROBLEM, "%s: cannot share frames. %s", name, error->message);
   } else {
-    report (device->exports_semaphores ? VERDICT_OK : VERDICT_NOTE,
-        "%s is Vulkan device %u, and shares frames by %s.%s", name,
-        device->vulkan->physical_device->device_index, device->frame_kind->name,
+    const gboolean shares = device->frame_kind == GST_GPU_FRAME_SHARED;
+
+    report (shares && device->exports_semaphores ? VERDICT_OK : VERDICT_NOTE,
+        "%s is Vulkan device %u, and shares frames %s.%s", name,
+        device->vulkan->physical_device->device_index,
+        shares ? "with no copy" : "by a copy at each crossing",
         device->exports_semaphores
             ? ""
             : " Without shared semaphores the CPU waits at each crossing. Update the driver.");

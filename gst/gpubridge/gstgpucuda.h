@@ -58,8 +58,8 @@ gboolean gst_gpu_cuda_end (GstBuffer *buffer, gpointer stream, gpointer event, G
  * other memory, which allocates nothing. Use a wrapper for each buffer that is under way.
  *
  * Vulkan cannot see memory from cudaMalloc() or cuMemAlloc(), so that costs one copy on the GPU,
- * which counts in the context's `stats`. A dense array in memory from cuMemCreate() with
- * `CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR` is shared with no copy; a frame is always copied.
+ * which counts in the context's `stats`. Memory from cuMemCreate() with
+ * `CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR` is shared with no copy if Vulkan can take its layout.
  * If the application frees such memory, it lingers until the wrapper is dropped or wraps another.
  */
 #define GST_TYPE_GPU_WRAPPER (gst_gpu_wrapper_get_type ())

@@ -1,4 +1,4 @@
-/* An array that Vulkan can import is shown as it is. Anything else is copied at once into a shared
+/* Memory that Vulkan can import is shown as it is. Any other is copied at once into a shared
  * allocation, which frees the application's memory soonest and suits every element downstream. */
 #include "gstgpucuda.h"
 
@@ -6,10 +6,13 @@
 #include "internal/cudagather.h"
 #include "internal/cudaimports.h"
 #include "internal/job.h"
+#include "internal/sharing.h"
 
 #define GST_CAT_DEFAULT gst_gpu_debug_category ()
 
 #define MAX_RELEASING_THREADS 4
+#define TEXTURE_PITCH 32
+#define TEXTURE_START 512
 
 struct _GstGpuWrapper {
   GObject parent;
@@ -37,7 +40,7 @@ typedef struct {
   gsize size;
   guint n_parts;
   GstGpuRuns parts[GST_VIDEO_MAX_PLANES];
-  /* Its size is 0 unless it is a dense array. */
+  /* Its size is 0 if Vulkan could not take the layout, whatever the memory. */
   GstGpuCudaRegion region;
   CUstream stream;
   CUevent event;
@@ -163,6 +166,8 @@ share_or_copy (GstGpuWrapper *wrapper, const Source *source, GError **error)
   GstGpuContext *context = wrapper->context;
   g_autoptr (GError) reason = NULL;
 
+  if (source->video && !gst_gpu_sharing_decide (context->device, context->lane->context, error))
+    return NULL;
   if (source->region.size > 0)
     wrapper->shared = gst_gpu_cuda_imports_get (
         &wrapper->imports, context->lane, &source->region, &context->stats, &reason);
@@ -171,7 +176,7 @@ share_or_copy (GstGpuWrapper *wrapper, const Source *source, GError **error)
 
   if (!wrapper->told_of_copy)
     GST_INFO_OBJECT (wrapper, "each %s costs one GPU copy: %s", source->shape,
-        reason ? reason->message : "only dense arrays can be shared");
+        reason ? reason->message : "Vulkan cannot take its layout");
   wrapper->told_of_copy = TRUE;
   return copy (wrapper, source, error);
 }
@@ -233,6 +238,25 @@ wrap (GstGpuWrapper *wrapper, const Source *source, GDestroyNotify release, gpoi
   return sample;
 }
 
+/* CUDA's elements take one pitch, the planes in order, and each aligned for a texture. */
+static void
+find_frame_region (Source *source)
+{
+  GstGpuCudaRegion region = { .start = source->parts[0].start, .video = *source->video };
+
+  for (guint p = 0; p < source->n_parts; p++) {
+    const GstGpuRuns *plane = &source->parts[p];
+
+    if (plane->steps[0] != source->parts[0].steps[0] || plane->steps[0] % TEXTURE_PITCH != 0 ||
+        plane->start % TEXTURE_START != 0 || plane->start < region.start + region.size)
+      return;
+    region.video.offset[p] = plane->start - region.start;
+    region.video.stride[p] = (gint) plane->steps[0];
+    region.size = region.video.offset[p] + plane->dims[0] * plane->steps[0];
+  }
+  source->region = region;
+}
+
 GstSample *
 gst_gpu_wrapper_wrap_frame (GstGpuWrapper *wrapper, const GstVideoInfo *info,
     const GstGpuCudaPlanes *planes, gpointer stream, gpointer event, GDestroyNotify release,
@@ -261,6 +285,7 @@ gst_gpu_wrapper_wrap_frame (GstGpuWrapper *wrapper, const GstVideoInfo *info,
     source.parts[p] = (GstGpuRuns) { planes->pointers[p], row, 1, { plane.height },
       { (gint64) planes->pitches[p] } };
   }
+  find_frame_region (&source);
   return wrap (wrapper, &source, release, user_data, error);
 }
 

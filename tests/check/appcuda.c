@@ -171,7 +171,7 @@ check_stats (GstElement *pipeline, guint n_copies)
 /* The first frames are filled after 20 ms. The last are filled only when every call has returned,
  * which a wait on the host would prevent. */
 static void
-check_wrapped_frames (const GstVideoInfo *info, const GstGpuCudaPlanes *planes)
+check_wrapped_frames (const GstVideoInfo *info, const GstGpuCudaPlanes *planes, gboolean copies)
 {
   const guint n_frames = 6;
   g_autoptr (GstGpuWrapper) wrapper = gst_gpu_wrapper_new (gpu);
@@ -197,7 +197,7 @@ check_wrapped_frames (const GstVideoInfo *info, const GstGpuCudaPlanes *planes)
     fail_if (g_atomic_int_get (&gate_timed_out), "a call waited on the host");
     await_release (&n);
   }
-  check_stats (pipeline, copies_before + n_frames);
+  check_stats (pipeline, copies_before + (copies ? n_frames : 0));
   gpu_test_stop (pipeline);
 }
 
@@ -228,22 +228,56 @@ GST_START_TEST (test_a_late_pitched_image_comes_back_exact)
     const GstVideoInfo info = gpu_test_video_info (formats[i], 641, 481);
     const GstGpuCudaPlanes planes = allocate_planes (&info);
 
-    check_wrapped_frames (&info, &planes);
+    check_wrapped_frames (&info, &planes, TRUE);
     free_planes (&planes);
   }
 }
 GST_END_TEST;
 
-GST_START_TEST (test_an_image_in_virtual_memory_comes_back_exact)
+GST_START_TEST (test_an_exportable_image_is_not_copied)
 {
   open_application ();
   const CUdeviceptr memory =
       gpu_test_allocate_virtual (VIRTUAL_SIZE, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
-  const GstVideoInfo info = gpu_test_video_info (GST_VIDEO_FORMAT_NV12, 512, 64);
+  const GstVideoInfo rgba = gpu_test_video_info (GST_VIDEO_FORMAT_RGBA, 640, 481);
+  const GstVideoInfo nv12 = gpu_test_video_info (GST_VIDEO_FORMAT_NV12, 512, 64);
   const CUdeviceptr start = memory + 65536;
 
-  check_wrapped_frames (&info, &(GstGpuCudaPlanes) { { start, start + 33024 }, { 516, 512 } });
+  check_wrapped_frames (&rgba, &(GstGpuCudaPlanes) { { start }, { 2560 } }, FALSE);
+  check_wrapped_frames (
+      &nv12, &(GstGpuCudaPlanes) { { start, start + 32768 }, { 512, 512 } }, FALSE);
+  /* No driver takes this pitch. */
+  check_wrapped_frames (&rgba, &(GstGpuCudaPlanes) { { start }, { 2564 } }, TRUE);
   gpu_test_free_virtual (memory, VIRTUAL_SIZE);
+}
+GST_END_TEST;
+
+/* NVIDIA's driver loses one image in about thirty on imported memory that is not dedicated. */
+GST_START_TEST (test_each_of_many_exportable_images_works)
+{
+  open_application ();
+  const guint n_images = gpu_test_cuda () == GPU_TEST_CUDA_REAL ? 70 : 3;
+  const GstVideoInfo info = gpu_test_video_info (GST_VIDEO_FORMAT_NV12, 512, 64);
+  g_autoptr (GPtrArray) wrappers = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autofree CUdeviceptr *starts = g_new (CUdeviceptr, n_images);
+  GstElement *pipeline = launch_inversion ();
+
+  for (guint n = 0; n < n_images; n++) {
+    starts[n] = gpu_test_allocate_virtual (VIRTUAL_SIZE, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
+    const GstGpuCudaPlanes planes = { { starts[n], starts[n] + 32768 }, { 512, 512 } };
+
+    g_ptr_array_add (wrappers, gst_gpu_wrapper_new (gpu));
+    fill_frame (&info, &planes, n, delay);
+    GstSample *frame = OK (gst_gpu_wrapper_wrap_frame (
+        wrappers->pdata[n], &info, &planes, stream, NULL, on_release, &n, &error));
+    fetch_frame (&info, pass (pipeline, frame), n);
+    check_inverted (&info, n);
+    await_release (&n);
+  }
+  check_stats (pipeline, 0);
+  gpu_test_stop (pipeline);
+  for (guint n = 0; n < n_images; n++)
+    gpu_test_free_virtual (starts[n], VIRTUAL_SIZE);
 }
 GST_END_TEST;
 
@@ -476,7 +510,8 @@ GST_START_TEST (test_calls_leave_the_current_context_alone)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_a_late_pitched_image_comes_back_exact),
-    GPU_TEST (test_an_image_in_virtual_memory_comes_back_exact),
+    GPU_TEST (test_an_exportable_image_is_not_copied),
+    GPU_TEST (test_each_of_many_exportable_images_works),
     GPU_TEST (test_our_own_memory_is_not_copied),
     GPU_TEST (test_a_result_is_not_reused_while_the_application_reads),
     GPU_TEST (test_an_exportable_array_is_imported_once), GPU_TEST (test_any_strides_are_gathered),

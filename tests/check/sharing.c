@@ -30,18 +30,11 @@ expect_copies (const gchar *format, gint width, gint height, guint per_crossing)
   gpu_test_stop (pipeline);
 }
 
-GST_START_TEST (test_the_next_kind_of_frame_is_tried)
-{
-  blind_cuda ("1");
-  expect_copies ("NV12", 64, 48, 0);
-}
-GST_END_TEST;
-
 GST_START_TEST (test_the_last_resort_copies_and_counts)
 {
   static const gchar *const formats[] = { "NV12", "P010_10LE", "I420", "Y444_16LE", "RGBA" };
 
-  blind_cuda ("2");
+  blind_cuda ("1");
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
     expect_copies (formats[i], gpu_test_random (1, 600), gpu_test_random (1, 50), 1);
 }
@@ -51,7 +44,7 @@ GST_END_TEST;
 GST_START_TEST (test_a_mirror_is_current_beside_libplacebo)
 {
   gpu_test_need_element ("vulkanplacebo");
-  blind_cuda ("2");
+  blind_cuda ("1");
   GstElement *pipeline = gpu_test_launch (SOURCE
       " ! cudatovulkan ! %s ! tee name=t ! vulkanplacebo ! fakesink async=false "
       "t. ! vulkantocuda max-in-flight=1 ! cudapatternsink name=check invert=true async=false",
@@ -77,7 +70,7 @@ GST_START_TEST (test_a_layout_that_encoders_cannot_take_is_mirrored)
   expect_copies ("I420", 1024, 16, 0);
 
   g_autoptr (GstGpuDevice) device = gst_gpu_device_open (NULL, NULL, NULL, NULL);
-  device->chooses_pitch = TRUE;
+  device->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
   expect_copies ("NV12", 1024, 16, 0);
   expect_copies ("I420", 1024, 16, 1);
 }
@@ -105,15 +98,14 @@ GST_START_TEST (test_a_frame_from_before_cuda_came_is_copied)
     gpu_test_expect_frame (second, &info, input, TRUE);
   }
 
-  const gboolean mirrored = device->frame_kind->tiling == VK_IMAGE_TILING_OPTIMAL;
+  const gboolean mirrored = device->frame_kind == GST_GPU_FRAME_MIRRORED;
   fail_unless_equals_uint64 (gpu_test_stat (second, "from", "copies"), mirrored ? 1 + N_FRAMES : 1);
   gpu_test_stop (second);
   gpu_test_stop (first);
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_the_next_kind_of_frame_is_tried),
-    GPU_TEST (test_the_last_resort_copies_and_counts),
+GPU_TEST_MAIN (GPU_TEST (test_the_last_resort_copies_and_counts),
     GPU_TEST (test_a_mirror_is_current_beside_libplacebo),
     GPU_TEST (test_with_no_way_at_all_there_is_one_error),
     GPU_TEST (test_a_layout_that_encoders_cannot_take_is_mirrored),

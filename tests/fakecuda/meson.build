@@ -48,5 +48,5 @@ cuda_test_runs = {
 
 # The first two imports try the two kinds of linear image that lavapipe has.
 mirrored_env = gpu_waits_env
-mirrored_env.set('FAKE_CUDA_BLIND_IMPORTS', '2')
+mirrored_env.set('FAKE_CUDA_BLIND_IMPORTS', '1')
 mirrored_test_runs = {'-mirrored': {'env': mirrored_env, 'suite': 'no-bundle'}}

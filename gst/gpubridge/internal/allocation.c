@@ -1,5 +1,6 @@
 #include "allocation.h"
 
+#include "dedicated.h"
 #include "images.h"
 #include "job.h"
 #include "pool.h"
@@ -7,8 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-
-#define GST_CAT_DEFAULT gst_gpu_debug_category ()
 
 static GstGpuAllocation *
 allocation_new (GstGpuDevice *device)
@@ -25,15 +24,27 @@ allocation_new (GstGpuDevice *device)
 }
 
 static gboolean
-allocate_local (GstGpuAllocation *allocation, const VkMemoryRequirements *requirements,
-    const void *next, GError **error)
+allocate_local (GstGpuAllocation *allocation, VkMemoryRequirements requirements, const void *next,
+    GError **error)
 {
+  GstGpuDevice *device = allocation->device;
   const VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 
-  allocation->memory_type = gst_gpu_device_choose_memory_type (
-      allocation->device, requirements->memoryTypeBits, 0, local);
-  return gst_gpu_device_allocate (
-      allocation->device, requirements, 0, local, next, &allocation->memory, error);
+  if (allocation->kind && allocation->exportable && device->dedicates &&
+      !gst_gpu_dedicated_owner_new (device, &requirements, &allocation->owner, error))
+    return FALSE;
+
+  const VkDedicatedAllocationMemoryAllocateInfoNV dedicated = {
+    .sType = VK_STRUCTURE_TYPE_DEDICATED_ALLOCATION_MEMORY_ALLOCATE_INFO_NV,
+    .pNext = next,
+    .image = allocation->owner,
+  };
+
+  allocation->memory_size = requirements.size;
+  allocation->memory_type =
+      gst_gpu_device_choose_memory_type (device, requirements.memoryTypeBits, 0, local);
+  return gst_gpu_device_allocate (device, &requirements, 0, local,
+      allocation->owner ? &dedicated : next, &allocation->memory, error);
 }
 
 static gboolean
@@ -45,13 +56,14 @@ allocate_on_gpu (
     .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
   };
 
-  return allocate_local (allocation, requirements, allocation->exportable ? &export : NULL, error);
+  return allocate_local (allocation, *requirements, allocation->exportable ? &export : NULL, error);
 }
 
 static gboolean
 allocate_on_host (
     GstGpuAllocation *allocation, const VkMemoryRequirements *requirements, GError **error)
 {
+  allocation->memory_size = requirements->size;
   /* Cached, since the CPU reads results from it and upstream may read what it wrote. */
   return gst_gpu_device_allocate (allocation->device, requirements,
              VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
@@ -103,7 +115,6 @@ gst_gpu_allocation_new_bytes (GstGpuDevice *device, gsize size, gboolean on_host
       !(on_host ? allocate_on_host : allocate_on_gpu) (allocation, &requirements, error) ||
       !bind_buffer (allocation, error))
     return NULL;
-  allocation->memory_size = requirements.size;
   return g_steal_pointer (&allocation);
 }
 
@@ -152,7 +163,7 @@ import_memory (GstGpuAllocation *allocation, VkMemoryRequirements requirements, 
 
   /* Only a successful import consumes the fd. */
   requirements.size = allocation->memory_size;
-  if (allocate_local (allocation, &requirements, &import, error))
+  if (allocate_local (allocation, requirements, &import, error))
     return TRUE;
   close (import.fd);
   return FALSE;
@@ -160,7 +171,7 @@ import_memory (GstGpuAllocation *allocation, VkMemoryRequirements requirements, 
 
 GstGpuAllocation *
 gst_gpu_allocation_new_video_of_kind (
-    GstGpuDevice *device, const GstVideoInfo *info, const GstGpuFrameKind *kind, GError **error)
+    GstGpuDevice *device, const GstVideoInfo *info, GstGpuFrameKind kind, GError **error)
 {
   g_autoptr (GstGpuAllocation) allocation = allocation_new (device);
   VkMemoryRequirements requirements;
@@ -171,7 +182,6 @@ gst_gpu_allocation_new_video_of_kind (
       !allocate_on_gpu (allocation, &requirements, error) ||
       !gst_gpu_images_bind (allocation, error))
     return NULL;
-  allocation->memory_size = requirements.size;
 
   if (kind && !allocation->exportable) {
     allocation->mirror =
@@ -190,8 +200,8 @@ gst_gpu_allocation_new_video (GstGpuDevice *device, const GstVideoInfo *info, GE
 }
 
 GstGpuAllocation *
-gst_gpu_allocation_import (
-    GstGpuDevice *device, const GstGpuForeignMemory *memory, gsize size, GError **error)
+gst_gpu_allocation_import (GstGpuDevice *device, const GstGpuForeignMemory *memory,
+    const GstVideoInfo *video, gsize size, GError **error)
 {
   g_autoptr (GstGpuAllocation) allocation = allocation_new (device);
   VkMemoryRequirements requirements;
@@ -200,11 +210,20 @@ gst_gpu_allocation_import (
   allocation->memory_size = memory->size;
   allocation->memory_offset = memory->offset;
   allocation->exportable = TRUE;
-  if (!create_buffer (allocation, size, &requirements, error) ||
-      !import_memory (allocation, requirements, error) || !bind_buffer (allocation, error))
+  if (video) {
+    allocation->video = *video;
+    allocation->video.size = size;
+    allocation->kind = device->frame_kind;
+  }
+  if (!(video ? gst_gpu_images_create_as_given (allocation, &requirements, error)
+              : create_buffer (allocation, size, &requirements, error)) ||
+      !import_memory (allocation, requirements, error) ||
+      !(video ? gst_gpu_images_bind : bind_buffer) (allocation, error))
     return NULL;
 
-  /* As if released by the other API. */
+  /* As if released by the other API: a transition from the undefined layout may discard. */
+  for (guint p = 0; p < allocation->n_planes; p++)
+    allocation->layouts[p] = VK_IMAGE_LAYOUT_GENERAL;
   allocation->imported = TRUE;
   allocation->owned_outside = TRUE;
   return g_steal_pointer (&allocation);
@@ -233,6 +252,7 @@ gst_gpu_allocation_free (GstGpuAllocation *allocation)
 
   g_slist_free_full (allocation->attachments, attachment_free);
   gst_gpu_images_destroy (allocation);
+  vkDestroyImage (device, allocation->owner, NULL);
   vkDestroyBuffer (device, allocation->buffer, NULL);
   vkFreeMemory (device, allocation->memory, NULL);
   g_clear_fd (&allocation->foreign_fd, NULL);

@@ -47,8 +47,10 @@ struct _GstGpuAllocation {
   GstVideoInfo video;
   VkImageUsageFlags image_usage;
   VkImageTiling tiling;
-  /* The device's frame_kind when the frame was made. Without one, CUDA must not see the frame. */
-  const GstGpuFrameKind *kind;
+  /* The device's frame_kind when the frame was made. */
+  GstGpuFrameKind kind;
+  /* The unused image to which @memory is dedicated, if any. */
+  VkImage owner;
   /* Bytes that CUDA sees in place of images that it cannot, or NULL. Jobs keep the two alike, and
    * the frame's record covers both. */
   GstGpuAllocation *mirror;
@@ -93,7 +95,7 @@ struct _GstGpuAllocation {
 GstGpuAllocation *gst_gpu_allocation_new_video (
     GstGpuDevice *device, const GstVideoInfo *info, GError **error);
 GstGpuAllocation *gst_gpu_allocation_new_video_of_kind (
-    GstGpuDevice *device, const GstVideoInfo *info, const GstGpuFrameKind *kind, GError **error);
+    GstGpuDevice *device, const GstVideoInfo *info, GstGpuFrameKind kind, GError **error);
 GstGpuAllocation *gst_gpu_allocation_new_bytes (
     GstGpuDevice *device, gsize size, gboolean on_host, GError **error);
 
@@ -104,10 +106,11 @@ typedef struct {
   gsize offset;
 } GstGpuForeignMemory;
 
-/* An allocation of @size bytes on @memory, whose fd it takes, with the contents kept. Fails if
- * Vulkan cannot put a buffer there. */
-GstGpuAllocation *gst_gpu_allocation_import (
-    GstGpuDevice *device, const GstGpuForeignMemory *memory, gsize size, GError **error);
+/* An allocation of @size bytes on @memory, whose fd it takes, with the contents kept. They are a
+ * frame with the strides and offsets of @video, if given. Fails if Vulkan cannot take the layout.
+ */
+GstGpuAllocation *gst_gpu_allocation_import (GstGpuDevice *device,
+    const GstGpuForeignMemory *memory, const GstVideoInfo *video, gsize size, GError **error);
 
 /* Calls @func once, when only one reference is left. The caller holds another and has not given any
  * to other threads. */

@@ -38,6 +38,14 @@ get_buffer_id (CUdeviceptr address)
 }
 
 static gboolean
+is_same_region (const GstGpuCudaRegion *a, const GstGpuCudaRegion *b)
+{
+  return a->start == b->start && a->size == b->size &&
+      memcmp (a->video.offset, b->video.offset, sizeof a->video.offset) == 0 &&
+      memcmp (a->video.stride, b->video.stride, sizeof a->video.stride) == 0;
+}
+
+static gboolean
 refuse (GError **error, const gchar *reason)
 {
   g_set_error_literal (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED, reason);
@@ -96,8 +104,7 @@ take_entry (GQueue *entries, const GstGpuCudaRegion *region, unsigned long long 
   for (GList *l = entries->head; l; l = l->next) {
     Entry *entry = l->data;
 
-    if (entry->buffer_id == buffer_id && entry->region.start == region->start &&
-        entry->region.size == region->size) {
+    if (entry->buffer_id == buffer_id && is_same_region (&entry->region, region)) {
       g_queue_delete_link (entries, l);
       return entry;
     }
@@ -121,8 +128,8 @@ gst_gpu_cuda_imports_get (GstGpuCudaImports *imports, GstGpuLane *lane,
 
     entry = g_new (Entry, 1);
     *entry = (Entry) { .region = *region, .buffer_id = buffer_id };
-    entry->allocation =
-        gst_gpu_allocation_import (lane->device, &memory, region->size, &entry->refusal);
+    entry->allocation = gst_gpu_allocation_import (lane->device, &memory,
+        region->video.finfo ? &region->video : NULL, region->size, &entry->refusal);
     if (entry->allocation) {
       gst_gpu_lane_adopt (lane, entry->allocation, region->start);
       stats->imports++;

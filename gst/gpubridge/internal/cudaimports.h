@@ -4,11 +4,12 @@
 
 #include "lane.h"
 
-/* What is to be shared. Only arrays are: on an H100, some of the images that are bound to such
- * memory read zeros and drop what is written. */
+/* What is to be shared: @size bytes from @start, which hold a frame if @video has a format. Its
+ * offsets count from @start. */
 typedef struct {
   CUdeviceptr start;
   gsize size;
+  GstVideoInfo video;
 } GstGpuCudaRegion;
 
 /* Start it zeroed. */

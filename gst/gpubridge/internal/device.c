@@ -96,6 +96,8 @@ device_register (GstVulkanDevice *vulkan, GstVulkanQueue *queue, GError **error)
       can_export_timelines (device->physical);
   device->chooses_pitch = gst_vulkan_device_is_extension_enabled (
       vulkan, VK_EXT_IMAGE_DRM_FORMAT_MODIFIER_EXTENSION_NAME);
+  device->dedicates =
+      gst_vulkan_device_is_extension_enabled (vulkan, VK_NV_DEDICATED_ALLOCATION_EXTENSION_NAME);
 
   device->timeline =
       gst_gpu_timeline_new (vulkan, GST_GPU_API_VULKAN, device->exports_semaphores, error);
@@ -105,9 +107,9 @@ device_register (GstVulkanDevice *vulkan, GstVulkanQueue *queue, GError **error)
   if (!device->batcher)
     goto error;
 
-  GST_INFO ("using %s: exports memory %d, exports semaphores %d, chooses pitch %d",
+  GST_INFO ("using %s: exports memory %d, exports semaphores %d, chooses pitch %d, dedicates %d",
       device->properties.deviceName, device->exports_memory, device->exports_semaphores,
-      device->chooses_pitch);
+      device->chooses_pitch, device->dedicates);
   registry = g_slist_append (registry, device);
   return device;
 
@@ -164,6 +166,7 @@ gst_gpu_device_open (
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
   gst_vulkan_device_enable_extension (vulkan, VK_EXT_IMAGE_DRM_FORMAT_MODIFIER_EXTENSION_NAME);
+  gst_vulkan_device_enable_extension (vulkan, VK_NV_DEDICATED_ALLOCATION_EXTENSION_NAME);
   /* Without it, libplacebo waits on the host once 16 frames are in flight. */
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
 

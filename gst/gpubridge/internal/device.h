@@ -5,12 +5,13 @@
 
 typedef struct _GstGpuBatcher GstGpuBatcher;
 
-typedef struct {
-  const gchar *name;
-  /* Optimal tiling stands for a mirror. */
-  VkImageTiling tiling;
-  /* In GPU memory that the CPU could map. */
-  gboolean mappable;
+typedef enum {
+  /* CUDA must not see the frame. */
+  GST_GPU_FRAME_PLAIN,
+  /* CUDA sees the linear images themselves. */
+  GST_GPU_FRAME_SHARED,
+  /* The images have optimal tiling, and CUDA sees a copy. */
+  GST_GPU_FRAME_MIRRORED,
 } GstGpuFrameKind;
 
 typedef struct {
@@ -26,8 +27,10 @@ typedef struct {
   gboolean exports_semaphores;
   /* Whether linear images can take a row pitch of our choice. */
   gboolean chooses_pitch;
-  /* How frames are made once CUDA is to see them (see sharing.h), or NULL until then. */
-  const GstGpuFrameKind *_Atomic frame_kind;
+  /* Whether it has the extension that dedicated.h needs. */
+  gboolean dedicates;
+  /* How frames are made: plain until CUDA is to see them (see sharing.h). */
+  _Atomic GstGpuFrameKind frame_kind;
 
   /* Signalled by @queue. */
   GstGpuTimeline *timeline;

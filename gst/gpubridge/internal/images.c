@@ -67,13 +67,12 @@ supports (const GstGpuAllocation *allocation, VkImageTiling tiling)
 static VkImageTiling
 choose_tiling (const GstGpuAllocation *allocation)
 {
-  const GstGpuFrameKind *kind = allocation->kind;
-  const VkImageTiling first = kind ? kind->tiling : VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT;
-
-  if (supports (allocation, first))
-    return first;
-  return !kind && supports (allocation, VK_IMAGE_TILING_LINEAR) ? VK_IMAGE_TILING_LINEAR
-                                                                : VK_IMAGE_TILING_OPTIMAL;
+  if (allocation->kind == GST_GPU_FRAME_MIRRORED)
+    return VK_IMAGE_TILING_OPTIMAL;
+  if (supports (allocation, VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT))
+    return VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT;
+  return supports (allocation, VK_IMAGE_TILING_LINEAR) ? VK_IMAGE_TILING_LINEAR
+                                                       : VK_IMAGE_TILING_OPTIMAL;
 }
 
 static gboolean
@@ -137,6 +136,14 @@ lay_out_for_cuda (const GstGpuAllocation *allocation, gsize pitch, GstVideoInfo 
   }
 }
 
+/* lavapipe cannot lay frames out so. It meets no encoder, and other elements go by the meta. */
+static gboolean
+needs_cuda_layout (const GstGpuAllocation *allocation)
+{
+  return allocation->kind &&
+      allocation->device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 static gboolean
 create_planes (GstGpuAllocation *allocation, VkImageTiling tiling,
     VkMemoryRequirements *requirements, GError **error)
@@ -172,7 +179,7 @@ create_planes (GstGpuAllocation *allocation, VkImageTiling tiling,
       video->size = plane->memory_offset + (gsize) video->stride[p] * plane->info.height;
     }
     /* The encoders take no offsets, so the next plane may lie in the driver's padding of this. */
-    end = linear && allocation->kind && device->chooses_pitch ? video->size : requirements->size;
+    end = linear && needs_cuda_layout (allocation) ? video->size : requirements->size;
 
     GST_DEBUG (
         "plane %u: %ux%u, tiling %d, pitch %d, offset %zu, size %zu, alignment %zu, types %x", p,
@@ -182,42 +189,18 @@ create_planes (GstGpuAllocation *allocation, VkImageTiling tiling,
   return TRUE;
 }
 
-/* lavapipe cannot lay frames out so. It meets no encoder, and other elements go by the meta. */
 static gboolean
-suits_cuda (const GstGpuAllocation *allocation)
+has_cuda_layout (const GstGpuAllocation *allocation)
 {
   const GstVideoInfo *video = &allocation->video;
   GstVideoInfo wanted = *video;
   gboolean suits = TRUE;
 
   lay_out_for_cuda (allocation, video->stride[0], &wanted);
-  for (guint p = 0; allocation->device->chooses_pitch && p < allocation->n_planes; p++)
+  for (guint p = 0; p < allocation->n_planes; p++)
     suits &= video->stride[p] == wanted.stride[p] && video->offset[p] == wanted.offset[p] &&
         video->offset[p] % PITCH_ALIGNMENT == 0;
   return suits;
-}
-
-/* Without a resizable BAR, only a small window of the GPU's memory can be mapped. */
-static guint32
-get_mappable_types (const VkPhysicalDeviceMemoryProperties *memory)
-{
-  const VkMemoryPropertyFlags flags =
-      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
-  VkDeviceSize all = 0;
-  guint32 types = 0;
-
-  for (guint i = 0; i < memory->memoryHeapCount; i++) {
-    if (memory->memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
-      all = MAX (all, memory->memoryHeaps[i].size);
-  }
-  for (guint i = 0; i < memory->memoryTypeCount; i++) {
-    const VkMemoryType *type = &memory->memoryTypes[i];
-
-    if ((type->propertyFlags & flags) == flags &&
-        memory->memoryHeaps[type->heapIndex].size >= all / 2)
-      types |= 1U << i;
-  }
-  return types;
 }
 
 static gboolean
@@ -238,31 +221,64 @@ gst_gpu_images_check_size (const GstGpuDevice *device, const GstVideoInfo *video
   return side <= device->properties.limits.maxImageDimension2D || refuse (device, video, error);
 }
 
+static void
+describe_planes (GstGpuAllocation *allocation)
+{
+  allocation->image_usage = USAGE;
+  allocation->n_planes = GST_VIDEO_INFO_N_PLANES (&allocation->video);
+  for (guint p = 0; p < allocation->n_planes; p++)
+    allocation->planes[p].info = gst_gpu_plane_info (&allocation->video, p);
+}
+
 gboolean
 gst_gpu_images_create (
     GstGpuAllocation *allocation, VkMemoryRequirements *requirements, GError **error)
 {
-  const GstGpuDevice *device = allocation->device;
-  const GstVideoInfo *video = &allocation->video;
-
-  allocation->image_usage = USAGE;
-  allocation->n_planes = GST_VIDEO_INFO_N_PLANES (video);
-  for (guint p = 0; p < allocation->n_planes; p++)
-    allocation->planes[p].info = gst_gpu_plane_info (video, p);
+  describe_planes (allocation);
 
   const VkImageTiling tiling = choose_tiling (allocation);
   if (tiling != VK_IMAGE_TILING_OPTIMAL) {
     if (!create_planes (allocation, tiling, requirements, error))
       return FALSE;
-    if (allocation->kind && allocation->kind->mappable)
-      requirements->memoryTypeBits &= get_mappable_types (&device->memory);
-    if (!allocation->kind || (requirements->memoryTypeBits && suits_cuda (allocation)))
+    if (!needs_cuda_layout (allocation) || has_cuda_layout (allocation))
       return TRUE;
     gst_gpu_images_destroy (allocation);
   }
   if (supports (allocation, VK_IMAGE_TILING_OPTIMAL))
     return create_planes (allocation, VK_IMAGE_TILING_OPTIMAL, requirements, error);
-  return refuse (device, video, error);
+  return refuse (allocation->device, &allocation->video, error);
+}
+
+gboolean
+gst_gpu_images_create_as_given (
+    GstGpuAllocation *allocation, VkMemoryRequirements *requirements, GError **error)
+{
+  VkDevice device = allocation->device->handle;
+  const GstVideoInfo *video = &allocation->video;
+
+  describe_planes (allocation);
+  allocation->tiling = choose_tiling (allocation);
+  *requirements = (VkMemoryRequirements) { .alignment = 1, .memoryTypeBits = ~0U };
+
+  gboolean fits = allocation->tiling != VK_IMAGE_TILING_OPTIMAL;
+  for (guint p = 0; fits && p < allocation->n_planes; p++) {
+    GstGpuPlane *plane = &allocation->planes[p];
+    VkMemoryRequirements needs;
+
+    if (!create_image (device, plane, allocation->tiling, video->stride[p], error))
+      return FALSE;
+    vkGetImageMemoryRequirements (device, plane->image, &needs);
+    plane->memory_offset = allocation->memory_offset + video->offset[p];
+    requirements->size = MAX (requirements->size, video->offset[p] + needs.size);
+    requirements->memoryTypeBits &= needs.memoryTypeBits;
+    fits = plane->memory_offset % needs.alignment == 0 &&
+        get_pitch (device, plane->image, allocation->tiling) == (gsize) video->stride[p];
+  }
+  if (!fits)
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
+        "%s cannot share linear images with that pitch and start",
+        allocation->device->properties.deviceName);
+  return fits;
 }
 
 gboolean

@@ -13,6 +13,10 @@ gboolean gst_gpu_images_check_size (
 gboolean gst_gpu_images_create (
     GstGpuAllocation *allocation, VkMemoryRequirements *requirements, GError **error);
 
+/* The same, with the strides and offsets that @allocation->video has. */
+gboolean gst_gpu_images_create_as_given (
+    GstGpuAllocation *allocation, VkMemoryRequirements *requirements, GError **error);
+
 /* Binds them to @allocation->memory and creates their views. */
 gboolean gst_gpu_images_bind (GstGpuAllocation *allocation, GError **error);
 

@@ -39,8 +39,9 @@ gst_gpu_lane_check_devices (GstGpuDevice *device, GstCudaContext *context, GErro
   if (!device->exports_memory) {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
         "The Vulkan device for %s was made without VK_KHR_external_memory_fd. Enable that, "
-        "VK_KHR_external_semaphore_fd and VK_EXT_image_drm_format_modifier, or link this element "
-        "before other Vulkan elements start, so that it makes the device.",
+        "VK_KHR_external_semaphore_fd, VK_EXT_image_drm_format_modifier and "
+        "VK_NV_dedicated_allocation, or link this element before other Vulkan elements start, so "
+        "that it makes the device.",
         device->properties.deviceName);
     return FALSE;
   }
@@ -295,6 +296,7 @@ import_memory (GstCudaContext *context, GstGpuAllocation *allocation, GError **e
     .type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
     .handle.fd = gst_gpu_allocation_export (shared, error),
     .size = shared->memory_size,
+    .flags = shared->owner ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0,
   };
   const CUDA_EXTERNAL_MEMORY_BUFFER_DESC whole = { .size = shared->memory_size };
   CUexternalMemory memory;

@@ -7,6 +7,7 @@ private_sources = files(
   'batcher.c',
   'common.c',
   'contexts.c',
+  'dedicated.c',
   'device.c',
   'filepads.c',
   'format.c',

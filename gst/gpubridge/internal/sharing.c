@@ -4,17 +4,6 @@
 
 #define GST_CAT_DEFAULT gst_gpu_debug_category ()
 
-/* Drivers have been seen to leave one image in about thirty without its memory. */
-#define N_SMALL_FRAMES 24
-
-/* Best first. Memory that the CPU can map has to be stored as linear images read it. */
-static const GstGpuFrameKind kinds[] = {
-  { "images with CUDA's pitch in mappable memory", VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT, TRUE },
-  { "linear images in mappable memory", VK_IMAGE_TILING_LINEAR, TRUE },
-  { "linear images", VK_IMAGE_TILING_LINEAR, FALSE },
-  { "a copy at each crossing", VK_IMAGE_TILING_OPTIMAL, FALSE },
-};
-
 typedef struct {
   GstGpuLane *lane;
   GstGpuAllocation *staging;
@@ -110,58 +99,26 @@ pass_picture (Trial *trial, GstGpuAllocation *frame, Copy write, Copy read, GErr
 }
 
 static gboolean
-cross_both_ways (Trial *trial, GstGpuAllocation *frame, GError **error)
-{
-  return pass_picture (trial, frame, copy_with_cuda, copy_with_vulkan, error) &&
-      pass_picture (trial, frame, copy_with_vulkan, copy_with_cuda, error);
-}
-
-/* Borrowed from @frames. */
-static GstGpuAllocation *
-add_frame (GPtrArray *frames, GstGpuDevice *device, const GstGpuFrameKind *kind, guint width,
-    guint height, GError **error)
+try_kind (GstGpuLane *lane, GstGpuFrameKind kind, GError **error)
 {
   GstVideoInfo info;
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, width, height);
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 1920, 1080);
 
-  GstGpuAllocation *frame = gst_gpu_allocation_new_video_of_kind (device, &info, kind, error);
-  if (frame)
-    g_ptr_array_add (frames, frame);
-  return frame;
-}
-
-static gboolean
-try_kind (GstGpuLane *lane, const GstGpuFrameKind *kind, GError **error)
-{
-  GstGpuDevice *device = lane->device;
-  const gboolean is_cpu = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-  g_autoptr (GPtrArray) frames =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_allocation_unref);
-  GstGpuAllocation *frame = add_frame (frames, device, kind, 1920, 1080, error);
-
+  g_autoptr (GstGpuAllocation) frame =
+      gst_gpu_allocation_new_video_of_kind (lane->device, &info, kind, error);
   if (!frame)
     return FALSE;
-  if (frame->tiling != kind->tiling) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED, "the driver has none that suit");
+  if (frame->mirror && kind == GST_GPU_FRAME_SHARED) {
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED, "no linear image suits CUDA");
     return FALSE;
   }
 
   g_autoptr (GstGpuAllocation) staging =
-      gst_gpu_allocation_new_bytes (device, frame->video.size, TRUE, error);
+      gst_gpu_allocation_new_bytes (lane->device, frame->video.size, TRUE, error);
   Trial trial = { lane, staging, 0 };
-  if (!staging || !cross_both_ways (&trial, frame, error))
-    return FALSE;
-
-  /* Small allocations may be stored otherwise, so the first of them meets CUDA too. */
-  for (guint i = 0; i < (is_cpu ? 2 : N_SMALL_FRAMES); i++) {
-    frame = add_frame (frames, device, kind, 256, 128, error);
-    if (!frame ||
-        !(i == 0 ? cross_both_ways (&trial, frame, error)
-                 : pass_picture (&trial, frame, copy_with_vulkan, copy_with_vulkan, error)))
-      return FALSE;
-  }
-  return TRUE;
+  return staging && pass_picture (&trial, frame, copy_with_cuda, copy_with_vulkan, error) &&
+      pass_picture (&trial, frame, copy_with_vulkan, copy_with_cuda, error);
 }
 
 gboolean
@@ -172,20 +129,21 @@ gst_gpu_sharing_decide (GstGpuDevice *device, GstCudaContext *context, GError **
 
   static GMutex lock;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  if (device->frame_kind)
+    return TRUE;
+
   g_autoptr (GstGpuLane) lane = gst_gpu_lane_new_with_own_stream (device, context, error);
+  g_autoptr (GError) cause = NULL;
+  if (!lane)
+    return FALSE;
 
-  for (const GstGpuFrameKind *kind = kinds; lane && !device->frame_kind; kind++) {
-    g_autoptr (GError) cause = NULL;
-
-    if (try_kind (lane, kind, &cause)) {
-      GST_INFO ("sharing frames by %s", kind->name);
-      device->frame_kind = kind;
-    } else if (kind->tiling == VK_IMAGE_TILING_OPTIMAL) {
-      g_propagate_error (error, g_steal_pointer (&cause));
-      return FALSE;
-    } else {
-      GST_INFO ("cannot share frames by %s: %s", kind->name, cause->message);
-    }
+  if (try_kind (lane, GST_GPU_FRAME_SHARED, &cause)) {
+    device->frame_kind = GST_GPU_FRAME_SHARED;
+  } else if (try_kind (lane, GST_GPU_FRAME_MIRRORED, error)) {
+    GST_INFO ("copying frames at each crossing%s: %s",
+        device->dedicates ? "" : ", on a device without VK_NV_dedicated_allocation",
+        cause->message);
+    device->frame_kind = GST_GPU_FRAME_MIRRORED;
   }
-  return lane != NULL;
+  return device->frame_kind != GST_GPU_FRAME_PLAIN;
 }

@@ -1,10 +1,8 @@
 /* Finds out how a GPU's frames can be shared with CUDA, by trying.
  *
- * Neither API promises that a linear image and a CUDA pointer agree on the same memory. On an H100,
- * CUDA maps Vulkan's ordinary memory with the GPU's data compression on while a linear image has it
- * off: noise crosses intact, and anything flat or smooth does not. So each kind of frame has to
- * pass a flat picture both ways. The last resort is a mirror, which costs a copy at each crossing.
- */
+ * Neither API promises that a linear image and a CUDA pointer agree on the same memory (see
+ * dedicated.h). So a frame has to pass a flat picture, which compresses, both ways. If it does not,
+ * frames get a mirror, which costs a copy at each crossing. */
 #pragma once
 
 #include "lane.h"
