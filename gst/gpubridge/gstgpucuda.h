@@ -2,8 +2,9 @@
  *
  * Each `stream` is a CUstream or cudaStream_t, where NULL is the default stream, and each `event` a
  * CUevent or cudaEvent_t, of the context given to gst_gpu_context_new_for_cuda(). They are used
- * only during the call, and never destroyed. No call waits on the host or changes the thread's
- * current context, and any thread may make them. */
+ * only during the call, and never destroyed. Any thread may make the calls, and none changes its
+ * current context. They wait on the host only for a process's first frame, when far ahead of the
+ * GPU, or where the driver shares no semaphores. */
 #pragma once
 
 #include <gst/gpubridge/gstgpuarrayinfo.h>

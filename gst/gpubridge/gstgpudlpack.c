@@ -5,6 +5,7 @@
 #include "gstgpuarray.h"
 #include "gstgpucuda.h"
 #include "internal/application.h"
+#include "internal/inlet.h"
 #include "internal/runs.h"
 
 #ifdef HAVE_DLPACK
@@ -123,6 +124,8 @@ static gboolean
 locate (Export *export, GstBuffer *buffer, GError **error)
 {
   DLTensor *tensor = &export->managed.dl_tensor;
+  /* A tensor does not say whether it is written, so what may be is taken to be. */
+  const GstMapFlags flags = gst_gpu_buffer_is_exclusive (buffer) ? GST_MAP_READWRITE : GST_MAP_READ;
   GstGpuCudaPlanes planes;
 
   switch (gst_gpu_buffer_get_location (buffer)) {
@@ -132,7 +135,7 @@ locate (Export *export, GstBuffer *buffer, GError **error)
       tensor->data = export->mapping ? (gpointer) g_bytes_get_data (export->mapping, NULL) : NULL;
       return export->mapping != NULL;
     case GST_GPU_LOCATION_CUDA:
-      if (!gst_gpu_cuda_begin (buffer, GST_MAP_READ, export->stream, NULL, &planes, error))
+      if (!gst_gpu_cuda_begin (buffer, flags, export->stream, NULL, &planes, error))
         return FALSE;
       export->buffer = gst_buffer_ref (buffer);
       tensor->device = (DLDevice) { kDLCUDA, gst_gpu_buffer_get_cuda_device (buffer) };

@@ -26,7 +26,7 @@ GstSample *gst_gpu_array_from_dlpack (
 /**
  * gst_gpu_array_to_dlpack: (skip)
  * @array: (transfer none): an array in CUDA or system memory. Write to the tensor only if nobody
- *   else reads @array.
+ *   else holds the buffer of @array, and drop the tensor before reading or pushing @array.
  * @stream: (nullable): the `CUstream` on which a CUDA tensor will be used. It is made to wait for
  *   @array, and must outlive the tensor, whose memory is reused only after the work queued there.
  * @error: where to store the cause of a failure

@@ -25,78 +25,6 @@ struct _GstGpuQueue {
 
 G_DEFINE_FINAL_TYPE (GstGpuQueue, gst_gpu_queue, G_TYPE_OBJECT)
 
-static GstGpuAllocation *
-get_allocation (GstBuffer *buffer, GError **error)
-{
-  GstGpuAllocation *allocation = gst_gpu_vulkan_view_get_allocation (buffer);
-
-  if (!allocation)
-    (void) gst_gpu_invalid (error,
-        "The buffer is not in Vulkan memory of gst-gpubridge: take it from cudatovulkan or "
-        "vulkancompute, with memory:VulkanBuffer or memory:VulkanImage in the sink's caps");
-  return allocation;
-}
-
-gboolean
-gst_gpu_buffer_get_memory_info (GstBuffer *buffer, GstGpuMemoryInfo *info, GError **error)
-{
-  g_return_val_if_fail (GST_IS_BUFFER (buffer), FALSE);
-  g_return_val_if_fail (info != NULL, FALSE);
-
-  const GstGpuAllocation *allocation = get_allocation (buffer, error);
-  if (!allocation)
-    return FALSE;
-
-  *info = (GstGpuMemoryInfo) {
-    .id = allocation->id,
-    .memory_size = allocation->memory_size,
-    .memory_type_index = allocation->memory_type,
-    .n_planes = allocation->n_planes,
-  };
-  memcpy (info->device_uuid, allocation->device->uuid, VK_UUID_SIZE);
-
-  if (allocation->buffer) {
-    info->buffer = allocation->buffer;
-    info->buffer_offset = allocation->memory_offset;
-    info->buffer_size = allocation->capacity;
-    info->size = gst_buffer_get_size (buffer);
-    info->buffer_usage = GST_GPU_BUFFER_USAGE;
-    return TRUE;
-  }
-
-  info->image_usage = allocation->image_usage;
-  info->tiling = allocation->tiling;
-  info->layout = VK_IMAGE_LAYOUT_GENERAL;
-  for (guint p = 0; p < allocation->n_planes; p++) {
-    const GstGpuPlane *plane = &allocation->planes[p];
-
-    info->planes[p] = (GstGpuImageInfo) {
-      .image = plane->image,
-      .format = plane->info.format,
-      .width = plane->info.width,
-      .height = plane->info.height,
-      .offset = plane->memory_offset,
-      .pitch = allocation->exportable ? allocation->video.stride[p] : 0,
-    };
-  }
-  return TRUE;
-}
-
-gint
-gst_gpu_buffer_export_memory (
-    GstBuffer *buffer, GDestroyNotify freed, gpointer user_data, GError **error)
-{
-  g_return_val_if_fail (GST_IS_BUFFER (buffer), -1);
-
-  static const gchar key;
-  GstGpuAllocation *allocation = get_allocation (buffer, error);
-  const gint fd = allocation ? gst_gpu_allocation_export (allocation, error) : -1;
-
-  if (fd >= 0 && freed)
-    gst_gpu_allocation_attach (allocation, &key, user_data, freed);
-  return fd;
-}
-
 static void
 access_free (gpointer data)
 {
@@ -206,15 +134,13 @@ to_access (GstMapFlags flags)
 
 /* Replaces the waits with one for a job that waits for them all. */
 static gboolean
-merge_waits (Access *access, GError **error)
+merge_waits (const GstGpuQueue *queue, Access *access, GError **error)
 {
   g_auto (GstGpuPoint) end = { 0 };
-  GstGpuJob job;
 
-  if (!gst_gpu_job_begin (&job, access->allocation->device, error))
+  if (!gst_gpu_allocation_pass (access->allocation, queue->external, error))
     return FALSE;
-  gst_gpu_job_use (&job, access->allocation, access->access);
-  gst_gpu_job_end (&job, &end);
+  gst_gpu_allocation_get_writer (access->allocation, &end);
   gst_gpu_points_clear (&access->waits);
   gst_gpu_points_add (&access->waits, &end);
   return TRUE;
@@ -231,7 +157,7 @@ find_waits (GstGpuQueue *queue, Access *access, GError **error)
   }
 
   gst_gpu_allocation_get_hazards (access->allocation, access->access, &access->waits);
-  if (access->waits.len > GST_GPU_MAX_WAITS && !merge_waits (access, error))
+  if (access->waits.len > GST_GPU_MAX_WAITS && !merge_waits (queue, access, error))
     return FALSE;
   for (guint i = 0; i < access->waits.len; i++) {
     if (!gst_gpu_device_submit (device, &access->waits.points[i], error))
@@ -252,7 +178,7 @@ gst_gpu_queue_begin (
   while (queue->ended.head && gst_gpu_point_is_reached (&((Access *) queue->ended.head->data)->end))
     access_free (g_queue_pop_head (&queue->ended));
 
-  GstGpuAllocation *allocation = get_allocation (buffer, error);
+  GstGpuAllocation *allocation = gst_gpu_buffer_get_allocation (buffer, error);
   if (allocation && queue->external && !allocation->exportable)
     return gst_gpu_invalid (error,
         "The buffer's memory cannot be exported: use it on the pipeline's own Vulkan device");

@@ -38,7 +38,7 @@ typedef struct {
  * GstGpuMemoryInfo:
  * @id: names the memory, and is never used for another: key a cache of imports with it
  * @device_uuid: the `deviceUUID` of the GPU
- * @memory_size: the `allocationSize` with which to import the memory, which is not dedicated
+ * @memory_size: the `allocationSize` with which to import the memory
  * @memory_type_index: the `memoryTypeIndex` with which to import it
  * @buffer: for an array, the buffer; otherwise `VK_NULL_HANDLE`
  * @buffer_offset: where in the memory @buffer is bound
@@ -46,12 +46,17 @@ typedef struct {
  * @size: how many bytes, from the start of @buffer, hold the array. Only this varies for one @id.
  * @buffer_usage: the usage with which @buffer was created
  * @image_usage: the usage with which the images were created
- * @tiling: linear, or a DRM format modifier, which is then the linear one with the planes' pitch
+ * @tiling: linear, or a DRM format modifier, which is then the linear one with the planes' pitch;
+ *   or optimal, for a frame that cannot be exported, whose pitches are 0
  * @layout: the layout in which the images are found, and must be left
  * @n_planes: for a frame, the number of @planes; otherwise 0
  * @planes: the images
  *
  * The Vulkan objects behind a buffer. The handles belong to the context's device.
+ *
+ * Another device imports an array's memory once, not dedicated. On NVIDIA it must import a frame's
+ * once for each plane, dedicated to that plane's image, with the plane's offset in the modifier's
+ * layout: the driver loses some linear images on an import that is not dedicated.
  */
 typedef struct {
   guint64 id;

@@ -13,9 +13,11 @@ gpubridge_headers = files(
 gpubridge_sources = files(
   'gstgpuarray.c',
   'gstgpuarrayinfo.c',
+  'gstgpuarrayread.c',
   'gstgpucontext.c',
   'gstgpudlpack.c',
   'gstgpuerror.c',
+  'gstgpumemory.c',
   'gstgpuqueue.c',
   'gstgpusyncmeta.c',
 )

@@ -1,5 +1,5 @@
 /* How much GPU memory a stream takes, and how it gets by with less. Needs the test driver. */
-#include "gputest.h"
+#include "apptest.h"
 
 #include "tests/fakecuda/fakecuda.h"
 
@@ -53,6 +53,38 @@ GST_START_TEST (test_hoarding_more_than_there_is_gives_the_remedy)
   limit_memory (14 * MIB);
   gpu_test_expect_error (parse_trip (1, "! queue min-threshold-buffers=30 max-size-bytes=0"),
       "Out of GPU memory.*shorten queues");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_idle_arrays_make_room_for_a_larger_one)
+{
+  gpu_test_need_test_driver ();
+  gpu = OK (gst_gpu_context_new (NULL, &error));
+  limit_memory (30 * MIB);
+  for (gsize mib = 1; mib <= 16; mib *= 2) {
+    GstGpuArrayInfo info;
+
+    gst_gpu_array_info_init (&info, GST_GPU_ARRAY_TYPE_UINT8, 0, NULL);
+    gst_sample_unref (
+        OK (gst_gpu_array_new (gpu, &info, NULL, mib * MIB, GST_GPU_LOCATION_VULKAN, &error)));
+  }
+  fail_unless (gpu_test_driver_count ("refused-vulkan-memory") > 0, "it was not short");
+  g_object_unref (gpu);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_context_lets_go_of_pipelines_that_have_ended)
+{
+  gpu_test_need_test_driver ();
+  gpu = OK (gst_gpu_context_new (NULL, &error));
+  for (guint n = 0; n < 6; n++) {
+    GstElement *pipeline = launch ("vulkantocuda");
+
+    gst_sample_unref (pass (pipeline, new_sequence (0, 10, GST_GPU_LOCATION_VULKAN)));
+    gpu_test_stop (pipeline);
+  }
+  fail_unless (gpu_test_driver_count ("live-contexts") <= 2);
+  g_object_unref (gpu);
 }
 GST_END_TEST;
 
@@ -111,4 +143,6 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_a_stream_gets_by_on_little_memory),
     GPU_TEST (test_hoarding_more_than_there_is_gives_the_remedy),
+    GPU_TEST (test_idle_arrays_make_room_for_a_larger_one),
+    GPU_TEST (test_a_context_lets_go_of_pipelines_that_have_ended),
     GPU_TEST (test_the_default_depth_takes_at_most_1_gib))

@@ -71,6 +71,45 @@ GST_START_TEST (test_a_cuda_tensor_passes_a_shader)
 }
 GST_END_TEST;
 
+static void
+delay (void *unused)
+{
+  g_usleep (50000);
+}
+
+GST_START_TEST (test_a_late_write_to_a_tensor_reaches_vulkan)
+{
+  CUcontext context;
+  CUstream stream;
+  guint32 *values;
+
+  gpu_test_need_cuda ();
+  GPU_TEST_CU (cuDevicePrimaryCtxRetain, &context, 0);
+  GPU_TEST_CU (cuCtxPushCurrent, context);
+  GPU_TEST_CU (cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  GPU_TEST_CU (cuMemAllocHost, (void **) &values, 6 * sizeof *values);
+  gpu = OK (gst_gpu_context_new_for_cuda (NULL, &error));
+  GstElement *pipeline = launch (ADD_ONE " ! vulkantocuda");
+  GstSample *array = pass (pipeline, new_sequence (0, 6, GST_GPU_LOCATION_VULKAN));
+  gpu_test_stop (pipeline);
+
+  DLManagedTensor *tensor = OK (gst_gpu_array_to_dlpack (array, stream, &error));
+  for (guint i = 0; i < 6; i++)
+    values[i] = 100 + i;
+  GPU_TEST_CU (cuLaunchHostFunc, stream, delay, NULL);
+  GPU_TEST_CU (
+      cuMemcpyHtoDAsync, (CUdeviceptr) tensor->dl_tensor.data, values, 6 * sizeof *values, stream);
+  tensor->deleter (tensor);
+  assert_array (array, 100, 6);
+
+  gst_sample_unref (array);
+  g_object_unref (gpu);
+  GPU_TEST_CU (cuMemFreeHost, values);
+  GPU_TEST_CU (cuStreamDestroy, stream);
+  GPU_TEST_CU (cuDevicePrimaryCtxRelease, 0);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_host_tensors_and_refusals)
 {
   gpu = OK (gst_gpu_context_new (NULL, &error));
@@ -96,5 +135,6 @@ GST_START_TEST (test_host_tensors_and_refusals)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (
-    GPU_TEST (test_a_cuda_tensor_passes_a_shader), GPU_TEST (test_host_tensors_and_refusals))
+GPU_TEST_MAIN (GPU_TEST (test_a_cuda_tensor_passes_a_shader),
+    GPU_TEST (test_a_late_write_to_a_tensor_reaches_vulkan),
+    GPU_TEST (test_host_tensors_and_refusals))

@@ -69,12 +69,14 @@ struct _GstGpuAllocation {
   GDestroyNotify unused;
   gpointer unused_data;
   GstGpuPoints earlier_use;
+  /* That flag of the lane for which the newest CUDA view was made, or NULL. */
+  const atomic_bool *_Atomic abandoned;
   /* Under @lock. */
   GMutex lock;
   GstGpuPoint writer;
   GstGpuPoints readers;
   GSList *attachments;
-  /* Under the lock of a job. */
+  /* Under the lock of a job. A view that a stock element has used sets its own plane's layout. */
   VkImageLayout layouts[GST_VIDEO_MAX_PLANES];
   guint64 batch;
   gboolean mirror_is_older;

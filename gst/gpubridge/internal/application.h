@@ -41,6 +41,9 @@ GstSample *gst_gpu_context_present (GstGpuContext *context, const GstGpuData *da
 gboolean gst_gpu_array_inspect (
     GstSample *array, GstGpuArrayInfo *info, gsize *count, GError **error);
 
+/* Borrowed. Fails, with the remedy, unless @buffer is in Vulkan memory of ours. */
+GstGpuAllocation *gst_gpu_buffer_get_allocation (GstBuffer *buffer, GError **error);
+
 /* The CUDA ordinal of the GPU that @buffer, in CUDA memory, is on. */
 gint gst_gpu_buffer_get_cuda_device (GstBuffer *buffer);
 

@@ -389,13 +389,10 @@ gst_gpu_batcher_new (GstGpuDevice *device, GError **error)
 void
 gst_gpu_batcher_free (GstGpuBatcher *batcher)
 {
-  GstGpuTimeline *timeline = batcher->device->timeline;
-
   gst_gpu_idle_timer_free (batcher->timer);
   gst_gpu_batcher_submit (batcher, NULL);
   /* lavapipe still touches a submission's semaphores just after it has signalled them. */
-  if (gst_gpu_point_wait (&(GstGpuPoint) { timeline, timeline->submitted }, NULL))
-    gst_gpu_device_wait_idle (batcher->device);
+  gst_gpu_device_finish (batcher->device);
   vkDestroyCommandPool (batcher->device->handle, batcher->command_pool, NULL);
   g_queue_clear_full (&batcher->submitted, batch_free);
   g_ptr_array_unref (batcher->used);

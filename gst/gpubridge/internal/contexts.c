@@ -6,8 +6,6 @@
 #include "lane.h"
 #endif
 
-#define GST_CAT_DEFAULT gst_gpu_debug_category ()
-
 /* Marks the contexts that we announce. We never take those back from a bin, which would impose one
  * branch's GPU on all others: the process has one device for each GPU anyway. */
 #define OWN_FIELD "gpubridge-own"

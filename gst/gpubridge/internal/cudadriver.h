@@ -19,7 +19,6 @@
   X (cuDevicePrimaryCtxRetain) \
   X (cuEventCreate) \
   X (cuEventDestroy) \
-  X (cuEventQuery) \
   X (cuEventRecord) \
   X (cuEventSynchronize) \
   X (cuExternalMemoryGetMappedBuffer) \

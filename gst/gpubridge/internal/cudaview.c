@@ -170,8 +170,10 @@ memory_new (GstGpuLane *lane, const GstGpuData *data, GstGpuAccess access, GstGp
     return NULL;
 
   GstMemory *memory = gst_gpu_allocation_find (allocation, lane, TRUE);
-  if (!memory)
+  if (!memory) {
     memory = wrap (lane, allocation, pointer);
+    allocation->abandoned = &lane->abandoned;
+  }
 
   View *view = get_view (memory);
   view->allocation = gst_gpu_allocation_ref (allocation);

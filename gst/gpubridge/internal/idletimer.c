@@ -69,8 +69,6 @@ gst_gpu_idle_timer_set (GstGpuIdleTimer *timer, gint64 deadline)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&timer->lock);
 
   timer->deadline = deadline;
-  if (!deadline)
-    return;
   if (!timer->thread)
     timer->thread = g_thread_new ("gpubridge-timer", run, timer);
   else if (deadline < timer->alarm)

@@ -9,5 +9,5 @@ GstGpuIdleTimer *gst_gpu_idle_timer_new (void (*func) (gpointer data), gpointer 
 /* Waits for a call in progress. */
 void gst_gpu_idle_timer_free (GstGpuIdleTimer *timer);
 
-/* @deadline is in g_get_monotonic_time()'s terms; 0 cancels. Moving it later wakes nobody. */
+/* @deadline is in g_get_monotonic_time()'s terms. Moving it later wakes nobody. */
 void gst_gpu_idle_timer_set (GstGpuIdleTimer *timer, gint64 deadline);

@@ -144,24 +144,27 @@ gst_gpu_device_wait_idle (GstGpuDevice *device)
   gst_vulkan_queue_submit_unlock (device->queue);
 }
 
+void
+gst_gpu_device_finish (GstGpuDevice *device)
+{
+  if (gst_gpu_point_wait (&(GstGpuPoint) { device->timeline, device->timeline->submitted }, NULL))
+    gst_gpu_device_wait_idle (device);
+}
+
 gboolean
 gst_gpu_device_wait (GstGpuDevice *device, const GstGpuPoint *point, GError **error)
 {
-  GstGpuTimeline *timeline = device->timeline;
-
   if (gst_gpu_device_submit (device, point, error))
     return gst_gpu_point_wait (point, error);
 
   /* The caller may now free what earlier batches still use, or another library's work after them.
    */
-  if (gst_gpu_point_wait (&(GstGpuPoint) { timeline, timeline->submitted }, NULL))
-    gst_gpu_device_wait_idle (device);
+  gst_gpu_device_finish (device);
   return FALSE;
 }
 
-/* A job that only passes @allocation on. As its writer, it is what every later user waits for. */
-static gboolean
-pass (GstGpuAllocation *allocation, gboolean outside, GError **error)
+gboolean
+gst_gpu_allocation_pass (GstGpuAllocation *allocation, gboolean outside, GError **error)
 {
   GstGpuJob job;
 
@@ -178,18 +181,20 @@ gboolean
 gst_gpu_allocation_hand_over (GstGpuAllocation *allocation, GError **error)
 {
   allocation->imported = TRUE;
-  return (allocation->owned_outside && !allocation->lent) || pass (allocation, TRUE, error);
+  return (allocation->owned_outside && !allocation->lent) ||
+      gst_gpu_allocation_pass (allocation, TRUE, error);
 }
 
 gboolean
 gst_gpu_allocation_lend (GstGpuAllocation *allocation, GError **error)
 {
   allocation->lent = TRUE;
-  return pass (allocation, FALSE, error);
+  return gst_gpu_allocation_pass (allocation, FALSE, error);
 }
 
 gboolean
 gst_gpu_allocation_reclaim (GstGpuAllocation *allocation, GError **error)
 {
-  return !atomic_exchange (&allocation->lent, FALSE) || pass (allocation, FALSE, error);
+  return !atomic_exchange (&allocation->lent, FALSE) ||
+      gst_gpu_allocation_pass (allocation, FALSE, error);
 }

@@ -58,6 +58,12 @@ gboolean gst_gpu_device_submit (GstGpuDevice *device, const GstGpuPoint *point, 
 gboolean gst_gpu_device_wait (GstGpuDevice *device, const GstGpuPoint *point, GError **error);
 /* Blocks until all that anybody has submitted is over. Nobody can submit meanwhile. */
 void gst_gpu_device_wait_idle (GstGpuDevice *device);
+/* The same, unless our own submitted work has failed. */
+void gst_gpu_device_finish (GstGpuDevice *device);
+
+/* A job that only passes @allocation on, with @outside to the external queue family. As its writer,
+ * it is what every later user waits for. */
+gboolean gst_gpu_allocation_pass (GstGpuAllocation *allocation, gboolean outside, GError **error);
 
 /* Gives @allocation, in the general layout, to the external queue family. That is free if it is
  * there already, and must precede any use by another API. */

@@ -21,6 +21,8 @@ typedef struct _GstGpuLane {
   /* NULL for the default stream. */
   GstCudaStream *stream;
   CUstream handle;
+  /* Its element is done with it, so pools should let go of what holds it. */
+  atomic_bool abandoned;
 
   /*< private >*/
   GMutex lock;

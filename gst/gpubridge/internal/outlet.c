@@ -74,13 +74,22 @@ gst_gpu_outlet_discard (GstGpuOutlet *outlet)
   g_queue_clear_full (&outlet->held, (GDestroyNotify) result_free);
 }
 
+#ifdef HAVE_CUDA
+static void
+abandon (GstGpuLane *lane)
+{
+  lane->abandoned = TRUE;
+  gst_gpu_lane_unref (lane);
+}
+#endif
+
 void
 gst_gpu_outlet_free (GstGpuOutlet *outlet)
 {
   gst_gpu_outlet_discard (outlet);
   gst_gpu_pool_free (outlet->staging);
 #ifdef HAVE_CUDA
-  g_clear_pointer (&outlet->lane, gst_gpu_lane_unref);
+  g_clear_pointer (&outlet->lane, abandon);
   gst_clear_object (&outlet->cuda);
 #endif
   gst_gpu_device_unref (outlet->device);
@@ -120,7 +129,7 @@ use_stream (GstGpuOutlet *outlet, GstCudaStream *stream, GError **error)
   if (outlet->lane && (stream ? outlet->lane->stream == stream : outlet->lane_is_own))
     return TRUE;
 
-  g_clear_pointer (&outlet->lane, gst_gpu_lane_unref);
+  g_clear_pointer (&outlet->lane, abandon);
   outlet->lane = stream ? gst_gpu_lane_new (outlet->device, stream->context, stream, error)
                         : gst_gpu_lane_new_with_own_stream (outlet->device, outlet->cuda, error);
   outlet->lane_is_own = !stream;

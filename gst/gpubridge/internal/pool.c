@@ -142,9 +142,20 @@ is_ready_for (GstGpuAllocation *allocation, GstGpuSide writer)
 typedef enum {
   READY,
   BUSY,
-  /* Too small, or made before CUDA came to need another kind of frame. */
+  /* Too small, or of no more use. */
   UNFIT,
 } Condition;
+
+/* Made before CUDA came to need another kind of frame, or keeping alive the CUDA stream and context
+ * of a pipeline that has ended. */
+static gboolean
+is_outdated (const GstGpuAllocation *allocation)
+{
+  const atomic_bool *abandoned = allocation->abandoned;
+
+  return (allocation->n_planes > 0 && allocation->kind != allocation->device->frame_kind) ||
+      (abandoned && *abandoned);
+}
 
 /* Takes the oldest idle allocation in that condition; a ready one also counts as busy. */
 static GstGpuAllocation *
@@ -155,8 +166,8 @@ take (GstGpuPool *pool, gsize size, GstGpuSide writer, Condition wanted)
 
   for (GList *l = pool->idle.head; l && tried < N_CANDIDATES; l = l->next) {
     GstGpuAllocation *allocation = l->data;
-    const gboolean fits = pool->is_video ? allocation->kind == pool->device->frame_kind
-                                         : allocation->capacity >= size;
+    const gboolean fits =
+        !is_outdated (allocation) && (pool->is_video || allocation->capacity >= size);
 
     if (fits == (wanted == UNFIT))
       continue;
@@ -258,6 +269,16 @@ take_without_growing (GstGpuPool *pool, gsize size, GstGpuSide writer)
   return take (pool, size, writer, BUSY);
 }
 
+static gboolean
+discard_unfit (GstGpuPool *pool, gsize size)
+{
+  gboolean any = FALSE;
+
+  for (GstGpuAllocation *unfit; (unfit = take (pool, size, GST_GPU_SIDE_HOST, UNFIT)); any = TRUE)
+    discard (unfit);
+  return any;
+}
+
 static GstGpuAllocation *
 acquire (GstGpuPool *pool, gsize size, GstGpuSide writer, GError **error)
 {
@@ -267,6 +288,7 @@ acquire (GstGpuPool *pool, gsize size, GstGpuSide writer, GError **error)
   if (allocation)
     return allocation;
 
+  discard_unfit (pool, 0);
   if (is_full (pool)) {
     if ((allocation = take (pool, size, writer, UNFIT)))
       discard (allocation);
@@ -277,8 +299,10 @@ acquire (GstGpuPool *pool, gsize size, GstGpuSide writer, GError **error)
   if ((allocation = grow (pool, size, &cause)))
     return allocation;
 
-  if (cause->code == GST_GPU_ERROR_NO_MEMORY &&
-      (allocation = take_without_growing (pool, size, writer))) {
+  const gboolean is_short = cause->code == GST_GPU_ERROR_NO_MEMORY;
+  if (is_short && discard_unfit (pool, size) && (allocation = grow (pool, size, NULL)))
+    return allocation;
+  if (is_short && (allocation = take_without_growing (pool, size, writer))) {
     GST_WARNING ("memory is short: pool %p stops growing", pool);
     g_mutex_lock (&pool->lock);
     pool->limit = pool->count;
@@ -308,5 +332,5 @@ gst_gpu_pool_acquire_like (GstGpuAllocation *model, gsize size, GstGpuSide write
     return gst_gpu_pool_acquire (model->pool, size, writer, error);
   if (model->n_planes > 0)
     return gst_gpu_allocation_new_video (model->device, &model->video, error);
-  return gst_gpu_allocation_new_bytes (model->device, size, model->host != NULL, error);
+  return gst_gpu_allocation_new_bytes (model->device, size, FALSE, error);
 }

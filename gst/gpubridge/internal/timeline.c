@@ -130,6 +130,25 @@ gst_gpu_point_is_reached (const GstGpuPoint *point)
   return point->value <= value;
 }
 
+static VkResult
+wait_semaphore (const GstGpuPoint *point, GstClockTime timeout)
+{
+  const VkSemaphoreWaitInfo info = {
+    .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+    .semaphoreCount = 1,
+    .pSemaphores = &point->timeline->semaphore,
+    .pValues = &point->value,
+  };
+
+  return vkWaitSemaphores (point->timeline->device->device, &info, timeout);
+}
+
+gboolean
+gst_gpu_point_outlasts (const GstGpuPoint *point, GstClockTime timeout)
+{
+  return wait_semaphore (point, timeout) == VK_TIMEOUT;
+}
+
 static gboolean
 wait_until_reached (const GstGpuPoint *point, GError **error)
 {
@@ -139,13 +158,7 @@ wait_until_reached (const GstGpuPoint *point, GError **error)
     return TRUE;
   g_return_val_if_fail (point->value <= timeline->submitted, FALSE);
 
-  const VkSemaphoreWaitInfo info = {
-    .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-    .semaphoreCount = 1,
-    .pSemaphores = &timeline->semaphore,
-    .pValues = &point->value,
-  };
-  if (!GST_GPU_VK (error, vkWaitSemaphores, timeline->device->device, &info, UINT64_MAX))
+  if (!gst_gpu_vk_check (wait_semaphore (point, UINT64_MAX), "vkWaitSemaphores", error))
     return FALSE;
   note_reached (timeline, point->value);
   return TRUE;

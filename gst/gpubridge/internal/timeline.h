@@ -52,6 +52,8 @@ gboolean gst_gpu_point_is_reached (const GstGpuPoint *point);
 
 /* These two need a submitted point: see gst_gpu_device_submit() and gst_gpu_device_wait(). */
 gboolean gst_gpu_point_wait (const GstGpuPoint *point, GError **error);
+/* Blocks for at most @timeout, and tells whether @point, a submitted one, is still to come. */
+gboolean gst_gpu_point_outlasts (const GstGpuPoint *point, GstClockTime timeout);
 /* Calls @func once @point is reached or the device is lost: at once, or from another thread. */
 void gst_gpu_point_notify (const GstGpuPoint *point, GDestroyNotify func, gpointer data);
 
