@@ -84,18 +84,28 @@ our_lap (gpointer data)
     bench_fail ("The GPU failed.");
 }
 
+typedef enum {
+  IN_SYSTEM_MEMORY,
+  /* For a stock Vulkan element, which needs each frame submitted at once. */
+  FOR_STOCK,
+  FOR_OURS,
+} Delivery;
+
 static GstHarness *
 open_harness (
-    const gchar *settings, BenchSize in, gboolean in_vulkan, BenchSize out, gboolean out_vulkan)
+    const gchar *settings, BenchSize in, gboolean in_vulkan, BenchSize out, Delivery delivery)
 {
   static const gchar caps[] = "video/x-raw%s,format=NV12,width=%d,height=%d,framerate=30/1";
   g_autofree gchar *text = g_strconcat ("vulkancompute ", settings, NULL);
   g_autofree gchar *in_caps =
       g_strdup_printf (caps, in_vulkan ? "(memory:VulkanImage)" : "", in.width, in.height);
-  g_autofree gchar *out_caps =
-      g_strdup_printf (caps, out_vulkan ? "(memory:VulkanImage)" : "", out.width, out.height);
+  g_autofree gchar *out_caps = g_strdup_printf (
+      caps, delivery == IN_SYSTEM_MEMORY ? "" : "(memory:VulkanImage)", out.width, out.height);
   GstHarness *harness = gst_harness_new_parse (text);
 
+  /* Before the caps, with which the element asks. */
+  if (delivery == FOR_OURS)
+    gst_harness_add_propose_allocation_meta (harness, gst_gpu_batching_api_get_type (), NULL);
   gst_harness_set_caps_str (harness, in_caps, out_caps);
   return harness;
 }
@@ -104,12 +114,10 @@ open_harness (
 static GstBuffer *
 move (GstBuffer *buffer, BenchSize size, gboolean up)
 {
-  GstHarness *first = open_harness ("builtin=flip", size, !up, size, TRUE);
-  GstHarness *second = open_harness ("builtin=flip", size, TRUE, size, up);
+  GstHarness *first = open_harness ("builtin=flip", size, !up, size, FOR_OURS);
+  GstHarness *second =
+      open_harness ("builtin=flip", size, TRUE, size, up ? FOR_OURS : IN_SYSTEM_MEMORY);
 
-  /* As it would come from another of our elements. A frame that a stock element may be using costs
-   * a second submit. */
-  gst_harness_add_propose_allocation_meta (second, gst_gpu_batching_api_get_type (), NULL);
   buffer = gst_harness_push_and_pull (second, gst_harness_push_and_pull (first, buffer));
   gst_harness_teardown (first);
   gst_harness_teardown (second);
@@ -117,14 +125,12 @@ move (GstBuffer *buffer, BenchSize size, gboolean up)
 }
 
 static GstBuffer *
-run_ours (const struct Job *job, GstBuffer *on_gpu, BenchSize size, gboolean batched)
+run_ours (const struct Job *job, GstBuffer *on_gpu, BenchSize size, Delivery delivery)
 {
   const BenchSize out = { size.width / job->divisor, size.height / job->divisor };
-  Ours ours = { open_harness (job->ours, size, TRUE, out, TRUE), on_gpu, NULL };
+  Ours ours = { open_harness (job->ours, size, TRUE, out, delivery), on_gpu, NULL };
 
-  if (batched)
-    gst_harness_add_propose_allocation_meta (ours.harness, gst_gpu_batching_api_get_type (), NULL);
-  measure (job, batched ? "gpubridge, batched" : "gpubridge", our_lap, &ours);
+  measure (job, delivery == FOR_OURS ? "gpubridge, batched" : "gpubridge", our_lap, &ours);
   gst_harness_teardown (ours.harness);
   return move (ours.output, out, FALSE);
 }
@@ -223,8 +229,8 @@ bench_ffmpeg_filters (gboolean rehearsing)
   };
 
   for (const struct Job *job = jobs; job < jobs + G_N_ELEMENTS (jobs); job++) {
-    g_autoptr (GstBuffer) our_result = run_ours (job, on_gpu, size, FALSE);
-    g_autoptr (GstBuffer) batched_result = run_ours (job, on_gpu, size, TRUE);
+    g_autoptr (GstBuffer) our_result = run_ours (job, on_gpu, size, FOR_STOCK);
+    g_autoptr (GstBuffer) batched_result = run_ours (job, on_gpu, size, FOR_OURS);
     AVFrame *their_result = av_frame_alloc ();
 
     bench_graph_open (&theirs.graph, frames, job->filter, job->options);
