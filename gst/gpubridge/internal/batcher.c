@@ -8,6 +8,8 @@
 /* Bounds the delay for a result that somebody awaits without having asked for it. */
 #define MAX_AGE (20 * G_TIME_SPAN_MILLISECOND)
 #define MAX_BATCHES 256
+/* About as long as the GPU takes to switch from CUDA to Vulkan and back. */
+#define PROMPT_TIME 300
 
 #define ANY_ACCESS (VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT)
 
@@ -257,6 +259,44 @@ record_prologue (GstGpuBatcher *batcher, const GstGpuBatch *batch, GError **erro
 }
 
 static gboolean
+submit_locked (const GstGpuDevice *device, const VkSubmitInfo *info, GError **error)
+{
+  gst_vulkan_queue_submit_lock (device->queue);
+  const gboolean ok =
+      GST_GPU_VK (error, vkQueueSubmit, device->queue->queue, 1, info, VK_NULL_HANDLE);
+  gst_vulkan_queue_submit_unlock (device->queue);
+  return ok;
+}
+
+/* The GPU starts its switch to Vulkan at the first submit, so an empty one lets it do that while
+ * the host records the shaders. If no work followed soon, the switch would be wasted. */
+gboolean
+gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point)
+{
+  if (batcher->n_arrivals++ > 0)
+    return FALSE;
+  batcher->first_arrival = g_get_monotonic_time ();
+  if (!batcher->prompt || batcher->failure)
+    return FALSE;
+
+  const VkTimelineSemaphoreSubmitInfo timeline = {
+    .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+    .waitSemaphoreValueCount = 1,
+    .pWaitSemaphoreValues = &point->value,
+  };
+  const VkSubmitInfo info = {
+    .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+    .pNext = &timeline,
+    .waitSemaphoreCount = 1,
+    .pWaitSemaphores = &point->timeline->semaphore,
+    .pWaitDstStageMask = &(VkPipelineStageFlags) { VK_PIPELINE_STAGE_ALL_COMMANDS_BIT },
+  };
+
+  GST_LOG ("starting the switch early");
+  return submit_locked (batcher->device, &info, NULL);
+}
+
+static gboolean
 queue_submit (GstGpuBatcher *batcher, const GstGpuBatch *batch, GError **error)
 {
   GstGpuDevice *device = batcher->device;
@@ -301,10 +341,7 @@ queue_submit (GstGpuBatcher *batcher, const GstGpuBatch *batch, GError **error)
     .pSignalSemaphores = &device->timeline->semaphore,
   };
 
-  gst_vulkan_queue_submit_lock (device->queue);
-  const gboolean ok =
-      GST_GPU_VK (error, vkQueueSubmit, device->queue->queue, 1, &info, VK_NULL_HANDLE);
-  gst_vulkan_queue_submit_unlock (device->queue);
+  const gboolean ok = submit_locked (device, &info, error);
 
   g_array_set_size (semaphores, 0);
   g_array_set_size (values, 0);
@@ -318,6 +355,11 @@ gst_gpu_batcher_submit (GstGpuBatcher *batcher, GError **error)
   GstGpuBatch *batch = batcher->open;
 
   if (batch) {
+    if (batcher->n_arrivals > 0)
+      batcher->prompt = batcher->n_arrivals == 1 &&
+          g_get_monotonic_time () - batcher->first_arrival < PROMPT_TIME;
+    batcher->n_arrivals = 0;
+
     update_mirrors (batcher);
     record_releases (batcher);
     batch->value = batcher->last_value;

@@ -44,6 +44,11 @@ struct _GstGpuBatcher {
   GstGpuTransfers early;
   /* The last job that lies wholly before a barrier of the open batch, or 0. */
   guint64 fenced;
+  /* The buffers that have come from CUDA since the last submit, and when the first did. */
+  guint n_arrivals;
+  gint64 first_arrival;
+  /* The last batch that had any had one, and was submitted at once: so it goes in a live stream. */
+  gboolean prompt;
   VkCommandPool command_pool;
   GQueue submitted;
   GError *failure;
@@ -54,6 +59,10 @@ struct _GstGpuBatcher {
 gboolean gst_gpu_batcher_open (GstGpuBatcher *batcher, GError **error);
 /* Submits the open batch, if any. After one failure, all later work on the device fails. */
 gboolean gst_gpu_batcher_submit (GstGpuBatcher *batcher, GError **error);
+
+/* Notes that a buffer has come from CUDA, to be ready at @point. TRUE if the queue has been made to
+ * wait for that, which the open batch must then do too, to keep the semaphore alive. */
+gboolean gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point);
 
 /* Adds to the next barrier what moves @allocation between queue families and to the general
  * layout. Pass VK_QUEUE_FAMILY_IGNORED twice for the layout alone. */

@@ -265,7 +265,8 @@ receive_cuda (GstGpuInlet *inlet, GstBuffer *buffer, GstGpuData *data, GError **
       (!inlet->format.is_video || has_layout (buffer, &allocation->video))) {
     data->allocation = gst_gpu_allocation_ref (allocation);
     return gst_gpu_cuda_view_settle (
-        memory, gst_gpu_buffer_is_exclusive (buffer), inlet->stats, error);
+               memory, gst_gpu_buffer_is_exclusive (buffer), inlet->stats, error) &&
+        gst_gpu_allocation_announce (allocation, error);
   }
 
   const gboolean ok = start_copy (inlet, GST_GPU_SIDE_CUDA,
@@ -275,7 +276,7 @@ receive_cuda (GstGpuInlet *inlet, GstBuffer *buffer, GstGpuData *data, GError **
                           data, error) &&
       gst_gpu_cuda_inlet_copy (inlet->cuda, buffer, data->allocation, &end, error);
   keep_until (inlet, buffer, &end);
-  return ok;
+  return ok && gst_gpu_allocation_announce (data->allocation, error);
 }
 #endif
 

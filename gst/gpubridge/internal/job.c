@@ -126,6 +126,29 @@ gst_gpu_job_begin_foreign (GstGpuJob *job, GstGpuAllocation *input, GstGpuAlloca
 }
 
 gboolean
+gst_gpu_allocation_announce (GstGpuAllocation *allocation, GError **error)
+{
+  GstGpuBatcher *batcher = allocation->device->batcher;
+  g_auto (GstGpuPoint) ready = { 0 };
+
+  gst_gpu_allocation_get_writer (allocation, &ready);
+  if (!ready.timeline || ready.timeline == allocation->device->timeline)
+    return TRUE;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&batcher->lock);
+  if (!gst_gpu_batcher_anticipate (batcher, &ready))
+    return TRUE;
+  if (!gst_gpu_batcher_open (batcher, error)) {
+    gst_gpu_device_wait_idle (allocation->device);
+    return FALSE;
+  }
+  /* An empty job, in case the buffer is dropped and no other comes. */
+  batcher->last_value++;
+  gst_gpu_points_add (&batcher->open->waits, &ready);
+  return TRUE;
+}
+
+gboolean
 gst_gpu_device_submit (GstGpuDevice *device, const GstGpuPoint *point, GError **error)
 {
   if (point->timeline != device->timeline || point->value <= device->timeline->submitted)

@@ -52,6 +52,9 @@ void gst_gpu_job_end (GstGpuJob *job, GstGpuPoint *point);
 gboolean gst_gpu_job_begin_foreign (GstGpuJob *job, GstGpuAllocation *input,
     GstGpuAllocation *output, GstGpuPoint *ready, GError **error);
 
+/* Tells that CUDA's write to @allocation is queued, and that jobs will soon read it. */
+gboolean gst_gpu_allocation_announce (GstGpuAllocation *allocation, GError **error);
+
 /* Submits the open batch if @point is in it. */
 gboolean gst_gpu_device_submit (GstGpuDevice *device, const GstGpuPoint *point, GError **error);
 /* The same, and blocks until @point is reached. */
