@@ -67,16 +67,21 @@ collect_until (Decoder *decoder, guint n, GError **error)
   DecoderProgress *progress = decoder->setup->progress;
   while (decoder->under_way.length > n) {
     g_assert (decoder->offload);
+    const Batch *batch = g_queue_peek_head (&decoder->under_way);
     gboolean sound;
+
+    /* Collecting pushes the data, and downstream may then ask for the position. */
+    progress->nvcomp_bytes += batch->inflated_size;
+    progress->consumed = batch->offset + batch->size;
     if (!decoder->offload->collect (decoder->offload, &sound, error))
       return FALSE;
     if (!sound) {
+      progress->nvcomp_bytes -= batch->inflated_size;
+      progress->consumed = batch->offset;
       take_back_batches (decoder);
       break;
     }
-    g_autoptr (Batch) batch = g_queue_pop_head (&decoder->under_way);
-    progress->nvcomp_bytes += batch->inflated_size;
-    progress->consumed = batch->offset + batch->size;
+    batch_free (g_queue_pop_head (&decoder->under_way));
   }
   return TRUE;
 }
@@ -140,7 +145,7 @@ inflate_on_gpu (Decoder *decoder, Batch **owned, GError **error)
   Batch *batch = *owned;
   g_assert (offload);
   keep_members (decoder, batch, batch_confirm (batch, decoder->setup->workers));
-  if (batch->members->len == 0)
+  if (batch->inflated_size == 0)
     return TRUE;
 
   if (!collect_until (decoder, offload->depth (offload, batch) - 1, error))
@@ -295,7 +300,10 @@ decode (Decoder *decoder, gchar **warning, GError **error)
     if (!read_next_magic (decoder, error))
       return FALSE;
     const Format format = format_detect (decoder->input.data, decoder->input.size);
-    if (format == FORMAT_UNKNOWN)
+    /* A few stray bytes after gzip may happen to start as another format does. */
+    const gboolean is_stray = decoder->input.size < MAGIC_SIZE &&
+        decoder->last_format == FORMAT_GZIP && format != FORMAT_GZIP;
+    if (format == FORMAT_UNKNOWN || is_stray)
       break;
     if (!inflate_some (decoder, format, error))
       return FALSE;

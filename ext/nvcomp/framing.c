@@ -42,7 +42,6 @@ const gchar *
 format_name (Format format)
 {
   static const gchar *const names[] = {
-    [FORMAT_UNKNOWN] = "data",
     [FORMAT_GZIP] = "gzip member",
     [FORMAT_ZSTD] = "Zstandard frame",
     [FORMAT_LZ4] = "LZ4 frame",

@@ -7,7 +7,7 @@
 typedef struct _Offload Offload;
 
 struct _Offload {
-  /* Finds the library and the device. Nothing else is called before it has succeeded. */
+  /* Finds the library and the device. Only free is called before it has succeeded. */
   gboolean (*open) (Offload *offload, GError **error);
   /* How many batches like @batch may be under way, itself included. */
   guint (*depth) (Offload *offload, const Batch *batch);

@@ -2,6 +2,8 @@
 
 #include "flow.h"
 
+#include "gst/gpubridge/internal/filepads.h"
+
 /* Small enough for a shader to widen each byte to a float within the 128 MiB that lavapipe binds.
  */
 #define MAX_HOST_BUFFER (16 * MIB)
@@ -101,10 +103,7 @@ choose_memory (Sender *sender, GstCaps *host, GstCaps **caps, GError **error)
 gboolean
 sender_start (Sender *sender, GError **error)
 {
-  g_autofree gchar *id = gst_pad_create_stream_id (sender->pad, GST_PAD_PARENT (sender->pad), NULL);
-  GstEvent *start = gst_event_new_stream_start (id);
-  gst_event_set_group_id (start, gst_util_group_id_next ());
-  gst_pad_push_event (sender->pad, start);
+  gst_gpu_push_stream_start (sender->pad);
 
   g_autoptr (GstCaps) host = gst_caps_new_empty_simple ("application/octet-stream");
   g_autoptr (GstCaps) caps = NULL;
@@ -115,10 +114,7 @@ sender_start (Sender *sender, GError **error)
   /* If the caps are refused, the first push tells. */
   gst_pad_push_event (sender->pad, gst_event_new_caps (caps ? caps : host));
   gst_pad_mark_reconfigure (sender->pad);
-
-  GstSegment segment;
-  gst_segment_init (&segment, GST_FORMAT_BYTES);
-  gst_pad_push_event (sender->pad, gst_event_new_segment (&segment));
+  gst_gpu_push_byte_segment (sender->pad);
   return TRUE;
 }
 

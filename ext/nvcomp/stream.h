@@ -33,7 +33,7 @@ gboolean stream_need (Stream *stream, gsize size, GError **error);
 /* Returns FALSE, with an error that names the member and its @fault. */
 gboolean stream_damaged (const Stream *stream, const gchar *fault, GError **error);
 
-/* Consumes @size bytes, which must be there. */
+/* These consume @size bytes, and fail if the input ends first. */
 gboolean stream_skip (Stream *stream, guint64 size, GError **error);
 gboolean stream_read (Stream *stream, guint8 *dest, gsize size, GError **error);
 

@@ -5,6 +5,7 @@
 #include "npywriter.h"
 #include "text.h"
 
+#include "gst/gpubridge/internal/filepads.h"
 #include "gst/gpubridge/internal/format.h"
 
 #define TEXT_CAPS "text/x-raw, format=utf8"
@@ -130,12 +131,14 @@ finish (GstGpuArrayEnc *self)
   start (self);
   if (!self->started && self->format == FORMAT_NPY)
     (void) gst_gpu_invalid (&error, "The stream ended before any array, so a .npy has no type");
-  if (self->writer)
-    gst_gpu_npy_writer_finish (self->writer, &error);
 
+  const GstFlowReturn flow =
+      self->writer ? gst_gpu_npy_writer_finish (self->writer, &error) : GST_FLOW_OK;
   if (error)
     gst_gpu_post_error (GST_ELEMENT (self), error);
-  return error == NULL;
+  else if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+  return !error && (flow == GST_FLOW_OK || flow == GST_FLOW_EOS);
 }
 
 static gboolean
@@ -174,6 +177,8 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *input)
     case GST_EVENT_EOS:
       if (!finish (self))
         return FALSE;
+      /* Another stream may follow, and is a file of its own. */
+      reset (self);
       break;
     default:
       break;

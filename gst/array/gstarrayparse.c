@@ -227,9 +227,15 @@ pull (GstGpuArrayParse *self)
       return fail (self, error);
   }
 
-  const GstFlowReturn flow = gst_pad_pull_range (self->sink, self->position, size, &buffer);
+  GstBuffer *pulled = buffer;
+  const GstFlowReturn flow = gst_pad_pull_range (self->sink, self->position, size, &pulled);
   if (flow != GST_FLOW_OK)
     return flow;
+  /* GstBaseTransform passes over the buffer that it is given. */
+  if (pulled != buffer) {
+    gst_clear_buffer (&buffer);
+    buffer = pulled;
+  }
   size = gst_buffer_get_size (buffer);
   self->position += size;
   gst_gpu_cutter_push (cutter, g_steal_pointer (&buffer));
@@ -242,10 +248,7 @@ loop (gpointer data)
   GstGpuArrayParse *self = data;
 
   if (!self->cutter) {
-    g_autofree gchar *id = gst_pad_create_stream_id (self->src, GST_ELEMENT (self), NULL);
-    GstEvent *start = gst_event_new_stream_start (id);
-    gst_event_set_group_id (start, gst_util_group_id_next ());
-    gst_pad_push_event (self->src, start);
+    gst_gpu_push_stream_start (self->src);
     g_queue_push_tail (&self->pending, new_time_segment ());
   }
 
@@ -340,7 +343,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   }
 
   if (type > GST_EVENT_CAPS && type != GST_EVENT_EOS && GST_EVENT_IS_STICKY (event) &&
-      (!self->cutter || self->pending.length > 0)) {
+      (!self->cutter || self->pending.length > 0 || !gst_pad_has_current_caps (self->src))) {
     g_queue_push_tail (&self->pending, event);
     return TRUE;
   }

@@ -1,5 +1,6 @@
 #include "npywriter.h"
 
+#include "gst/gpubridge/internal/filepads.h"
 #include "gst/gpubridge/internal/npy.h"
 
 #include <gio/gio.h>
@@ -13,15 +14,6 @@ struct _GstGpuNpyWriter {
   gboolean started;
   GFileIOStream *spool;
 };
-
-void
-gst_gpu_push_byte_segment (GstPad *pad)
-{
-  GstSegment segment;
-
-  gst_segment_init (&segment, GST_FORMAT_BYTES);
-  gst_pad_push_event (pad, gst_event_new_segment (&segment));
-}
 
 GstGpuNpyWriter *
 gst_gpu_npy_writer_new (GstPad *pad, const GstGpuArrayInfo *info)

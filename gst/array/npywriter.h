@@ -17,6 +17,3 @@ void gst_gpu_npy_writer_free (GstGpuNpyWriter *writer);
 GstFlowReturn gst_gpu_npy_writer_add (
     GstGpuNpyWriter *writer, const GstGpuArrayInfo *info, GstBuffer *buffer, GError **error);
 GstFlowReturn gst_gpu_npy_writer_finish (GstGpuNpyWriter *writer, GError **error);
-
-/* Tells a sink that what follows belongs at the start of the file. */
-void gst_gpu_push_byte_segment (GstPad *pad);

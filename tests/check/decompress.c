@@ -63,7 +63,9 @@ peak_resident_size (void)
   g_autofree gchar *status = NULL;
   fail_unless (g_file_get_contents ("/proc/self/status", &status, NULL, NULL));
   const gchar *line = strstr (status, "VmHWM:");
-  return line ? g_ascii_strtoull (line + strlen ("VmHWM:"), NULL, 10) * KIB : 0;
+  if (!line)
+    gpu_test_skip ("this kernel does not report peak memory");
+  return g_ascii_strtoull (line + strlen ("VmHWM:"), NULL, 10) * KIB;
 }
 
 static void
@@ -117,19 +119,27 @@ GST_START_TEST (test_names_what_it_cannot_read)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_warns_of_trailing_garbage)
+static void
+assert_tail_is_ignored (guint8 byte, guint count)
 {
   g_auto (Sample) sample = sample_new ();
   sample_add (&sample, PACK_GZIP, 1000, 0);
-  sample_pad (&sample, 'x', 77);
+  sample_pad (&sample, byte, count);
   GstElement *pipeline = launch_file (write_sample (&sample), "! gpudecompress");
   g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
       GST_ELEMENT_BUS (pipeline), 60 * GST_SECOND, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR);
   g_autoptr (GError) warning = NULL;
   gst_message_parse_warning (message, &warning, NULL);
-  fail_unless (g_str_has_prefix (warning->message, "Ignored 77 bytes"));
+  fail_unless (g_str_has_prefix (warning->message, gpu_test_text ("Ignored %u bytes", count)));
   assert_output (pipeline, sample.data->data, sample.data->len);
   gpu_test_stop (pipeline);
+}
+
+GST_START_TEST (test_warns_of_trailing_garbage)
+{
+  assert_tail_is_ignored ('x', 77);
+  /* As a skippable frame starts. */
+  assert_tail_is_ignored ('X', 1);
 }
 GST_END_TEST;
 
@@ -156,32 +166,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_reports_progress)
 {
-  g_auto (Sample) part = sample_new ();
-  sample_add (&part, PACK_BGZF, MIB, 0);
-  g_auto (Sample) sample = sample_new ();
-  const gint64 size = 200 * MIB;
-  for (guint i = 0; i < size / MIB; i++)
-    g_byte_array_append (sample.file, part.file->data, part.file->len);
-
-  GstElement *pipeline = launch_file (write_sample (&sample),
-      "! gpudecompress ! arrayparse type=uint8 ! progressreport silent=true");
-  gint64 last_percent = 0, position, duration, percent;
-  guint n_midway = 0;
-  GstBuffer *buffer;
-  while ((buffer = gpu_test_pull_buffer (pipeline, "sink"))) {
-    gst_buffer_unref (buffer);
-    fail_unless (gst_element_query_position (pipeline, GST_FORMAT_BYTES, &position));
-    fail_unless (gst_element_query_position (pipeline, GST_FORMAT_PERCENT, &percent));
-    fail_unless (gst_element_query_duration (pipeline, GST_FORMAT_BYTES, &duration));
-    fail_unless (position > 0 && position <= size && ABS (duration - size) < size / 20);
-    fail_unless (percent >= last_percent - GST_FORMAT_PERCENT_SCALE);
-    n_midway += percent < GST_FORMAT_PERCENT_MAX * 3 / 4;
-    last_percent = percent;
-  }
-  fail_unless (n_midway > 3);
-  fail_unless (gst_element_query_duration (pipeline, GST_FORMAT_BYTES, &duration));
-  assert_equals_int64 (duration, size);
-  gpu_test_stop (pipeline);
+  assert_reports_progress ("cpu");
 }
 GST_END_TEST;
 

@@ -47,6 +47,13 @@ GST_START_TEST (test_reads_every_kind_of_gzip)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_reports_progress)
+{
+  need_nvcomp ();
+  assert_reports_progress ("nvcomp");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_picks_the_backend_for_the_file)
 {
   need_nvcomp ();
@@ -260,7 +267,7 @@ GST_START_TEST (test_a_failing_call_is_one_error_and_leaks_nothing)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip),
+GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip), GPU_TEST (test_reports_progress),
     GPU_TEST (test_picks_the_backend_for_the_file),
     GPU_TEST (test_rows_reach_vulkan_without_a_copy),
     GPU_TEST (test_cuts_and_joins_arrays_on_the_gpu), GPU_TEST (test_memory_follows_downstream),

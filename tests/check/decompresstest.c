@@ -51,6 +51,11 @@ make_gzip_variant (guint index, Sample *sample)
     case 8:
       sample_add (sample, PACK_GZIP_FLUSHED, 3 * MIB + 1, 0);
       return "one large member";
+    case 9:
+      sample_add (sample, PACK_GZIP, 0, 0);
+      sample_add (sample, PACK_GZIP, 1000, 0);
+      sample_pad (sample, 0, 1);
+      return "an empty member, and one zero after the next";
     default:
       return NULL;
   }
@@ -88,11 +93,13 @@ assert_output (GstElement *pipeline, const guint8 *data, gsize size)
 }
 
 static void
-play_file (GstElement *pipeline, const Sample *sample)
+assert_plays (GstElement *pipeline, const Sample *sample)
 {
   gpu_test_set_state (pipeline, GST_STATE_NULL);
   g_object_set (gpu_test_element (pipeline, "file"), "location", write_sample (sample), NULL);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  assert_output (pipeline, sample->data->data, sample->data->len);
+  gpu_test_finish (pipeline);
 }
 
 static void
@@ -132,16 +139,17 @@ assert_damage_is_an_error (const gchar *chain)
     }
     write_le (sample.file->data + trailer + 4, 4, length);
 
-    play_file (pipeline, &sample);
-    assert_output (pipeline, sample.data->data, sample.data->len);
-    gpu_test_finish (pipeline);
+    assert_plays (pipeline, &sample);
 
+    g_autoptr (GByteArray) whole = g_byte_array_new ();
+    g_byte_array_append (whole, sample.file->data, sample.file->len);
     g_byte_array_set_size (sample.file, sample.file->len / 2);
     assert_refused (pipeline, &sample, "cut short");
     /* Its last bytes may happen to look like a length. */
     g_byte_array_set_size (sample.file, sample.file->len - 4);
     g_byte_array_append (sample.file, (const guint8 *) &(guint32) { GUINT32_TO_LE (length) }, 4);
     assert_refused (pipeline, &sample, "cut short");
+    assert_plays (pipeline, &(Sample) { .file = whole, .data = sample.data });
   }
   gpu_test_stop (pipeline);
 }
@@ -155,4 +163,37 @@ write_huge_bgzf (guint64 *inflated_size)
   for (*inflated_size = 0; *inflated_size <= G_MAXUINT32; *inflated_size += BGZF_BLOCK_SIZE)
     g_byte_array_append (sample.file, member.file->data, member.file->len);
   return write_sample (&sample);
+}
+
+void
+assert_reports_progress (const gchar *backend)
+{
+  g_auto (Sample) part = sample_new ();
+  sample_add (&part, PACK_BGZF, MIB, 0);
+  g_auto (Sample) sample = sample_new ();
+  const gint64 size = 600 * MIB;
+  for (guint i = 0; i < size / MIB; i++)
+    g_byte_array_append (sample.file, part.file->data, part.file->len);
+
+  GstElement *pipeline = launch_file (write_sample (&sample),
+      gpu_test_text (
+          "! gpudecompress backend=%s ! arrayparse type=uint8 ! progressreport silent=true",
+          backend));
+  gint64 last_percent = 0, position, duration, percent;
+  guint n_midway = 0;
+  GstBuffer *buffer;
+  while ((buffer = gpu_test_pull_buffer (pipeline, "sink"))) {
+    gst_buffer_unref (buffer);
+    fail_unless (gst_element_query_position (pipeline, GST_FORMAT_BYTES, &position));
+    fail_unless (gst_element_query_position (pipeline, GST_FORMAT_PERCENT, &percent));
+    fail_unless (gst_element_query_duration (pipeline, GST_FORMAT_BYTES, &duration));
+    fail_unless (position > 0 && position <= size && ABS (duration - size) < size / 20);
+    fail_unless (percent >= last_percent - GST_FORMAT_PERCENT_SCALE);
+    n_midway += percent < GST_FORMAT_PERCENT_MAX * 3 / 4;
+    last_percent = percent;
+  }
+  fail_unless (n_midway > 3);
+  fail_unless (gst_element_query_duration (pipeline, GST_FORMAT_BYTES, &duration));
+  assert_equals_int64 (duration, size);
+  gpu_test_stop (pipeline);
 }

@@ -21,3 +21,6 @@ void assert_damage_is_an_error (const gchar *chain);
 
 /* Writes more than 4 GiB of zeros in BGZF members, and returns the path. */
 const gchar *write_huge_bgzf (guint64 *inflated_size);
+
+/* Queries answer with each buffer of a long BGZF file. */
+void assert_reports_progress (const gchar *backend);

@@ -31,3 +31,22 @@ gst_gpu_file_pad_query (GstPad *pad, GstObject *parent, GstQuery *query)
   gst_query_set_seeking (query, format, FALSE, -1, -1);
   return TRUE;
 }
+
+void
+gst_gpu_push_stream_start (GstPad *pad)
+{
+  g_autofree gchar *id = gst_pad_create_stream_id (pad, GST_PAD_PARENT (pad), NULL);
+  GstEvent *start = gst_event_new_stream_start (id);
+
+  gst_event_set_group_id (start, gst_util_group_id_next ());
+  gst_pad_push_event (pad, start);
+}
+
+void
+gst_gpu_push_byte_segment (GstPad *pad)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_BYTES);
+  gst_pad_push_event (pad, gst_event_new_segment (&segment));
+}

@@ -1,4 +1,4 @@
-/* Pad functions for elements that read a file once, from its start to its end. */
+/* Pad functions for elements that read or write a file once, from its start to its end. */
 #pragma once
 
 #include <gst/gst.h>
@@ -10,3 +10,7 @@ gboolean gst_gpu_file_pad_activate (GstPad *pad, GstObject *parent);
  * the rest in the default way. */
 gboolean gst_gpu_file_pad_event (GstPad *pad, GstObject *parent, GstEvent *event);
 gboolean gst_gpu_file_pad_query (GstPad *pad, GstObject *parent, GstQuery *query);
+
+void gst_gpu_push_stream_start (GstPad *pad);
+/* Tells a sink that what follows belongs at the start of the file. */
+void gst_gpu_push_byte_segment (GstPad *pad);
