@@ -4,7 +4,7 @@
 //gst:param offset = 0 -- Added afterwards
 //gst:any-type src
 //gst:any-type dst = type == 11 ? 11 : 10
-//gst:pass main over count
+//gst:pass main over out_count
 //gst:overwrites
 
 #include "elements.glsl"
@@ -21,14 +21,14 @@ layout(push_constant) uniform Params {
 void main()
 {
   uint i = gl_GlobalInvocationID.x;
-  if (i >= min(gst_count, gst_out_count))
+  if (i >= gst_out_count)
     return;
 
   if (gst_type == FLOAT64) {
-    uvec2 words = unpackDouble2x32(load_double(i) * scale + offset);
+    uvec2 words = i < gst_count ? unpackDouble2x32(load_double(i) * scale + offset) : uvec2(0);
     dst[2 * i] = words.x;
     dst[2 * i + 1] = words.y;
   } else {
-    dst[i] = floatBitsToUint(load_float(i) * float(scale) + float(offset));
+    dst[i] = i < gst_count ? floatBitsToUint(load_float(i) * float(scale) + float(offset)) : 0;
   }
 }

@@ -3,7 +3,7 @@
 //gst:param type = float32 of uint8|uint16|uint32|uint64|int8|int16|int32|int64|float16|float32|float64 -- The output's type
 //gst:any-type src
 //gst:any-type dst = type + 1
-//gst:pass main over count / 4
+//gst:pass main over out_count / 4
 //gst:overwrites
 
 #include "elements.glsl"
@@ -43,14 +43,14 @@ uint64_t convert(uint i)
 // An invocation converts four elements, which fill whole words whatever their type.
 void main()
 {
-  uint bits = bits_of(gst_out_type), count = min(gst_count, gst_out_count), word = 0;
+  uint bits = bits_of(gst_out_type), word = 0;
 
   for (uint k = 0; k < 4; k++) {
     uint i = 4 * gl_GlobalInvocationID.x + k;
-    if (i >= count)
+    if (i >= gst_out_count)
       return;
 
-    uvec2 element = unpackUint2x32(convert(i));
+    uvec2 element = i < gst_count ? unpackUint2x32(convert(i)) : uvec2(0);
     if (bits == 64) {
       dst[2 * i] = element.x;
       dst[2 * i + 1] = element.y;
@@ -58,7 +58,7 @@ void main()
     }
     uint per_word = 32 / bits;
     word = bitfieldInsert(word, element.x, int(k % per_word * bits), int(bits));
-    if ((k + 1) % per_word == 0 || i + 1 == count)
+    if ((k + 1) % per_word == 0 || i + 1 == gst_out_count)
       dst[i / per_word] = word;
   }
 }

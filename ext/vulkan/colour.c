@@ -1,10 +1,11 @@
 #include "colour.h"
 
+#include "shader/stream.h"
+
 static gboolean
 is_limited (const GstVideoInfo *info)
 {
-  return info->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235 ||
-      (info->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255 && GST_VIDEO_INFO_IS_YUV (info));
+  return gst_gpu_stream_range (info) == GST_VIDEO_COLOR_RANGE_16_235;
 }
 
 static gboolean
@@ -70,8 +71,7 @@ encoding_of (const GstVideoInfo *info)
       encoding.matrix[GST_VIDEO_INFO_COMP_PLANE (info, component)][component] = 1;
   }
   gst_video_color_range_offsets (
-      is_limited (info) ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255, info->finfo,
-      encoding.offset, encoding.scale);
+      gst_gpu_stream_range (info), info->finfo, encoding.offset, encoding.scale);
   return encoding;
 }
 

@@ -26,7 +26,3 @@ gsize gst_gpu_media_sample_size (const GstGpuMedia *media);
 
 /* The plugin's debug category, "vulkancompute". */
 GST_DEBUG_CATEGORY_EXTERN (gst_gpu_compute_debug);
-
-/* Sets @error to @code, such as SHADER, and is FALSE. */
-#define gst_gpu_fail(error, code, ...) \
-  (g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_##code, __VA_ARGS__), FALSE)

@@ -37,7 +37,6 @@ vulkan_sources = files(
   'support.c',
   'timer.c',
   'videocaps.c',
-  'watch.c',
 )
 
 plugins += shared_module('gstgpubridgevulkan', vulkan_sources, conversion_shaders,

@@ -176,6 +176,13 @@ negotiate (GstGpuMixer *self, const Pads *pads, GError **error)
 }
 
 static GstFlowReturn
+renegotiate (GstGpuMixer *self, const Pads *pads, GError **error)
+{
+  const GstFlowReturn flow = gst_gpu_mixer_drain (self);
+  return flow != GST_FLOW_OK || negotiate (self, pads, error) ? flow : GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
 follow_segment (GstGpuMixer *self, const GstSegment *segment)
 {
   GstSegment wanted = *segment;
@@ -203,13 +210,13 @@ process (GstGpuMixer *self, const Pads *pads, GstBuffer *buffer, GError **error)
   if (flow != GST_FLOW_OK)
     return flow;
 
-  if (gst_gpu_engine_update (self->engine, segment, buffer) || self->must_negotiate ||
-      !self->outlet || caps_have_changed (self, pads)) {
-    if ((flow = gst_gpu_mixer_drain (self)) != GST_FLOW_OK)
-      return flow;
-    if (!negotiate (self, pads, error))
-      return GST_FLOW_ERROR;
-  }
+  /* Caps first, or a shader that came with them would be tried against the old ones. */
+  if (self->must_negotiate || !self->outlet || caps_have_changed (self, pads))
+    flow = renegotiate (self, pads, error);
+  if (flow == GST_FLOW_OK && gst_gpu_engine_update (self->engine, segment, buffer))
+    flow = renegotiate (self, pads, error);
+  if (flow != GST_FLOW_OK)
+    return flow;
 
   for (guint i = 0; i < pads->n; i++) {
     inputs[i] = pads->pads[i]->data;
@@ -240,6 +247,14 @@ pass_gap (GstGpuMixer *self, GstGpuComputePad *leader, GstBuffer *gap)
   return flow;
 }
 
+/* Video runs on through the leader's gap, or its full pad would block a source that feeds both. */
+static gboolean
+keeps_up_in_gap (GstGpuComputePad *pad, const GstGpuComputePad *leader, GstClockTime time)
+{
+  return pad->format.is_video && leader->format.is_video && GST_CLOCK_TIME_IS_VALID (time) &&
+      !has_ended (pad);
+}
+
 static GstFlowReturn
 step (GstGpuMixer *self, const Pads *pads, gboolean late, GError **error)
 {
@@ -249,14 +264,13 @@ step (GstGpuMixer *self, const Pads *pads, gboolean late, GError **error)
 
   if (!buffer && !has_ended (leader))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
-  if (buffer && gst_gpu_buffer_is_gap (buffer))
-    return pass_gap (self, leader, buffer);
 
+  const gboolean is_gap = buffer && gst_gpu_buffer_is_gap (buffer);
   const GstClockTime time =
       buffer ? gst_gpu_compute_pad_span_of (leader, buffer).start : GST_CLOCK_TIME_NONE;
   for (guint i = 0; i < pads->n; i++) {
     GstGpuComputePad *pad = pads->pads[i];
-    if (pad == leader)
+    if (pad == leader || (is_gap && !keeps_up_in_gap (pad, leader, time)))
       continue;
 
     const GstGpuAlign align = buffer ? gst_gpu_compute_pad_follow (pad, leader, time, late, error)
@@ -270,6 +284,8 @@ step (GstGpuMixer *self, const Pads *pads, gboolean late, GError **error)
     return flow;
   if (!buffer)
     return GST_FLOW_EOS;
+  if (is_gap)
+    return pass_gap (self, leader, buffer);
 
   gst_aggregator_pad_drop_buffer (&leader->parent);
   return gst_gpu_compute_pad_take (leader, buffer, error) ? process (self, pads, buffer, error)

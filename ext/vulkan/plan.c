@@ -113,6 +113,21 @@ fits_images (const GstGpuPlan *self, const GstGpuPlanSide *side, guint n_images)
       (n_images == n_planes (side) && self->recipe->planes == GST_GPU_PLANES_AUTO);
 }
 
+/* The fact @type has no number for records. */
+static gboolean
+check_numbered (
+    const GstGpuPlan *self, const GstGpuPlanSide *side, const gchar *type, GError **error)
+{
+  const GstGpuShader *shader = self->recipe->shader;
+
+  if (side->media.array.type != GST_GPU_ARRAY_TYPE_STRUCT ||
+      !binding_at (self, side->binding)->any_type || !gst_gpu_shader_has_param (shader, type))
+    return TRUE;
+  return gst_gpu_fail (error, SHADER,
+      "%s: works on numbers, but %s has records (type=struct). Give the array a numeric type",
+      shader->label, side == &self->output ? "the output" : gst_gpu_plan_input_name (self, 0));
+}
+
 static gboolean
 check_input (const GstGpuPlan *self, guint pad, GError **error)
 {
@@ -125,6 +140,8 @@ check_input (const GstGpuPlan *self, guint pad, GError **error)
     return fits_images (self, side, side->n_bindings) || input_mismatch (self, pad, error);
   if (side->n_bindings > 1)
     return input_mismatch (self, pad, error);
+  if (pad == 0 && !check_numbered (self, side, "gst_type", error))
+    return FALSE;
   return gst_gpu_shape_check_type (self->recipe->shader, binding_at (self, side->binding),
       &side->media.array, gst_gpu_plan_input_name (self, pad), error);
 }
@@ -319,7 +336,7 @@ check_array_output (const GstGpuPlan *self, GError **error)
             recipe->shader, binding_at (self, i), &self->output.media.array, "the output", error))
       return FALSE;
   }
-  return TRUE;
+  return check_numbered (self, &self->output, "gst_out_type", error);
 }
 
 gboolean

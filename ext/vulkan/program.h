@@ -1,4 +1,5 @@
-/* A shader on a device: its pipelines, made when first needed and kept. One thread at a time. */
+/* A shader on a device: its pipelines, made when first needed and kept until trimmed.
+ * One thread at a time. */
 #pragma once
 
 #include "descriptors.h"

@@ -11,8 +11,8 @@ gst_gpu_recipe_mismatch (const GstGpuRecipe *recipe, GError **error, const gchar
   va_end (args);
 
   g_autofree gchar *bindings = gst_gpu_shader_describe_bindings (recipe->shader);
-  return gst_gpu_fail (error, SHADER, "%s: %s. The shader's bindings: %s", recipe->shader->label,
-      message, recipe->shader->n_bindings ? bindings : "none");
+  return gst_gpu_fail (
+      error, SHADER, "%s: %s. The shader's bindings: %s", recipe->shader->label, message, bindings);
 }
 
 guint
@@ -110,16 +110,7 @@ load_table (GstGpuRecipe *self, guint index, GError **error)
   if (!role->table)
     return FALSE;
 
-  const GArray *dims = role->table->dims;
-  GstGpuArrayInfo info;
-  gst_gpu_array_info_init (&info, gst_gpu_array_type_from_name (role->table->type), 0, NULL);
-  if (info.type == GST_GPU_ARRAY_TYPE_STRUCT)
-    info.stride = binding->layout.stride;
-  info.n_dims = MIN (dims->len, GST_GPU_ARRAY_MAX_DIMS);
-  for (guint i = 0; i < info.n_dims; i++)
-    info.dims[i] = g_array_index (dims, guint64, i);
-
-  return gst_gpu_shape_check_type (self->shader, binding, &info, role->path, error) &&
+  return gst_gpu_shape_check_type (self->shader, binding, &role->table->info, role->path, error) &&
       gst_gpu_shape_check_size (
           self->shader, binding, g_bytes_get_size (role->table->data), role->path, error);
 }
@@ -263,11 +254,14 @@ gst_gpu_recipe_new (GstGpuShader *shader, const GstGpuRecipeOptions *options, GE
   if (self->planes == GST_GPU_PLANES_AUTO && shader->planes)
     self->planes = g_str_equal (shader->planes, "each") ? GST_GPU_PLANES_EACH : GST_GPU_PLANES_RGB;
 
-  g_autofree gchar *folder =
-      shader->files && shader->files[0] ? g_path_get_dirname (shader->files[0]) : NULL;
-  if (!parse_bind (self, shader->bind, folder, error) ||
-      !parse_bind (self, options->bind, NULL, error) || !decide_roles (self, error) ||
-      !parse_workgroups (self, options->workgroups, error) ||
+  if (!parse_bind (self, shader->bind, shader->folder, error) ||
+      !parse_bind (self, options->bind, NULL, error))
+    return NULL;
+  for (guint i = 0; i < shader->n_bindings; i++) {
+    if (self->roles[i].path)
+      gst_gpu_watch_add (options->watch, self->roles[i].path);
+  }
+  if (!decide_roles (self, error) || !parse_workgroups (self, options->workgroups, error) ||
       !parse_output_dims (self, options->output_dims, error))
     return NULL;
   return g_steal_pointer (&self);

@@ -34,12 +34,13 @@ typedef struct {
   GstGpuTable *table;
 } GstGpuRole;
 
-/* The element's properties of the same names. */
+/* The element's properties of the same names, and a watch that gets the files that are read. */
 typedef struct {
   const gchar *bind;
   GstGpuPlanes planes;
   const gchar *output_dims;
   const gchar *workgroups;
+  GstGpuWatch *watch;
 } GstGpuRecipeOptions;
 
 typedef struct {

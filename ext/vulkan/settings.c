@@ -1,7 +1,5 @@
 #include "settings.h"
 
-#include "watch.h"
-
 enum {
   PROP_LOCATION = 1,
   PROP_CODE,
@@ -208,18 +206,12 @@ load_shader (GstGpuSettings *self, GError **error)
     .code = self->texts[PROP_CODE],
     .builtin = self->texts[PROP_BUILTIN],
     .entry_point = self->texts[PROP_ENTRY_POINT],
+    .watch = self->watch,
   };
 
   if (!self->shader_is_stale && !self->load_error)
     return gst_gpu_shader_ref (self->setup.recipe->shader);
-
-  /* Before reading it, so that no save is missed and a broken file is watched too. */
-  if (source.location)
-    gst_gpu_watch_add (self->watch, source.location);
-  GstGpuShader *shader = gst_gpu_shader_load (&source, error);
-  for (guint i = 0; shader && shader->files && shader->files[i]; i++)
-    gst_gpu_watch_add (self->watch, shader->files[i]);
-  return shader;
+  return gst_gpu_shader_load (&source, error);
 }
 
 static GstGpuRecipe *
@@ -230,15 +222,11 @@ load_recipe (GstGpuSettings *self, GError **error)
     .planes = self->planes,
     .output_dims = self->texts[PROP_OUTPUT_DIMS],
     .workgroups = self->texts[PROP_WORKGROUPS],
+    .watch = self->watch,
   };
   g_autoptr (GstGpuShader) shader = load_shader (self, error);
-  GstGpuRecipe *recipe = shader ? gst_gpu_recipe_new (shader, &options, error) : NULL;
 
-  for (guint i = 0; recipe && i < shader->n_bindings; i++) {
-    if (recipe->roles[i].path)
-      gst_gpu_watch_add (self->watch, recipe->roles[i].path);
-  }
-  return recipe;
+  return shader ? gst_gpu_recipe_new (shader, &options, error) : NULL;
 }
 
 static void

@@ -1,8 +1,6 @@
 /* The properties that choose a device or an entry point. */
 #include "computetest.h"
 
-#define ADD_ONE GLSL_ARRAY (BUFFER (0, "uint a[]"), "a[i]++;")
-
 static void
 expect_result (const gchar *code, const gchar *properties, guint32 expected)
 {
@@ -46,7 +44,7 @@ GST_START_TEST (test_entry_point_of_wgsl)
                       "@compute @workgroup_size(1) fn twice() { a[0] *= 2u; }\n"
                       "@compute @workgroup_size(1) fn square() { a[0] *= a[0]; }\n";
 
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   compute_expect_error (WORDS, 4, code, "", "entry-point to one of twice, square");
   check_entry_points (code, "'cube'.*twice, square");
 }

@@ -1,12 +1,11 @@
 /* vulkancompute on arrays. */
 #include "computetest.h"
 
-#define ADD_ONE GLSL_ARRAY (BUFFER (0, "uint a[]"), "a[i] += 1;")
 #define UINTS_IN_AND_OUT BUFFER (0, "uint a[]") BUFFER (1, "uint b[]")
 
 GST_START_TEST (test_wgsl_kernel_follows_changing_input)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   GstElement *pipeline = compute_start (FLOATS, WGSL_TIMES_TEN, "");
 
   compute_check (pipeline, ARRAY (gfloat, 1, 2, 3), ARRAY (gfloat, 10, 20, 30), FLOATS ",dims=<0>");
@@ -44,7 +43,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_unguarded_wgsl_changes_each_element_once_past_the_group_limit)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   check_adds_one ("@group(0) @binding(0) var<storage, read_write> a: array<u32>;\n"
                   "@compute @workgroup_size(64)\n"
                   "fn main(@builtin(global_invocation_id) id: vec3u) { a[id.x] += 1u; }\n");
@@ -55,7 +54,7 @@ GST_END_TEST;
 static void
 check_reverses (const gchar *tile, const gchar *store, const gchar *load)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   g_autofree gchar *code = g_strdup_printf (
       "struct Pair { a: u32, b: u32 }\n struct Own { m: mat2x2f, words: array<u32, 2> }\n"
       "@group(0) @binding(0) var<storage, read_write> pairs: array<Pair>;\n"
@@ -101,7 +100,7 @@ GST_START_TEST (test_wgsl_atomics_in_arrays_keep_to_their_bounds)
         { 2, 0, 2, 2 } },
   };
 
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autofree gchar *code =
         g_strdup_printf ("struct Item { n: atomic<u32>, v: u32 }\n"
@@ -122,7 +121,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_wgsl_half_floats)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   GstElement *pipeline = compute_start ("tensor/strided,type=float16",
       "enable f16; @group(0) @binding(0) var<storage, read_write> a: array<f16>;\n"
       "@compute @workgroup_size(64)\n"
@@ -380,6 +379,18 @@ GST_START_TEST (test_file_binds_as_a_table)
       GLSL_ARRAY (BUFFER (0, "float table[]") BUFFER (1, "uint a[]") BUFFER (2, "float b[]"),
           "b[i] = table[a[i]];"),
       bind, "float32, but .*a, b.npy is uint32");
+
+  static const gchar records[] =
+      "\x93NUMPY\x01\0\x49\0"
+      "{'descr':[('a','<u4'),('b','<f4')],'fortran_order':False,'shape':(3,)}  \n"
+      "twenty-four bytes of it.";
+  compute_expect_error (WORDS, 4,
+      GLSL_ARRAY ("struct R { uint a; float b, c; };" BUFFER (0, "R table[]") BUFFER (1, "uint a[]")
+                      BUFFER (2, "uint b[]"),
+          "b[i] = table[a[i]].a;"),
+      gpu_test_text (
+          "bind=table=file:%s", gpu_test_temp_file ("r.npy", records, sizeof records - 1)),
+      "elements of 12 bytes, but .*r.npy");
 }
 GST_END_TEST;
 
@@ -395,6 +406,10 @@ GST_START_TEST (test_arrays_that_do_not_fit_are_explained)
   compute_expect_error (WORDS, 12, ADD_ONE, "output-dims=2", "works in place");
   compute_expect_error (WORDS, 12, GLSL_ARRAY (UINTS_IN_AND_OUT, "b[i] = a[i];"), "! " FLOATS,
       "declared as uint32, but the output is float32");
+  compute_expect_error (WORDS, 12, NULL, "builtin=affine ! " WORDS, "makes float32.*builtin=cast");
+  compute_expect_error (FLOATS, 12, NULL, "builtin=reduce ! " FLOATS, "makes float64");
+  compute_expect_error (
+      "tensor/strided,type=struct,stride=12", 12, NULL, "builtin=cast", "the input has records");
 }
 GST_END_TEST;
 

@@ -171,6 +171,22 @@ GST_START_TEST (test_watch_reloads_and_survives_broken_edits)
   gpu_test_temp_file ("part.glsl", "#define OP -=\n", -1);
   check (pipeline, 2, -1);
 
+  gpu_test_temp_file ("live.comp",
+      GLSL_ARRAY ("#include \"late.glsl\"\n" A PUSHED ("float gain"), "a[i] OP gain;"), -1);
+  check (pipeline, 2, -1);
+  assert_warning ("late.glsl");
+  gpu_test_temp_file ("late.glsl", "#define OP *=\n", -1);
+  check (pipeline, 2, 6);
+
+  gpu_test_temp_file ("live.comp",
+      GLSL_ARRAY ("//gst:bind table=file:late.cube\n" A BUFFER (1, "float table[]"),
+          "a[i] = table[0] - 3;"),
+      -1);
+  check (pipeline, 2, 6);
+  assert_warning ("late.cube");
+  gpu_test_temp_file ("late.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n", -1);
+  check (pipeline, 2, -1);
+
   compute_set (pipeline, "watch", "false");
   gpu_test_temp_file ("live.comp", ADD (50), -1);
   check (pipeline, 2, -1);

@@ -102,7 +102,7 @@ consume (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
 GST_START_TEST (test_changing_lengths_cross_without_a_copy_or_a_wait)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   gpu_test_share_devices ();
   const guint n_buffers = (gpu_test_cuda () == GPU_TEST_CUDA_REAL ? 100 : 2) * N_ROWS;
   static const gchar *const elements[] = { "to", "c", "from" };

@@ -4,7 +4,6 @@
 
 #define FRAME "video/x-raw,format=I420,width=8,height=2,framerate=1/1"
 #define FRAME_SIZE 24
-#define ADD_ONE GLSL_ARRAY (BUFFER (0, "uint a[]"), "a[i]++;")
 
 static void
 expect_for_file (const gchar *name, gconstpointer contents, gssize size, const gchar *pattern)

@@ -57,7 +57,7 @@ expect_end (GstElement *pipeline)
 
 GST_START_TEST (test_wgsl_scales_and_adds_two_arrays)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   GstElement *pipeline =
       start ("override k: f32;\n"
              "@group(0) @binding(0) var<storage, read> a: array<f32>;\n"
@@ -191,6 +191,55 @@ GST_START_TEST (test_caps_change_with_the_buffer_that_they_describe)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+make_gaps (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstBuffer *buffer = info->data;
+
+  if (GST_BUFFER_OFFSET (buffer) % 20 == 0)
+    return GST_PAD_PROBE_OK;
+  gst_pad_push_event (
+      pad, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+  return GST_PAD_PROBE_DROP;
+}
+
+GST_START_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads)
+{
+  GstElement *pipeline =
+      gpu_test_parse ("videotestsrc num-buffers=41 pattern=white ! " PIXEL (
+                          30) " ! tee name=t "
+                              "t. ! identity name=sparse ! c.sink_0  t. ! c.sink_1 "
+                              "vulkancomputemulti name=c location=%s ! appsink name=out sync=false",
+          shader_file (COMBINE));
+
+  gpu_test_probe (pipeline, "sparse", "src", GST_PAD_PROBE_TYPE_BUFFER, make_gaps, NULL);
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint n = 0; n < 3; n++)
+    expect (pipeline, ARRAY (guint8, 255, 255, 0, 255));
+  expect_end (pipeline);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_new_shader_may_come_with_new_caps)
+{
+  GstElement *pipeline = start (SUBTRACT, "", WORDS, WORDS);
+  g_autoptr (GstCaps) floats = gst_caps_from_string (FLOATS);
+
+  gpu_test_push (pipeline, "a", array_buffer (ARRAY (guint32, 5)));
+  gpu_test_push (pipeline, "b", array_buffer (ARRAY (guint32, 3)));
+  expect (pipeline, ARRAY (guint32, 2));
+
+  compute_set (pipeline, "code",
+      GLSL_ARRAY (BUFFER (0, "uint a[]") BUFFER (1, "float b[]") BUFFER (2, "uint c[]"),
+          "c[i] = uint (a[i] * b[i]);"));
+  g_object_set (gpu_test_element (pipeline, "b"), "caps", floats, NULL);
+  gpu_test_push (pipeline, "a", array_buffer (ARRAY (guint32, 6)));
+  gpu_test_push (pipeline, "b", array_buffer (ARRAY (gfloat, 1.5f)));
+  expect (pipeline, ARRAY (guint32, 9));
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_inputs_of_other_formats_and_kinds)
 {
   GstElement *pipeline = start (GLSL_IMAGE (IMAGE (0, a) BUFFER (1, "uint b[]") IMAGE (2, c),
@@ -319,6 +368,8 @@ GPU_TEST_MAIN (GPU_TEST (test_wgsl_scales_and_adds_two_arrays),
     GPU_TEST (test_repeat_keeps_the_last_buffer), GPU_TEST (test_uneven_end_is_an_error),
     GPU_TEST (test_video_is_aligned_by_time),
     GPU_TEST (test_caps_change_with_the_buffer_that_they_describe),
+    GPU_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads),
+    GPU_TEST (test_a_new_shader_may_come_with_new_caps),
     GPU_TEST (test_inputs_of_other_formats_and_kinds), GPU_TEST (test_pads_and_inputs_must_match),
     GPU_TEST (test_seek_starts_both_inputs_again),
     GPU_TEST (test_live_output_goes_on_while_the_second_input_stalls),

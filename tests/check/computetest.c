@@ -1,5 +1,3 @@
-#include "config.h"
-
 #include "computetest.h"
 
 static GAsyncQueue *warnings;
@@ -20,14 +18,6 @@ keep_device (void)
   keeper = gpu_test_parse ("vulkancompute ! fakesink");
   gpu_test_set_state (keeper, GST_STATE_READY);
   gpu_test_at_end (release_device);
-}
-
-void
-need_wgsl (void)
-{
-#ifndef HAVE_WGSL
-  gpu_test_skip ("this build has no WGSL");
-#endif
 }
 
 const gchar *

@@ -21,6 +21,7 @@
 #define IMAGE(binding, name) "layout (binding = " #binding ", rgba8) uniform image2D " #name ";\n"
 #define SRC_AND_DST IMAGE (0, src) IMAGE (1, dst)
 
+#define ADD_ONE GLSL_ARRAY (BUFFER (0, "uint a[]"), "a[i]++;")
 #define COPY_IMAGE GLSL_IMAGE (SRC_AND_DST, "imageStore (dst, p, imageLoad (src, p));")
 #define WGSL_TIMES_TEN \
   "@group(0) @binding(1) var<storage, read> input: array<f32>;\n" \
@@ -30,9 +31,6 @@
   "  if (id.x >= arrayLength(&input)) { return; }\n" \
   "  output[id.x] = input[id.x] * 10.0;\n" \
   "}\n"
-
-/* Skips the case in a build without WGSL. */
-void need_wgsl (void);
 
 /* The path of a new file that holds @code. */
 const gchar *shader_file (const gchar *code);

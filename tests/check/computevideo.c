@@ -269,7 +269,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_wgsl_textures)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   check_noise (GST_VIDEO_FORMAT_BGRA,
       "@group(0) @binding(0) var src: texture_2d<f32>;\n"
       "@group(0) @binding(1) var dst: texture_storage_2d<rgba8unorm, write>;\n"

@@ -98,7 +98,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_wgsl_kernel_with_bounds_checks_needs_no_fill)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   GstElement *pipeline = compute_start (FLOATS, WGSL_TIMES_TEN, "");
 
   start_counting ();

@@ -24,8 +24,8 @@ assert_reads_as_clean (const gchar *text)
   g_autoptr (GstGpuTable) table = load_table (text, &error);
 
   fail_unless (table, "%s", error->message);
-  fail_unless_equals_string (table->type, "float32");
-  fail_unless_equals_int (g_array_index (table->dims, guint64, 0), G_N_ELEMENTS (expected));
+  fail_unless_equals_int (table->info.type, GST_GPU_ARRAY_TYPE_FLOAT32);
+  fail_unless_equals_int (table->info.dims[0], G_N_ELEMENTS (expected));
   fail_unless (g_bytes_equal (table->data, bytes));
 }
 
@@ -92,8 +92,8 @@ GST_START_TEST (test_numpy_files_are_told_by_content)
       gst_gpu_table_load (gpu_test_temp_file ("weights", npy, sizeof npy - 1), &error);
 
   fail_unless (table, "%s", error->message);
-  fail_unless_equals_string (table->type, "uint16");
-  fail_unless (table->dims->len == 2 && g_array_index (table->dims, guint64, 1) == 2);
+  fail_unless_equals_int (table->info.type, GST_GPU_ARRAY_TYPE_UINT16);
+  fail_unless (table->info.n_dims == 2 && table->info.dims[1] == 2);
   fail_unless_equals_int (((const guint16 *) g_bytes_get_data (table->data, NULL))[1], 2);
 
   fail_if (gst_gpu_table_load (gpu_test_temp_file ("a.png", "\x89PNG\0\1", 6), &error));

@@ -6,7 +6,6 @@
 
 #define MIB ((gint64) 1 << 20)
 #define A BUFFER (0, "uint a[]")
-#define ADD_ONE GLSL_ARRAY (A, "a[i]++;")
 #define PIXEL "video/x-raw,format=RGBA,width=1,height=1,framerate=1/1"
 
 /* @format for each number from 0 to @n - 1, which it may print as %1$u, and the next as %2$u. */

@@ -67,7 +67,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_wgsl_loads_however_it_was_saved)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   assert_loads_however_saved (COPY_WGSL);
 }
 GST_END_TEST;
@@ -104,19 +104,15 @@ GST_START_TEST (test_glsl_needs_no_ceremony)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_includes_are_relative_and_listed)
+GST_START_TEST (test_includes_are_relative)
 {
-  const gchar *size = gpu_test_temp_file ("a b/lib/size.glsl",
+  gpu_test_temp_file ("a b/lib/size.glsl",
       "\xef\xbb\xbflayout(local_size_x = 8) in;\r\n#include \"../body.glsl\"\r\n", -1);
   gpu_test_temp_file ("a b/body.glsl", COPY_BODY, -1);
   const GstGpuShaderSource source =
       file ("a b/main.comp", "#version 450\n#include \"lib/size.glsl\"\n", -1);
 
   assert_is_copy (source);
-  g_autoptr (GstGpuShader) shader = load (source);
-  fail_unless_equals_int (g_strv_length (shader->files), 3);
-  fail_unless_equals_string (shader->files[0], source.location);
-  fail_unless_equals_string (shader->files[1], size);
 
   gpu_test_temp_file ("a b/body.glsl", "\n\nvoid main() { oops; }\n", -1);
   assert_refused (source, "body.glsl:3: .*oops");
@@ -228,7 +224,7 @@ GST_START_TEST (test_entry_point_chooses_the_function)
   assert_refused (
       (GstGpuShaderSource) { .code = glsl, .entry_point = "a=1;other" }, "not the name");
 
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   const gchar *wgsl = "@group(0) @binding(0) var<storage, read_write> a: i32;\n"
                       "@group(0) @binding(1) var<storage, read_write> b: i32;\n"
                       "@compute @workgroup_size(1) fn one() { a = 1; }\n"
@@ -278,7 +274,7 @@ GST_START_TEST (test_builtins_load_and_document_all_their_parameters)
 
     gpu_test_note ("%s", name);
     fail_unless (shader->about && strstr (listing, line));
-    fail_unless (g_strv_length (shader->files) == 0);
+    fail_if (shader->folder);
     fail_if (gst_gpu_params_list_unset (params));
     for (guint i = 0; i < scalars->len; i++)
       fail_unless (strstr (listing, g_array_index (scalars, GstGpuScalarParam, i).description));
@@ -291,8 +287,7 @@ GST_END_TEST;
 GPU_TEST_MAIN (GPU_TEST (test_builtins_load_and_document_all_their_parameters),
     GPU_TEST (test_glsl_loads_however_it_was_saved),
     GPU_TEST (test_wgsl_loads_however_it_was_saved), GPU_TEST (test_glsl_needs_no_ceremony),
-    GPU_TEST (test_includes_are_relative_and_listed),
-    GPU_TEST (test_errors_name_file_line_and_cause),
+    GPU_TEST (test_includes_are_relative), GPU_TEST (test_errors_name_file_line_and_cause),
     GPU_TEST (test_wgsl_errors_name_line_and_column), GPU_TEST (test_spirv_is_validated),
     GPU_TEST (test_entry_point_chooses_the_function),
     GPU_TEST (test_bad_directives_name_their_line))

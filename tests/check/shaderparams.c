@@ -79,7 +79,7 @@ GST_START_TEST (test_uniform_blocks_keep_their_padding)
                        "layout(binding = 1) buffer B { float b; }; void main() { b = u.taps[0]; }",
       "taps=<1,2>,m=<<1,2>,<3,4>>,r=<1,2,3,4>,lights[1].at=<5,6>", block[0], sizeof block);
 
-  need_wgsl ();
+  gpu_test_need_wgsl ();
 #define WGSL(type, use) \
   "struct S { k: f32, v: vec3f } @group(0) @binding(0) var<uniform> u: " type ";\n" \
   "@group(0) @binding(1) var<storage, read_write> b: f32;\n" \

@@ -51,7 +51,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_wgsl_access_is_what_the_code_does)
 {
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   assert_access ("@group(0) @binding(1) var<storage, read_write> a: array<u32>;\n"
                  "@group(0) @binding(2) var<storage, read_write> b: array<u32>;\n"
                  "@group(0) @binding(3) var<storage, read_write> c: array<u32>;\n"
@@ -102,7 +102,7 @@ GST_START_TEST (test_buffers_are_described_as_arrays)
     assert_layout (code, cases[i][1]);
   }
 
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   assert_layout ("struct H { bins: array<atomic<u32>, 64> }\n"
                  "@group(0) @binding(0) var<storage, read_write> h: H;\n"
                  "@compute @workgroup_size(1) fn f() { atomicAdd(&h.bins[0], 1u); }",
@@ -170,7 +170,7 @@ GST_START_TEST (test_image_formats_can_be_dropped)
           IMAGE (1, "r32f", "b") "void main() { imageStore(b, ivec2(0), imageLoad(a, ivec2(0))); }",
       TRUE);
 
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   assert_formats_are_dropped (
       "alias A = texture_storage_2d<rgba8unorm, read_write>;\n"
       "alias B = texture_storage_2d<r32float, read_write>;\n"
@@ -227,7 +227,7 @@ GST_START_TEST (test_sizes_follow_constants)
   assert_kernel_refused (glsl, "local_size_x=0", "workgroup size in x is 0");
   assert_kernel_refused (glsl, "radius=-2", "0 elements");
 
-  need_wgsl ();
+  gpu_test_need_wgsl ();
   g_autoptr (GstGpuShader) wgsl =
       load_code ("@id(3) override n: u32 = 4; override twice = 2 * n; override rows: u32;\n"
                  "var<workgroup> tile: array<f32, twice>;\n"

@@ -8,14 +8,6 @@
 
 #define GLSL "#version 450\nlayout(local_size_x = 8) in;\n"
 
-static inline void
-need_wgsl (void)
-{
-#ifndef HAVE_WGSL
-  gpu_test_skip ("built without WGSL");
-#endif
-}
-
 static inline GstGpuShader *
 load (GstGpuShaderSource source)
 {

@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "needs.h"
 
 #include "runner.h"
@@ -63,6 +65,14 @@ gboolean
 gpu_test_have_element (const gchar *factory)
 {
   return gst_registry_check_feature_version (gst_registry_get (), factory, 0, 0, 0);
+}
+
+void
+gpu_test_need_wgsl (void)
+{
+#ifndef HAVE_WGSL
+  gpu_test_skip ("this build has no WGSL");
+#endif
 }
 
 void

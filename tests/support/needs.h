@@ -25,6 +25,7 @@ void gpu_test_need_test_driver (void);
 
 gboolean gpu_test_have_element (const gchar *factory);
 void gpu_test_need_element (const gchar *factory);
+void gpu_test_need_wgsl (void);
 
 /* Whether CUDA and Vulkan can wait for each other on the GPU, so that `host-waits` stays 0. */
 gboolean gpu_test_shares_semaphores (void);
@@ -40,5 +41,5 @@ gboolean gpu_test_driver_fail (const gchar *function, guint nth);
 /* The path of a file of the source tree, such as "shaders/invert.comp". Never free it. */
 const gchar *gpu_test_data_file (const gchar *relative_path);
 
-/* The path of a clip, such as "h264-720p.mp4". Never free it. */
+/* The path of a clip, such as "h264-360p.mp4". Never free it. */
 const gchar *gpu_test_need_clip (const gchar *clip);

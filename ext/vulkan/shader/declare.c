@@ -14,6 +14,12 @@ shader_find_param (const Shader *shader, const gchar *name, gsize length)
   return -1;
 }
 
+gboolean
+gst_gpu_shader_has_param (const GstGpuShader *shader, const gchar *name)
+{
+  return shader_find_param (SHADER (shader), name, strlen (name)) >= 0;
+}
+
 gint
 shader_declare_param (Shader *shader, const gchar *name, Scalar type, guint count, GError **error)
 {

@@ -5,10 +5,9 @@
 #include "text.h"
 
 #include <ext/wgsl/wgsl.h>
+#include <gst/gpubridge/internal/fail.h>
 
-/* Sets @error to GST_GPU_ERROR_SHADER and is FALSE. */
-#define shader_error(error, ...) \
-  (g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, __VA_ARGS__), FALSE)
+#define shader_error(error, ...) gst_gpu_fail (error, SHADER, __VA_ARGS__)
 
 /* Holds every double and every 64-bit integer. */
 typedef long double Number;
@@ -130,6 +129,7 @@ typedef struct {
   GArray *words;
   /* The paths that were read. */
   GPtrArray *files;
+  GstGpuWatch *watch;
 } Source;
 
 Source *source_open (const GstGpuShaderSource *where, GError **error);

@@ -69,7 +69,7 @@ shader_clear (gpointer data)
   Shader *self = data;
 
   g_free (self->public.label);
-  g_strfreev (self->public.files);
+  g_free (self->public.folder);
   shader_clear_strings (&self->public);
   directives_clear (&self->directives);
   g_array_unref (self->bindings);
@@ -215,7 +215,8 @@ gst_gpu_shader_load (const GstGpuShaderSource *where, GError **error)
     return NULL;
   if (!add_passes (self, source, entry_point, error))
     return NULL;
-  shader->files = g_strdupv ((gchar **) source->files->pdata);
+  if (where->location && *where->location)
+    shader->folder = g_path_get_dirname (where->location);
   shader->passes = (GstGpuPass *) self->passes->data;
   shader->n_passes = self->passes->len;
   if (!shader_finish_bindings (self, error) || !shader_document_params (self, error) ||

@@ -19,6 +19,8 @@
  * A shader is immutable once loaded, so any thread may use it. */
 #pragma once
 
+#include "watch.h"
+
 #include <gst/gpubridge/gstgpuerror.h>
 #include <vulkan/vulkan_core.h>
 
@@ -111,8 +113,8 @@ typedef struct {
   gboolean overwrites;
   /* From //gst:stretches: the pixel aspect ratio makes up for an output of another shape. */
   gboolean stretches;
-  /* Every file that was read, for watching; NULL-terminated. */
-  gchar **files;
+  /* Where relative paths start; NULL unless the shader is from a file. */
+  gchar *folder;
 
   /* In (set, binding) order. */
   GstGpuBinding *bindings;
@@ -131,6 +133,8 @@ typedef struct {
   const gchar *builtin;
   /* Runs this entry point alone. NULL: the shader's passes, else its only entry point or "main". */
   const gchar *entry_point;
+  /* If set, gets each file before it is read, so that no save is missed even if loading fails. */
+  GstGpuWatch *watch;
 } GstGpuShaderSource;
 
 /* Reads, compiles, validates and reflects. Errors name the file, the line and the cause. */
@@ -141,6 +145,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuShader, gst_gpu_shader_unref)
 
 /* The index of the binding that answers to @name, or -1. */
 gint gst_gpu_shader_find_binding (const GstGpuShader *shader, const gchar *name);
+
+/* Whether the code declares the parameter @name, such as "gst_type". */
+gboolean gst_gpu_shader_has_param (const GstGpuShader *shader, const gchar *name);
 
 /* For errors: "src (binding 0, storage image, read), dst (binding 1, storage image, written)". */
 gchar *gst_gpu_shader_describe_bindings (const GstGpuShader *shader);

@@ -19,6 +19,8 @@ read_and_remember (Source *source, const gchar *path, GError **error)
 {
   if (!g_ptr_array_find_with_equal_func (source->files, path, g_str_equal, NULL))
     g_ptr_array_add (source->files, g_strdup (path));
+  if (source->watch)
+    gst_gpu_watch_add (source->watch, path);
   return text_read_file (path, MAX_SHADER_SIZE, error);
 }
 
@@ -132,7 +134,8 @@ source_open (const GstGpuShaderSource *where, GError **error)
   }
 
   g_autoptr (Source) source = g_new0 (Source, 1);
-  source->files = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  source->files = g_ptr_array_new_with_free_func (g_free);
+  source->watch = where->watch;
   g_autoptr (GBytes) bytes = find_bytes (source, where, error);
   return bytes && take_bytes (source, bytes, error) ? g_steal_pointer (&source) : NULL;
 }

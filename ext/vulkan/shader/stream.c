@@ -108,12 +108,20 @@ is_chroma (const GstVideoInfo *video, gint component)
   return GST_VIDEO_INFO_IS_YUV (video) && component > 0;
 }
 
+GstVideoColorRange
+gst_gpu_stream_range (const GstVideoInfo *video)
+{
+  if (video->colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    return video->colorimetry.range;
+  return GST_VIDEO_INFO_IS_YUV (video) ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
+}
+
 static gdouble
 nominal_level (const GstVideoInfo *video, gint component, gboolean white)
 {
   gint offset[GST_VIDEO_MAX_COMPONENTS], scale[GST_VIDEO_MAX_COMPONENTS];
 
-  gst_video_color_range_offsets (video->colorimetry.range, video->finfo, offset, scale);
+  gst_video_color_range_offsets (gst_gpu_stream_range (video), video->finfo, offset, scale);
   const gdouble position = (white ? 1 : 0) - (is_chroma (video, component) ? 0.5 : 0);
   return (offset[component] + position * scale[component]) * code_step (video, component);
 }

@@ -1,8 +1,8 @@
 /* What a shader may learn about the buffer that it runs on.
  *
  * A parameter with one of these names is filled in, whether it is a push constant, a uniform
- * member, a specialisation constant or an override. The expressions in //gst: lines use the same
- * names without "gst_".
+ * member, a specialisation constant or an override; time and frame only as the first two. The
+ * expressions in //gst: lines use the same names without "gst_".
  *
  *   time, frame                     stream time in seconds; buffers so far
  *   gst_width, gst_height           the input plane; for an array, its last dimension and the rest
@@ -45,3 +45,6 @@ typedef struct {
   gdouble time;
   guint64 frame;
 } GstGpuStream;
+
+/* The range of @video; where it is unknown, limited for YUV and full for the rest. */
+GstVideoColorRange gst_gpu_stream_range (const GstVideoInfo *video);

@@ -63,20 +63,13 @@ gst_gpu_table_load (const gchar *path, GError **error)
     return NULL;
 
   GstGpuTable *table = g_new (GstGpuTable, 1);
-  table->type = gst_gpu_array_type_name (info.type);
-  table->data = data;
-  table->dims = g_array_new (FALSE, FALSE, sizeof (guint64));
-  for (guint i = 0; i < info.n_dims; i++) {
-    const guint64 dim = info.dims[i];
-    g_array_append_val (table->dims, dim);
-  }
+  *table = (GstGpuTable) { info, data };
   return table;
 }
 
 void
 gst_gpu_table_free (GstGpuTable *table)
 {
-  g_array_unref (table->dims);
   g_bytes_unref (table->data);
   g_free (table);
 }

@@ -9,13 +9,11 @@
  *   then         the 1D table, then the 3D table with red changing fastest; either may be empty */
 #pragma once
 
+#include <gst/gpubridge/gstgpuarrayinfo.h>
 #include <gst/gpubridge/gstgpuerror.h>
 
 typedef struct {
-  /* As caps spell it. */
-  const gchar *type;
-  /* Of guint64; empty for a single number. */
-  GArray *dims;
+  GstGpuArrayInfo info;
   GBytes *data;
 } GstGpuTable;
 

@@ -1,5 +1,4 @@
-/* Notices when files are saved. It needs no main loop, and follows editors that replace the file.
- */
+/* Notices when files are saved or replaced, without a main loop. */
 #pragma once
 
 #include <glib.h>

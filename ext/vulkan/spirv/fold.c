@@ -76,7 +76,7 @@ component (Folder *self, guint32 vector, guint index)
 static guint32
 pointee (const Module *module, guint32 variable)
 {
-  return module_find (module, module_find (module, variable)->type)->words[3];
+  return module_pointee (module, module_find (module, variable))->result;
 }
 
 /* Which of the three built-ins @id is the variable of, or SpvBuiltInMax. */

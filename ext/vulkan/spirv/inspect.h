@@ -10,6 +10,13 @@ Module *module_from_kernel (GBytes *spirv);
 gboolean module_decoration (
     const Module *module, guint32 id, SpvDecoration decoration, guint32 *value);
 
+/* The type that the pointer @variable points to. */
+static inline const Instruction *
+module_pointee (const Module *module, const Instruction *variable)
+{
+  return module_find (module, module_find (module, variable->type)->words[3]);
+}
+
 static inline gboolean
 is_access_chain (const Instruction *instruction)
 {

@@ -171,12 +171,6 @@ constant_of (const Prover *self, guint32 id, guint32 *value)
   return term_is_constant (&self->symbols[id].terms[0]);
 }
 
-static const Instruction *
-pointee_of (const Module *module, const Instruction *variable)
-{
-  return module_find (module, module_find (module, variable->type)->words[3]);
-}
-
 static guint32
 member_offset (const Module *module, guint32 type, guint32 member)
 {
@@ -192,7 +186,7 @@ member_offset (const Module *module, guint32 type, guint32 member)
 static Symbol
 load_parameter (Prover *self, const Path *path, gint binding, guint length)
 {
-  const Instruction *type = pointee_of (self->module, path->variable);
+  const Instruction *type = module_pointee (self->module, path->variable);
   const gsize size = binding < 0 ? self->shader->passes[self->launch->pipeline->pass].push_size
                                  : self->launch->resources[binding].size;
   Premise premise = { .binding = binding };
@@ -306,7 +300,7 @@ is_own_element (const Prover *self, guint32 pointer)
       self->notes[path.variable->result].binding != self->target)
     return FALSE;
 
-  const Instruction *block = pointee_of (self->module, path.variable);
+  const Instruction *block = module_pointee (self->module, path.variable);
   return block->n_words == 3 &&
       module_decoration (self->module, block->words[2], SpvDecorationArrayStride, &stride) &&
       stride == self->shader->bindings[self->target].layout.stride &&

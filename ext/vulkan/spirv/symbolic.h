@@ -1,4 +1,4 @@
-/* Integers and booleans as functions of the invocation, for coverage.c. */
+/* Integers and booleans as functions of the invocation, for proof.c. */
 #pragma once
 
 #include "inspect.h"

@@ -2,6 +2,8 @@
  * dimension; a single value counts as one row. */
 #pragma once
 
+#include "fail.h"
+
 #include "common.h"
 
 #include <gst/gpubridge/gstgpuarrayinfo.h>
@@ -41,7 +43,3 @@ gsize gst_gpu_array_info_size (const GstGpuArrayInfo *info);
  * the size that the dimensions fix. */
 gboolean gst_gpu_array_info_count (
     const GstGpuArrayInfo *info, gsize size, gsize *count, GError **error);
-
-/* Sets @error to GST_GPU_ERROR_INVALID and is FALSE: return gst_gpu_invalid (error, "...", ...); */
-#define gst_gpu_invalid(error, ...) \
-  (g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, __VA_ARGS__), FALSE)
