@@ -51,8 +51,8 @@ cuda_include() {
   dir=$(wheel cuda) && echo "$dir/nvidia/cu13/include"
 }
 
-# Configures $build. It starts afresh when the packages or tools have changed,
-# since Meson does not look again for what it has once found.
+# Configures $build. Other options start afresh, and a new list of packages clears Meson's cache,
+# since it does not look again for what it has once found.
 configure() {
   local include options stamp log=$build/configure.log
   include=$(cuda_include)

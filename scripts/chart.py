@@ -23,7 +23,7 @@ LABEL_WIDTH, PANEL_WIDTH, BAR_WIDTH, ROW, TOP = 225, 290, 225, 26, 58
 
 
 def read_times(path: Path) -> dict[tuple[str, int], float]:
-    """Each route at its best setting, and ours at its default, from the file's last run."""
+    """Each route at its best setting, and ours at its default. Later lines replace earlier."""
     latest: dict[tuple[str, int, int], float] = {}
     for line in path.read_text(encoding="utf-8").splitlines():
         result = json.loads(line)

@@ -3,38 +3,24 @@
 #define N_LAPS 7
 
 static void
-copy_result (const BenchCuda *cuda, GpuTestPatternResult *host, gboolean to_host)
+transfer_result (const BenchCuda *cuda, GpuTestPatternResult *found)
 {
-  const CUDA_MEMCPY2D copy = {
-    .srcMemoryType = to_host ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST,
-    .srcHost = host,
-    .srcDevice = cuda->result,
-    .srcPitch = sizeof *host,
-    .dstMemoryType = to_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
-    .dstHost = host,
-    .dstDevice = cuda->result,
-    .dstPitch = sizeof *host,
-    .WidthInBytes = sizeof *host,
-    .Height = 1,
-  };
-
-  BENCH_CU (CuMemcpy2DAsync (&copy, cuda->stream));
-  BENCH_CU (CuStreamSynchronize (cuda->stream));
+  if (!gpu_test_kernels_transfer_result (cuda->result, found, cuda->stream))
+    bench_fail ("CUDA failed.");
 }
 
 void
 bench_cuda_open (BenchCuda *cuda, gboolean rehearsing)
 {
   g_autoptr (GstElement) owner = gst_object_ref_sink (gst_pipeline_new (NULL));
-  GpuTestPatternResult zero = { 0 };
 
   *cuda = (BenchCuda) { .rehearsing = rehearsing };
   if (!gpu_test_kernels_open (&cuda->kernels, owner) ||
       !gst_cuda_context_push (cuda->kernels.context))
     bench_fail ("Cannot load the pattern's CUDA kernels.");
   cuda->stream = gst_cuda_stream_get_handle (cuda->kernels.stream);
-  BENCH_CU (CuMemAlloc (&cuda->result, sizeof zero));
-  copy_result (cuda, &zero, FALSE);
+  BENCH_CU (CuMemAlloc (&cuda->result, sizeof (GpuTestPatternResult)));
+  transfer_result (cuda, NULL);
 }
 
 static void
@@ -99,7 +85,7 @@ bench_measure (const BenchCuda *cuda, const BenchRoute *route)
       g_usleep (G_USEC_PER_SEC / BENCH_LIVE_RATE - (gulong) sample);
   }
 
-  copy_result (cuda, &result, TRUE);
+  transfer_result (cuda, &result);
   if (result.n_wrong > 0)
     bench_fail ("%s: %u words are wrong.", route->name, result.n_wrong);
 

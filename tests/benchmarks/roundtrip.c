@@ -177,6 +177,9 @@ measure_peer (const gchar *name)
 {
   const struct Peer *peer = g_str_equal (name, peers[0].name) ? &peers[0] : &peers[1];
 
+  if (!g_str_equal (name, peer->name))
+    bench_fail ("--peer is opengl or system-memory.");
+
   /* EGL needs no display, and CUDA shares memory only with desktop OpenGL. */
   g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
   g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);

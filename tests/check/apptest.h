@@ -7,7 +7,6 @@
 #include <gst/app/app.h>
 #include <gst/gpubridge/gpubridge.h>
 
-#define APP_SOURCE "appsrc name=in format=time max-bytes=0"
 #define APP_SINK "appsink name=out sync=false enable-last-sample=false"
 #define IN_VULKAN "tensor/strided(memory:VulkanBuffer)"
 #define ADD_ONE \
@@ -47,7 +46,7 @@ context_stat (const gchar *field)
 static inline GstElement *
 launch (const gchar *elements)
 {
-  GstElement *pipeline = gpu_test_parse (APP_SOURCE " ! %s ! " APP_SINK, elements);
+  GstElement *pipeline = gpu_test_parse (GPU_TEST_APPSRC " ! %s ! " APP_SINK, elements);
 
   gst_gpu_context_attach (gpu, pipeline);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);

@@ -1,8 +1,12 @@
-/* When vulkantocuda holds buffers back, and when it lets them go. */
+/* When buffers are held back, and when they and their work are let go. */
 #include "gputest.h"
+
+#include "gst/gpubridge/internal/batcher.h"
+#include "gst/gpubridge/internal/vulkanview.h"
 
 #define DELAY (30 * GST_MSECOND)
 #define N_LIVE_FRAMES 4
+#define SMALL "video/x-raw(memory:CUDAMemory),format=RGBA,width=64,height=48"
 
 static GstPadProbeReturn
 count_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer count)
@@ -112,6 +116,59 @@ GST_START_TEST (test_max_delay_holds_live_frames_and_is_reported)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_a_drain_or_a_gap_lets_all_go),
+/* Under validation no batch is quick enough to earn an early start, so this grants one. */
+static GstPadProbeReturn
+grant_early_start (GstPad *pad, GstPadProbeInfo *info, gpointer batcher_slot)
+{
+  GstGpuBatcher **batcher = batcher_slot;
+
+  if (GST_PAD_IS_SRC (pad)) {
+    *batcher = gst_gpu_vulkan_view_get_allocation (info->data)->device->batcher;
+  } else if (*batcher) {
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(*batcher)->lock);
+    (*batcher)->prompt = TRUE;
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static GstElement *
+launch_with_early_starts (GstGpuBatcher **batcher, guint n_frames, const gchar *rest)
+{
+  GstElement *pipeline = gpu_test_parse ("cudapatternsrc num-buffers=%u delay=2000 ! " SMALL
+                                         " ! cudatovulkan name=to ! %s",
+      n_frames, rest);
+
+  *batcher = NULL;
+  gpu_test_probe (pipeline, "to", "sink", GST_PAD_PROBE_TYPE_BUFFER, grant_early_start, batcher);
+  gpu_test_probe (pipeline, "to", "src", GST_PAD_PROBE_TYPE_BUFFER, grant_early_start, batcher);
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  return pipeline;
+}
+
+GST_START_TEST (test_the_switch_may_start_before_the_shader_is_recorded)
+{
+  const guint n_frames = 60;
+  GstGpuBatcher *batcher;
+
+  gpu_test_share_devices ();
+  GstElement *pipeline = launch_with_early_starts (&batcher, n_frames,
+      gpu_test_text ("%s ! vulkantocuda max-in-flight=1 ! cudapatternsink name=check invert=true",
+          gpu_test_invert ()));
+  gpu_test_finish_pattern (pipeline, "check", n_frames);
+  if (gpu_test_cuda () == GPU_TEST_CUDA_TEST_DRIVER && gpu_test_shares_semaphores ())
+    fail_unless (gpu_test_driver_count ("vkQueueSubmit") >= 2 * n_frames - 1);
+  gpu_test_stop (pipeline);
+
+  /* No work follows, and the semaphore must still outlive the wait. */
+  pipeline =
+      launch_with_early_starts (&batcher, 2, "identity drop-probability=1 ! fakesink async=false");
+  gpu_test_finish (pipeline);
+  gpu_test_halt_promptly (pipeline);
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
+GPU_TEST_MAIN (GPU_TEST (test_the_switch_may_start_before_the_shader_is_recorded),
+    GPU_TEST (test_a_drain_or_a_gap_lets_all_go),
     GPU_TEST (test_a_discontinuity_stays_on_its_buffer),
     GPU_TEST (test_max_delay_holds_live_frames_and_is_reported))

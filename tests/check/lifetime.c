@@ -77,12 +77,20 @@ GST_START_TEST (test_fds_threads_and_memory_stay_flat)
   fail_unless (setrlimit (RLIMIT_NOFILE, &limit) == 0);
   gpu_test_share_devices ();
 
-  GstElement *pipeline = parse_round_trip (10000, 16, 16, 1);
+  const GpuTestFootprint slack = { .fds = 4, .threads = 4, .gpu_bytes = 64 * MIB };
+  GstElement *pipeline = parse_round_trip (1000, 16, 16, 1);
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  gpu_test_finish_pattern (pipeline, "check", 1000);
+  gpu_test_stop (pipeline);
+  const GpuTestFootprint early = gpu_test_footprint ();
+
+  pipeline = parse_round_trip (10000, 16, 16, 1);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   gpu_test_finish_pattern (pipeline, "check", 10000);
   fail_unless (gpu_test_stat (pipeline, "to", "imports") < 200);
   fail_unless (gpu_test_stat (pipeline, "from", "imports") < 200);
   gpu_test_stop (pipeline);
+  gpu_test_assert_no_growth (&early, &slack);
 
   /* lavapipe takes too long over a shader at this size. */
   pipeline = parse_round_trip (1, 3840, 2160, gpu_test_cuda () == GPU_TEST_CUDA_REAL);
@@ -90,8 +98,7 @@ GST_START_TEST (test_fds_threads_and_memory_stay_flat)
   const GpuTestFootprint before = gpu_test_footprint ();
   for (guint cycle = 0; cycle < 100; cycle++)
     play_once (pipeline);
-  gpu_test_assert_no_growth (
-      &before, &(GpuTestFootprint) { .fds = 4, .threads = 4, .gpu_bytes = 64 * MIB });
+  gpu_test_assert_no_growth (&before, &slack);
   gpu_test_stop (pipeline);
 }
 GST_END_TEST;

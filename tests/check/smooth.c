@@ -4,8 +4,6 @@
 
 #include <gst/app/app.h>
 
-#define INVERT "vulkancompute planes=each location=\"%s\""
-
 static void
 cross (const gchar *before, const gchar *after)
 {
@@ -20,9 +18,9 @@ cross (const gchar *before, const gchar *after)
     gpu_test_note ("%s", sources[i]);
     GstElement *reference =
         gpu_test_launch ("videotestsrc num-buffers=3 %s ! " GPU_TEST_APPSINK, sources[i]);
-    GstElement *pipeline = gpu_test_launch ("videotestsrc num-buffers=3 %s ! %s " INVERT
-                                            " ! %s video/x-raw ! " GPU_TEST_APPSINK,
-        sources[i], before, gpu_test_data_file ("tests/shaders/invert-plane.comp"), after);
+    GstElement *pipeline = gpu_test_launch (
+        "videotestsrc num-buffers=3 %s ! %s %s ! %s video/x-raw ! " GPU_TEST_APPSINK, sources[i],
+        before, gpu_test_invert (), after);
 
     fail_unless_equals_int (gpu_test_compare_outputs (pipeline, reference, TRUE), 3);
     gpu_test_stop (pipeline);

@@ -121,7 +121,7 @@ pack_skippable (const guint8 *data, gsize size, guint8 *dest)
   return 8 + size;
 }
 
-void
+static void
 pack (GByteArray *file, Packing packing, const guint8 *data, gsize size)
 {
   const gsize start = file->len, room = size + size / 4 + 1024;

@@ -43,8 +43,6 @@ typedef enum {
   N_PACKINGS,
 } Packing;
 
-/* Appends one member or frame to @file. */
-void pack (GByteArray *file, Packing packing, const guint8 *data, gsize size);
 /* Appends one gzip member that holds @data @n times, at the cost of compressing it once. */
 void pack_repeated (GByteArray *file, const guint8 *data, gsize size, guint n);
 

@@ -230,14 +230,6 @@ cuCtxGetCurrent (CUcontext *context)
 }
 
 CUresult
-cuCtxSetCurrent (CUcontext context)
-{
-  if (depth > 0)
-    depth--;
-  return context ? cuCtxPushCurrent (context) : CUDA_SUCCESS;
-}
-
-CUresult
 cuCtxGetDevice (CUdevice *device)
 {
   ENTER_IN_CONTEXT ();

@@ -1,4 +1,4 @@
-/* Copies and fills. */
+/* Copies. */
 #include "driver.h"
 
 typedef struct {
@@ -111,27 +111,4 @@ CUresult
 cuMemcpyHtoD (CUdeviceptr to, const void *from, size_t size)
 {
   return then_wait (cuMemcpyHtoDAsync (to, from, size, NULL));
-}
-
-typedef struct {
-  CUdeviceptr start;
-  gsize size;
-  guint8 value;
-} Fill;
-
-static void
-run_fill (void *data)
-{
-  const Fill *fill = data;
-  memset ((void *) fill->start, fill->value, fill->size);
-}
-
-CUresult
-cuMemsetD8Async (CUdeviceptr start, unsigned char value, size_t size, CUstream stream)
-{
-  ENTER_ON_STREAM (stream);
-  REQUIRE (fake_memory_covers (start, 0, size, 1), CUDA_ERROR_INVALID_VALUE,
-      "the fill leaves its allocation");
-  fake_stream_queue (stream, run_fill, &(Fill) { start, size, value }, sizeof (Fill));
-  return CUDA_SUCCESS;
 }

@@ -44,5 +44,9 @@ gboolean gpu_test_kernels_run (const GpuTestKernels *kernels, CUfunction kernel,
 gboolean gpu_test_kernels_launch (
     CUfunction kernel, GpuTestPatternArgs *args, guint n_rows, GstCudaStream *stream);
 
+/* Reads @result into @found, or with NULL zeroes it, and waits. The context must be current. */
+gboolean gpu_test_kernels_transfer_result (
+    CUdeviceptr result, GpuTestPatternResult *found, CUstream stream);
+
 /* Blocks until @stream, which may be NULL, is idle. */
 gboolean gpu_test_kernels_wait (const GpuTestKernels *kernels, GstCudaStream *stream);

@@ -275,3 +275,24 @@ gpu_test_kernels_wait (const GpuTestKernels *kernels, GstCudaStream *stream)
   gst_cuda_context_pop (NULL);
   return ok;
 }
+
+gboolean
+gpu_test_kernels_transfer_result (CUdeviceptr result, GpuTestPatternResult *found, CUstream stream)
+{
+  static const GpuTestPatternResult zero;
+  const CUDA_MEMCPY2D copy = {
+    .srcMemoryType = found ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST,
+    .srcHost = &zero,
+    .srcDevice = result,
+    .srcPitch = sizeof zero,
+    .dstMemoryType = found ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
+    .dstHost = found,
+    .dstDevice = result,
+    .dstPitch = sizeof zero,
+    .WidthInBytes = sizeof zero,
+    .Height = 1,
+  };
+
+  return gst_cuda_result (CuMemcpy2DAsync (&copy, stream)) &&
+      gst_cuda_result (CuStreamSynchronize (stream));
+}

@@ -80,23 +80,9 @@ query (GstBaseSink *sink, GstQuery *query)
 static gboolean
 transfer_result (GpuTestPatternSink *self, GpuTestPatternResult *found)
 {
-  static const GpuTestPatternResult zero;
-  const CUDA_MEMCPY2D copy = {
-    .srcMemoryType = found ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST,
-    .srcHost = &zero,
-    .srcDevice = self->result,
-    .srcPitch = sizeof zero,
-    .dstMemoryType = found ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
-    .dstHost = found,
-    .dstDevice = self->result,
-    .dstPitch = sizeof zero,
-    .WidthInBytes = sizeof zero,
-    .Height = 1,
-  };
-  CUstream stream = gst_cuda_stream_get_handle (self->last_stream);
   gst_cuda_context_push (self->kernels.context);
-  const gboolean ok = gst_cuda_result (CuMemcpy2DAsync (&copy, stream)) &&
-      gst_cuda_result (CuStreamSynchronize (stream));
+  const gboolean ok = gpu_test_kernels_transfer_result (
+      self->result, found, gst_cuda_stream_get_handle (self->last_stream));
   gst_cuda_context_pop (NULL);
   return ok;
 }

@@ -33,7 +33,7 @@ def need_cuda():
             return
     except OSError:
         pass
-    raise unittest.SkipTest("no CUDA")
+    raise tap.no_gpu("no CUDA")
 
 
 def bgzf(data):

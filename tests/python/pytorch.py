@@ -18,7 +18,7 @@ def open_kernel():
     except ImportError:
         raise unittest.SkipTest("PyTorch is not installed") from None
     if not torch.cuda.is_available():
-        raise unittest.SkipTest("PyTorch finds no GPU")
+        raise tap.no_gpu("PyTorch finds no GPU")
     sys.path.insert(0, str(EXAMPLES))
     example = importlib.import_module("tensors")
     return torch, example, example.Kernel(str(EXAMPLES / "times-ten.wgsl"), cuda=True)

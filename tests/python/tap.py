@@ -10,6 +10,12 @@ import unittest
 from fnmatch import fnmatch
 
 
+def no_gpu(reason: str) -> Exception:
+    """A skip, unless a GPU is required."""
+    required = os.environ.get("GPUBRIDGE_REQUIRE_GPU") == "1"
+    return (RuntimeError if required else unittest.SkipTest)(reason)
+
+
 def main() -> None:
     pattern = os.environ.get("GST_CHECKS", "*")
     members = inspect.getmembers(sys.modules["__main__"], inspect.isfunction)

@@ -19,7 +19,7 @@ pub fn arrays_outlive_their_pipeline() {
     // The pipeline's memory is freed now, but for this import.
     let buffer = input.buffer().clone();
     drop(input);
-    assert_eq!(download(&device, &buffer).len(), 20_000);
+    assert!(download(&device, &buffer) == pattern_bytes(1, 5000));
 }
 
 pub fn results_outlive_their_bridge() {
