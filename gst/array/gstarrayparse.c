@@ -1,6 +1,6 @@
 /* arrayparse: turns raw bytes or .npy files into arrays.
  *
- * Where upstream allows it, the element pulls whole buffers straight into downstream's memory. */
+ * Straight behind a seekable source, it pulls whole buffers straight into downstream's memory. */
 #include "config.h"
 
 #include "cutter.h"
@@ -8,6 +8,8 @@
 
 #include "gst/gpubridge/internal/filepads.h"
 #include "gst/gpubridge/internal/format.h"
+
+#include <gst/base/gstbasesrc.h>
 
 #define CUDA_FEATURE "memory:CUDAMemory"
 #define HOST_INPUT GST_GPU_BYTES_CAPS "; " GST_GPU_NPY_CAPS
@@ -207,6 +209,16 @@ new_time_segment (void)
   return gst_event_new_segment (&segment);
 }
 
+/* Elements such as identity cannot fill a buffer that they are given. */
+static gboolean
+peer_fills_buffers (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstElement) element = peer ? gst_pad_get_parent_element (peer) : NULL;
+
+  return GST_IS_BASE_SRC (element);
+}
+
 static GstFlowReturn
 pull (GstGpuArrayParse *self)
 {
@@ -222,20 +234,14 @@ pull (GstGpuArrayParse *self)
     size = MIN (size, (gsize) 1 << 20);
   } else {
     size = MIN (size, total - self->position);
-    buffer = cutter->queue->allocate (cutter->queue, size, &error);
-    if (!buffer)
+    if (peer_fills_buffers (self->sink) &&
+        !(buffer = cutter->queue->allocate (cutter->queue, size, &error)))
       return fail (self, error);
   }
 
-  GstBuffer *pulled = buffer;
-  const GstFlowReturn flow = gst_pad_pull_range (self->sink, self->position, size, &pulled);
+  const GstFlowReturn flow = gst_pad_pull_range (self->sink, self->position, size, &buffer);
   if (flow != GST_FLOW_OK)
     return flow;
-  /* GstBaseTransform passes over the buffer that it is given. */
-  if (pulled != buffer) {
-    gst_clear_buffer (&buffer);
-    buffer = pulled;
-  }
   size = gst_buffer_get_size (buffer);
   self->position += size;
   gst_gpu_cutter_push (cutter, g_steal_pointer (&buffer));

@@ -3,6 +3,8 @@
 
 #include "gst/gpubridge/internal/npy.h"
 
+#include <gst/check/gstharness.h>
+
 static GstGpuArrayInfo
 random_info (void)
 {
@@ -113,9 +115,10 @@ GST_END_TEST;
 GST_START_TEST (test_progress_is_told_and_a_second_run_works)
 {
   static const guint8 zeros[1000];
-  GstElement *pipeline = gpu_test_parse ("filesrc location=\"%s\" ! arrayparse type=uint8 dims=100 "
-                                         "! arrayenc name=enc format=raw ! fakesink",
-      gpu_test_temp_file ("in", zeros, sizeof zeros));
+  GstElement *pipeline =
+      gpu_test_parse ("filesrc location=\"%s\" ! identity ! arrayparse type=uint8 dims=100 "
+                      "! arrayenc name=enc format=raw ! fakesink",
+          gpu_test_temp_file ("in", zeros, sizeof zeros));
   GstElement *encoder = gpu_test_element (pipeline, "enc");
   gint64 position, duration;
 
@@ -136,6 +139,27 @@ GST_START_TEST (test_progress_is_told_and_a_second_run_works)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_stream_after_eos_is_a_file_of_its_own)
+{
+  GstHarness *harness = gst_harness_new_parse ("arrayenc format=npy");
+
+  for (guint n = 1; n <= 2; n++) {
+    gst_harness_push_event (harness, gst_event_new_stream_start (gpu_test_text ("%u", n)));
+    gst_harness_set_src_caps_str (harness, "tensor/strided,type=uint8,dims=<0>");
+    fail_unless_equals_int (
+        gst_harness_push (harness, gst_buffer_new_memdup ("ab", n)), GST_FLOW_OK);
+    fail_unless (gst_harness_push_event (harness, gst_event_new_eos ()));
+    g_autoptr (GstBuffer) file = gst_harness_take_all_data_as_buffer (harness);
+    g_autofree gchar *text = g_malloc0 (gst_buffer_get_size (file));
+    gst_buffer_extract (file, 10, text, gst_buffer_get_size (file) - 10);
+    fail_unless (gst_buffer_memcmp (file, 0, "\x93NUMPY", 6) == 0);
+    fail_unless (strstr (text, gpu_test_text ("(%u,)", n)), "%s", text);
+    fail_unless (g_str_has_suffix (text, n == 1 ? "\na" : "\nab"), "%s", text);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_buffer_that_contradicts_its_caps_is_an_error)
 {
   GstElement *pipeline = gpu_test_launch (
@@ -150,4 +174,5 @@ GPU_TEST_MAIN (GPU_TEST (test_caps_survive_as_text), GPU_TEST (test_bad_caps_nam
     GPU_TEST (test_damaged_headers_are_refused_or_consistent),
     GPU_TEST (test_a_timed_stream_is_not_held_back),
     GPU_TEST (test_progress_is_told_and_a_second_run_works),
+    GPU_TEST (test_a_stream_after_eos_is_a_file_of_its_own),
     GPU_TEST (test_a_buffer_that_contradicts_its_caps_is_an_error))

@@ -139,6 +139,24 @@ GST_START_TEST (test_no_stale_data_when_a_parameter_narrows_the_guard)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_builtins_end_a_longer_output_in_zeros)
+{
+  static const gchar *const builtins[] = { "affine", "cast" };
+  g_autofree gfloat *expected = g_new0 (gfloat, COUNT);
+
+  expected[0] = 5;
+  for (guint n = 0; n < G_N_ELEMENTS (builtins); n++) {
+    GstElement *pipeline = compute_start (
+        WORDS, NULL, gpu_test_text ("builtin=%s output-dims=%d", builtins[n], COUNT));
+
+    for (guint round = 0; round < 3; round++)
+      gst_sample_unref (compute_run (pipeline, ones (COUNT * 4UL)));
+    compute_check (pipeline, ARRAY (guint32, 5), expected, COUNT * 4UL, NULL);
+    gpu_test_stop (pipeline);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_image_is_cleared_only_if_it_may_stay_unwritten)
 {
 #define STORE "imageStore (dst, p, imageLoad (src, ivec2 (0)));"
@@ -176,4 +194,5 @@ GST_END_TEST;
 GPU_TEST_MAIN (GPU_TEST (test_array_is_filled_only_if_it_may_stay_unwritten),
     GPU_TEST (test_wgsl_kernel_with_bounds_checks_needs_no_fill),
     GPU_TEST (test_no_stale_data_when_a_parameter_narrows_the_guard),
+    GPU_TEST (test_builtins_end_a_longer_output_in_zeros),
     GPU_TEST (test_image_is_cleared_only_if_it_may_stay_unwritten))

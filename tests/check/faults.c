@@ -48,6 +48,13 @@ GST_START_TEST (test_faults_in_a_round_trip)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_faults_with_mirrors)
+{
+  g_setenv ("FAKE_CUDA_BLIND_IMPORTS", "1", TRUE);
+  fault_each_in_pipeline (frames (), FAULTS_VULKAN | FAULTS_CUDA);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_faults_in_a_round_trip_of_arrays)
 {
   fault_each_in_pipeline (arrays (), FAULTS_VULKAN | FAULTS_CUDA);
@@ -101,7 +108,7 @@ GST_START_TEST (test_cuda_context_is_lost)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_faults_in_a_round_trip),
+GPU_TEST_MAIN (GPU_TEST (test_faults_in_a_round_trip), GPU_TEST (test_faults_with_mirrors),
     GPU_TEST (test_faults_in_a_round_trip_of_arrays),
     GPU_TEST (test_faults_between_cuda_and_system_memory),
     GPU_TEST (test_faults_in_copying_a_strangers_memory), GPU_TEST (test_submits_fail),

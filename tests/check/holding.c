@@ -116,6 +116,32 @@ GST_START_TEST (test_max_delay_holds_live_frames_and_is_reported)
 }
 GST_END_TEST;
 
+static gdouble
+cpu_seconds (void)
+{
+  return (gdouble) clock () / CLOCKS_PER_SEC;
+}
+
+GST_START_TEST (test_waiting_for_the_gpu_burns_no_cpu)
+{
+  const guint n_frames = 4, delay = 400000;
+
+  gpu_test_share_devices ();
+  GstElement *pipeline = gpu_test_launch ("cudapatternsrc is-live=true delay=%u ! " SMALL
+                                          " ! cudatovulkan ! %s ! video/x-raw ! " GPU_TEST_APPSINK,
+      delay, gpu_test_invert ());
+  gst_buffer_unref (gpu_test_pull_buffer (pipeline, "out"));
+
+  const gdouble before = cpu_seconds ();
+  for (guint i = 0; i < n_frames; i++)
+    gst_buffer_unref (gpu_test_pull_buffer (pipeline, "out"));
+  const gdouble load = (cpu_seconds () - before) * G_USEC_PER_SEC / (n_frames * delay);
+  g_print ("# %.1f%% of a core\n", 100 * load);
+  fail_unless (load < 0.25, "waiting took %.0f%% of a core", 100 * load);
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
 /* Under validation no batch is quick enough to earn an early start, so this grants one. */
 static GstPadProbeReturn
 grant_early_start (GstPad *pad, GstPadProbeInfo *info, gpointer batcher_slot)
@@ -168,7 +194,8 @@ GST_START_TEST (test_the_switch_may_start_before_the_shader_is_recorded)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_the_switch_may_start_before_the_shader_is_recorded),
+GPU_TEST_MAIN (GPU_TEST (test_waiting_for_the_gpu_burns_no_cpu),
+    GPU_TEST (test_the_switch_may_start_before_the_shader_is_recorded),
     GPU_TEST (test_a_drain_or_a_gap_lets_all_go),
     GPU_TEST (test_a_discontinuity_stays_on_its_buffer),
     GPU_TEST (test_max_delay_holds_live_frames_and_is_reported))

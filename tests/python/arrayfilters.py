@@ -77,12 +77,6 @@ def test_affine_keeps_the_shape():
     check(map(case, TYPES))
 
 
-def test_a_longer_output_ends_in_zeros():
-    array = np.arange(1, 6, dtype="u1")
-    expected = np.pad(array, (0, 1995)).astype("f4")
-    check(Case(f"builtin={n} output-dims=2000", [array], expected) for n in ("affine", "cast"))
-
-
 def total(array):
     if array.dtype.kind == "f":
         return Case("builtin=reduce", [array], np.array([math.fsum(array.flat)]), 1e-11)
