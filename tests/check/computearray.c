@@ -154,10 +154,12 @@ GST_END_TEST;
 
 GST_START_TEST (test_array_above_the_binding_limit_is_an_error)
 {
-  /* A real GPU binds 4 GiB. */
-  gpu_test_need_no_real_gpu ();
-  compute_expect_error (
-      WORDS, (128 << 20) + 4, ADD_ONE, "", "134217732 bytes.*at most 134217728.*rows-per-buffer");
+  compute_expect_error (WORDS, 4, GLSL_ARRAY (UINTS_IN_AND_OUT, "b[i] = a[i];"),
+      "output-dims=1073741825", "4294967300 bytes.*at most \\d+.*rows-per-buffer");
+  /* A real GPU binds all that it promises to allocate. */
+  if (gpu_test_cuda () != GPU_TEST_CUDA_REAL)
+    compute_expect_error (
+        WORDS, (128 << 20) + 4, ADD_ONE, "", "134217732 bytes.*at most 134217728");
 }
 GST_END_TEST;
 
