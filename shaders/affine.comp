@@ -4,31 +4,21 @@
 //gst:param offset = 0 -- Added afterwards
 //gst:any-type src
 //gst:any-type dst = type == 11 ? 11 : 10
-//gst:pass main over out_count
+//gst:pass main over out_count / 4
 //gst:overwrites
 
-#include "elements.glsl"
+#include "convert.glsl"
 
-layout(local_size_x = 256) in;
-layout(binding = 1) writeonly buffer Result {
-  uint dst[];
-};
 layout(push_constant) uniform Params {
   double scale, offset;
   uint gst_count, gst_out_count;
 };
 
-void main()
+uint64_t map(uint i)
 {
-  uint i = gl_GlobalInvocationID.x;
-  if (i >= gst_out_count)
-    return;
-
-  if (gst_type == FLOAT64) {
-    uvec2 words = i < gst_count ? unpackDouble2x32(load_double(i) * scale + offset) : uvec2(0);
-    dst[2 * i] = words.x;
-    dst[2 * i + 1] = words.y;
-  } else {
-    dst[i] = i < gst_count ? floatBitsToUint(load_float(i) * float(scale) + float(offset)) : 0;
-  }
+  if (gst_out_type == FLOAT32 && gst_type != FLOAT64)
+    return floatBitsToUint(load_float(i) * float(scale) + float(offset));
+  return from_double(load_double(i) * scale + offset);
 }
+
+#include "map.glsl"

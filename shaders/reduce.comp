@@ -9,7 +9,7 @@
 //gst:temp partial 1024
 //gst:overwrites
 
-#include "elements.glsl"
+#include "convert.glsl"
 
 const uint GROUP = 256, SUM = 0, MIN = 1;
 
@@ -89,8 +89,8 @@ void finish()
   for (uint i = gl_LocalInvocationIndex; i < n_partials(); i += GROUP)
     result = combine(result, packUint2x32(partial[i]));
   result = combine_workgroup(result);
-  if (op != SUM && is_float(gst_type))
-    result = float_bits(uint64BitsToDouble(result), gst_type);
-  if (gl_LocalInvocationIndex < min(dst.length(), 2))
-    dst[gl_LocalInvocationIndex] = unpackUint2x32(result)[gl_LocalInvocationIndex];
+  result = is_float(gst_type) ? from_double(uint64BitsToDouble(result)) : from_integer(result);
+  result &= ~0ul >> (64 - bits_of(gst_out_type));
+  for (uint i = gl_LocalInvocationIndex; i < dst.length(); i += GROUP)
+    dst[i] = i < 2 ? unpackUint2x32(result)[i] : 0;
 }

@@ -30,16 +30,6 @@ give_way (const GstStructure *wanted, const GstStructure *offer)
   return gst_caps_fixate (gst_caps_new_full (s, NULL));
 }
 
-/* Such a shader picks its output's type by the input's, and cannot learn that another is wanted. */
-static gboolean
-dictates_type (const GstGpuRecipe *recipe)
-{
-  const GstGpuShader *shader = recipe->shader;
-  return shader->bindings[recipe->output].any_type &&
-      gst_gpu_shader_has_param (shader, "gst_type") &&
-      !gst_gpu_shader_has_param (shader, "gst_out_type");
-}
-
 GstCaps *
 gst_gpu_caps_choose_array (
     const GstGpuPlan *plan, const GstGpuParams *params, const GstCaps *offers, GError **error)
@@ -70,12 +60,6 @@ gst_gpu_caps_choose_array (
       best = offer;
       best_score = score;
     }
-  }
-  if (best && !allows (best, wanted, "type") && dictates_type (recipe)) {
-    (void) gst_gpu_fail (error, SHADER,
-        "%s: makes %s of this input, which downstream does not take. Convert with builtin=cast",
-        recipe->shader->label, gst_gpu_array_type_name (info.type));
-    return NULL;
   }
   return best ? give_way (wanted, best) : NULL;
 }

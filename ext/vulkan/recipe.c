@@ -110,7 +110,12 @@ load_table (GstGpuRecipe *self, guint index, GError **error)
   if (!role->table)
     return FALSE;
 
-  return gst_gpu_shape_check_type (self->shader, binding, &role->table->info, role->path, error) &&
+  /* A shader may take records apart, as floats for example. */
+  GstGpuArrayInfo info = role->table->info;
+  if (info.type == GST_GPU_ARRAY_TYPE_STRUCT && info.stride % binding->layout.stride == 0)
+    info.stride = binding->layout.stride;
+
+  return gst_gpu_shape_check_type (self->shader, binding, &info, role->path, error) &&
       gst_gpu_shape_check_size (
           self->shader, binding, g_bytes_get_size (role->table->data), role->path, error);
 }

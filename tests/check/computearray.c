@@ -386,13 +386,18 @@ GST_START_TEST (test_file_binds_as_a_table)
       "\x93NUMPY\x01\0\x49\0"
       "{'descr':[('a','<u4'),('b','<f4')],'fortran_order':False,'shape':(3,)}  \n"
       "twenty-four bytes of it.";
+  const gchar *to_records = gpu_test_text (
+      "bind=table=file:%s", gpu_test_temp_file ("r.npy", records, sizeof records - 1));
+  pipeline = compute_start (WORDS,
+      GLSL_ARRAY (BUFFER (0, "uint table[]") BUFFER (1, "uint a[]"), "a[i] = table[2 * a[i]];"),
+      to_records);
+  compute_check (pipeline, ARRAY (guint32, 2), "s of", 4, NULL);
+  gpu_test_stop (pipeline);
   compute_expect_error (WORDS, 4,
-      GLSL_ARRAY ("struct R { uint a; float b, c; };" BUFFER (0, "R table[]") BUFFER (1, "uint a[]")
-                      BUFFER (2, "uint b[]"),
-          "b[i] = table[a[i]].a;"),
-      gpu_test_text (
-          "bind=table=file:%s", gpu_test_temp_file ("r.npy", records, sizeof records - 1)),
-      "elements of 12 bytes, but .*r.npy");
+      GLSL_ARRAY ("struct R { uint a; float b, c; };" BUFFER (0, "R table[]")
+                      BUFFER (1, "uint a[]"),
+          "a[i] = table[a[i]].a;"),
+      to_records, "elements of 12 bytes, but .*r.npy");
 }
 GST_END_TEST;
 
@@ -408,8 +413,6 @@ GST_START_TEST (test_arrays_that_do_not_fit_are_explained)
   compute_expect_error (WORDS, 12, ADD_ONE, "output-dims=2", "works in place");
   compute_expect_error (WORDS, 12, GLSL_ARRAY (UINTS_IN_AND_OUT, "b[i] = a[i];"), "! " FLOATS,
       "declared as uint32, but the output is float32");
-  compute_expect_error (WORDS, 12, NULL, "builtin=affine ! " WORDS, "makes float32.*builtin=cast");
-  compute_expect_error (FLOATS, 12, NULL, "builtin=reduce ! " FLOATS, "makes float64");
   compute_expect_error (
       "tensor/strided,type=struct,stride=12", 12, NULL, "builtin=cast", "the input has records");
 }

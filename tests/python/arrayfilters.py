@@ -94,6 +94,20 @@ def test_reduce_each_type():
     )
 
 
+def test_downstream_may_choose_the_type():
+    array = np.array([-300, -2, 5, 77, 1000], "i2")
+    results = {
+        "affine params=scale=0.5": array * 0.5,
+        "reduce": array.sum(keepdims=True),
+        "reduce params=op=min": array.min(keepdims=True),
+    }
+    check(
+        Case(f"builtin={name} ! tensor/strided,type={dtype}", [array], saturated(result, dtype))
+        for name, result in results.items()
+        for dtype in map(np.dtype, ["u1", "i4", "f2", "f8"])
+    )
+
+
 def test_reduce_any_length():
     floats = np.dtype("f4")
     holed = values(floats, 9000)
