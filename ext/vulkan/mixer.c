@@ -277,7 +277,7 @@ step (GstGpuMixer *self, const Pads *pads, gboolean late, GError **error)
                                      : gst_gpu_compute_pad_finish (pad, leader, error);
     if (align == GST_GPU_ALIGN_ERROR)
       return GST_FLOW_ERROR;
-    if (align == GST_GPU_ALIGN_WAIT)
+    if (align == GST_GPU_ALIGN_WAIT && !is_gap)
       flow = GST_AGGREGATOR_FLOW_NEED_DATA;
   }
   if (flow != GST_FLOW_OK)

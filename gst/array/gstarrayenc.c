@@ -177,8 +177,9 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *input)
     case GST_EVENT_EOS:
       if (!finish (self))
         return FALSE;
-      /* Another stream may follow, and is a file of its own. */
-      reset (self);
+      /* Another stream may follow, which needs a header of its own. */
+      if (self->writer)
+        reset (self);
       break;
     default:
       break;

@@ -196,7 +196,7 @@ make_gaps (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   GstBuffer *buffer = info->data;
 
-  if (GST_BUFFER_OFFSET (buffer) % 20 == 0)
+  if (GST_BUFFER_OFFSET (buffer) % 20 == 19)
     return GST_PAD_PROBE_OK;
   gst_pad_push_event (
       pad, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
@@ -206,7 +206,7 @@ make_gaps (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 GST_START_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads)
 {
   GstElement *pipeline =
-      gpu_test_parse ("videotestsrc num-buffers=41 pattern=white ! " PIXEL (
+      gpu_test_parse ("videotestsrc num-buffers=60 pattern=white ! " PIXEL (
                           30) " ! tee name=t "
                               "t. ! identity name=sparse ! c.sink_0  t. ! c.sink_1 "
                               "vulkancomputemulti name=c location=%s ! appsink name=out sync=false",
@@ -216,6 +216,22 @@ GST_START_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads)
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   for (guint n = 0; n < 3; n++)
     expect (pipeline, ARRAY (guint8, 255, 255, 0, 255));
+  expect_end (pipeline);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_both_pads_may_start_with_a_gap)
+{
+  GstElement *pipeline =
+      gpu_test_parse ("videotestsrc name=sparse num-buffers=20 pattern=white ! " PIXEL (
+                          30) " ! tee name=t "
+                              "t. ! c.sink_0  t. ! c.sink_1 "
+                              "vulkancomputemulti name=c location=%s ! appsink name=out sync=false",
+          shader_file (COMBINE));
+
+  gpu_test_probe (pipeline, "sparse", "src", GST_PAD_PROBE_TYPE_BUFFER, make_gaps, NULL);
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  expect (pipeline, ARRAY (guint8, 255, 255, 0, 255));
   expect_end (pipeline);
 }
 GST_END_TEST;
@@ -369,6 +385,7 @@ GPU_TEST_MAIN (GPU_TEST (test_wgsl_scales_and_adds_two_arrays),
     GPU_TEST (test_video_is_aligned_by_time),
     GPU_TEST (test_caps_change_with_the_buffer_that_they_describe),
     GPU_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads),
+    GPU_TEST (test_both_pads_may_start_with_a_gap),
     GPU_TEST (test_a_new_shader_may_come_with_new_caps),
     GPU_TEST (test_inputs_of_other_formats_and_kinds), GPU_TEST (test_pads_and_inputs_must_match),
     GPU_TEST (test_seek_starts_both_inputs_again),

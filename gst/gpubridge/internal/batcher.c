@@ -133,6 +133,7 @@ batch_free (gpointer data)
   GstGpuBatch *batch = data;
 
   gst_gpu_points_clear (&batch->waits);
+  gst_gpu_point_clear (&batch->anticipated);
   g_free (batch);
 }
 
@@ -148,6 +149,7 @@ take_batch (GstGpuBatcher *batcher, GError **error)
       return NULL;
     if (gst_gpu_point_is_reached (&end)) {
       gst_gpu_points_clear (&batch->waits);
+      gst_gpu_point_clear (&batch->anticipated);
       return g_queue_pop_head (&batcher->submitted);
     }
   }

@@ -22,6 +22,8 @@ typedef struct {
   /* The timeline value of its last job, which the batch signals. */
   guint64 value;
   GstGpuPoints waits;
+  /* What an empty submit before it waits for, whose semaphore must outlive that submit. */
+  GstGpuPoint anticipated;
 } GstGpuBatch;
 
 struct _GstGpuBatcher {
@@ -61,7 +63,7 @@ gboolean gst_gpu_batcher_open (GstGpuBatcher *batcher, GError **error);
 gboolean gst_gpu_batcher_submit (GstGpuBatcher *batcher, GError **error);
 
 /* Notes that a buffer has come from CUDA, to be ready at @point. TRUE if the queue has been made to
- * wait for that, which the open batch must then do too, to keep the semaphore alive. */
+ * wait for that, which the caller must then make the open batch's `anticipated`. */
 gboolean gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point);
 
 /* Adds to the next barrier what moves @allocation between queue families and to the general

@@ -144,7 +144,7 @@ gst_gpu_allocation_announce (GstGpuAllocation *allocation, GError **error)
   }
   /* An empty job, in case the buffer is dropped and no other comes. */
   batcher->last_value++;
-  gst_gpu_points_add (&batcher->open->waits, &ready);
+  gst_gpu_point_set (&batcher->open->anticipated, ready.timeline, ready.value);
   return TRUE;
 }
 
