@@ -179,7 +179,10 @@ static GstFlowReturn
 renegotiate (GstGpuMixer *self, const Pads *pads, GError **error)
 {
   const GstFlowReturn flow = gst_gpu_mixer_drain (self);
-  return flow != GST_FLOW_OK || negotiate (self, pads, error) ? flow : GST_FLOW_ERROR;
+
+  if (flow != GST_FLOW_OK)
+    return flow;
+  return negotiate (self, pads, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static GstFlowReturn

@@ -1,6 +1,6 @@
 /* arrayparse: turns raw bytes or .npy files into arrays.
  *
- * Straight behind a seekable source, it pulls whole buffers straight into downstream's memory. */
+ * Directly behind a seekable source, it pulls whole buffers straight into downstream's memory. */
 #include "config.h"
 
 #include "cutter.h"

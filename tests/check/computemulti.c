@@ -203,36 +203,32 @@ make_gaps (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_DROP;
 }
 
-GST_START_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads)
+/* One source feeds both pads. What leaves the element named @sparse is mostly gaps. */
+static void
+play_with_gaps (const gchar *sparse, guint n_results)
 {
   GstElement *pipeline =
-      gpu_test_parse ("videotestsrc num-buffers=60 pattern=white ! " PIXEL (
-                          30) " ! tee name=t "
-                              "t. ! identity name=sparse ! c.sink_0  t. ! c.sink_1 "
-                              "vulkancomputemulti name=c location=%s ! appsink name=out sync=false",
-          shader_file (COMBINE));
+      gpu_test_parse ("videotestsrc name=source num-buffers=%u pattern=white ! %s ! tee name=t "
+                      "t. ! identity name=first ! c.sink_0  t. ! c.sink_1 "
+                      "vulkancomputemulti name=c location=%s ! appsink name=out sync=false",
+          20 * n_results, PIXEL (30), shader_file (COMBINE));
 
-  gpu_test_probe (pipeline, "sparse", "src", GST_PAD_PROBE_TYPE_BUFFER, make_gaps, NULL);
+  gpu_test_probe (pipeline, sparse, "src", GST_PAD_PROBE_TYPE_BUFFER, make_gaps, NULL);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
-  for (guint n = 0; n < 3; n++)
+  for (guint n = 0; n < n_results; n++)
     expect (pipeline, ARRAY (guint8, 255, 255, 0, 255));
   expect_end (pipeline);
+}
+
+GST_START_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads)
+{
+  play_with_gaps ("first", 3);
 }
 GST_END_TEST;
 
 GST_START_TEST (test_both_pads_may_start_with_a_gap)
 {
-  GstElement *pipeline =
-      gpu_test_parse ("videotestsrc name=sparse num-buffers=20 pattern=white ! " PIXEL (
-                          30) " ! tee name=t "
-                              "t. ! c.sink_0  t. ! c.sink_1 "
-                              "vulkancomputemulti name=c location=%s ! appsink name=out sync=false",
-          shader_file (COMBINE));
-
-  gpu_test_probe (pipeline, "sparse", "src", GST_PAD_PROBE_TYPE_BUFFER, make_gaps, NULL);
-  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
-  expect (pipeline, ARRAY (guint8, 255, 255, 0, 255));
-  expect_end (pipeline);
+  play_with_gaps ("source", 1);
 }
 GST_END_TEST;
 

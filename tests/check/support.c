@@ -76,10 +76,12 @@ GST_START_TEST (test_expects_one_error)
 {
   GstElement *pipeline = gpu_test_parse ("fakesrc ! queue ! identity error-after=2 ! fakesink");
 
-  if (!g_getenv (INNER_RUN))
+  if (g_getenv (INNER_RUN)) {
+    for (guint i = 0; i < 2; i++)
+      GST_ELEMENT_ERROR (pipeline, STREAM, FAILED, ("Twice, as requested"), (NULL));
+  } else {
     assert_inner_run_reports (__func__, "1", "^not ok 1 ");
-  for (guint i = 0; g_getenv (INNER_RUN) && i < 2; i++)
-    GST_ELEMENT_ERROR (pipeline, STREAM, FAILED, ("Twice, as requested"), (NULL));
+  }
   gpu_test_expect_error (pipeline, "as requested");
 }
 GST_END_TEST;

@@ -5,7 +5,7 @@
 #include "text.h"
 
 #include <ext/wgsl/wgsl.h>
-#include <gst/gpubridge/internal/fail.h>
+#include <gst/gpubridge/internal/common.h>
 
 #define shader_error(error, ...) gst_gpu_fail (error, SHADER, __VA_ARGS__)
 

@@ -73,12 +73,6 @@ component (Folder *self, guint32 vector, guint index)
   return binary (self, SpvOpCompositeExtract, self->scalar, vector, index);
 }
 
-static guint32
-pointee (const Module *module, guint32 variable)
-{
-  return module_pointee (module, module_find (module, variable))->result;
-}
-
 /* Which of the three built-ins @id is the variable of, or SpvBuiltInMax. */
 static SpvBuiltIn
 builtin_of (const Module *module, guint32 id)
@@ -128,7 +122,8 @@ unfolded (Folder *self, guint32 variable, SpvBuiltIn builtin)
   const guint32 size = vector_of (self, self->size[0], self->size[1], self->size[2]);
   const guint32 groups = binary (self, SpvOpISub, self->vector, wanted, group);
   const guint32 shift = binary (self, SpvOpIMul, self->vector, groups, size);
-  const guint32 real = load (self, variable, pointee (self->module, variable));
+  const Instruction *type = module_pointee (self->module, module_find (self->module, variable));
+  const guint32 real = load (self, variable, type->result);
   return binary (self, SpvOpIAdd, self->vector, real, shift);
 }
 
@@ -215,8 +210,8 @@ find_input (Folder *self, Input *input, SpvBuiltIn builtin)
   {
     if (instruction->opcode == SpvOpVariable &&
         builtin_of (self->module, instruction->result) == builtin) {
-      *input = (Input) { builtin, instruction->result, pointee (self->module, instruction->result),
-        FALSE };
+      *input = (Input) { builtin, instruction->result,
+        module_pointee (self->module, instruction)->result, FALSE };
       return;
     }
   }
@@ -232,7 +227,7 @@ find_types (Folder *self)
     if (instruction->opcode == SpvOpVariable &&
         builtin_of (self->module, instruction->result) != SpvBuiltInMax) {
       self->pointer = instruction->type;
-      self->vector = pointee (self->module, instruction->result);
+      self->vector = module_pointee (self->module, instruction)->result;
       self->scalar = module_find (self->module, self->vector)->words[2];
       return TRUE;
     }

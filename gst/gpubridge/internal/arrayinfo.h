@@ -2,8 +2,6 @@
  * dimension; a single value counts as one row. */
 #pragma once
 
-#include "fail.h"
-
 #include "common.h"
 
 #include <gst/gpubridge/gstgpuarrayinfo.h>

@@ -8,6 +8,11 @@
 /* The library's debug category, "gpubridge". */
 GstDebugCategory *gst_gpu_debug_category (void);
 
+/* Sets @error to GST_GPU_ERROR_@code and is FALSE: return gst_gpu_fail (error, SHADER, "..."); */
+#define gst_gpu_fail(error, code, ...) \
+  (g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_##code, __VA_ARGS__), FALSE)
+#define gst_gpu_invalid(error, ...) gst_gpu_fail (error, INVALID, __VA_ARGS__)
+
 /* FALSE with @error set if @result is a failure of @call. */
 gboolean gst_gpu_vk_check (VkResult result, const gchar *call, GError **error);
 
