@@ -112,13 +112,14 @@ GST_START_TEST (test_a_timed_stream_is_not_held_back)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_progress_is_told_and_a_second_run_works)
+static void
+check_progress_twice (const gchar *between)
 {
   static const guint8 zeros[1000];
   GstElement *pipeline =
-      gpu_test_parse ("filesrc location=\"%s\" ! identity ! arrayparse type=uint8 dims=100 "
+      gpu_test_parse ("filesrc location=\"%s\" ! %s arrayparse type=uint8 dims=100 "
                       "! arrayenc name=enc format=raw ! fakesink",
-          gpu_test_temp_file ("in", zeros, sizeof zeros));
+          gpu_test_temp_file ("in", zeros, sizeof zeros), between);
   GstElement *encoder = gpu_test_element (pipeline, "enc");
   gint64 position, duration;
 
@@ -136,6 +137,12 @@ GST_START_TEST (test_progress_is_told_and_a_second_run_works)
     gpu_test_set_state (pipeline, GST_STATE_READY);
   }
   gpu_test_stop (pipeline);
+}
+
+GST_START_TEST (test_progress_is_told_and_a_second_run_works)
+{
+  check_progress_twice ("");
+  check_progress_twice ("identity !");
 }
 GST_END_TEST;
 

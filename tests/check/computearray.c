@@ -159,7 +159,7 @@ GST_START_TEST (test_array_above_the_binding_limit_is_an_error)
   /* A real GPU binds all that it promises to allocate. */
   if (gpu_test_cuda () != GPU_TEST_CUDA_REAL)
     compute_expect_error (
-        WORDS, (128 << 20) + 4, ADD_ONE, "", "134217732 bytes.*at most 134217728");
+        WORDS, (128 << 20) + 4, ADD_ONE, "", "134217732 bytes.*at most 134217728.*rows-per-buffer");
 }
 GST_END_TEST;
 

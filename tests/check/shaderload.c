@@ -104,7 +104,7 @@ GST_START_TEST (test_glsl_needs_no_ceremony)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_includes_are_relative)
+GST_START_TEST (test_includes_are_relative_and_watched)
 {
   gpu_test_temp_file ("a b/lib/size.glsl",
       "\xef\xbb\xbflayout(local_size_x = 8) in;\r\n#include \"../body.glsl\"\r\n", -1);
@@ -113,6 +113,21 @@ GST_START_TEST (test_includes_are_relative)
       file ("a b/main.comp", "#version 450\n#include \"lib/size.glsl\"\n", -1);
 
   assert_is_copy (source);
+
+  GstGpuShaderSource watched = source;
+  watched.watch = gst_gpu_watch_new ();
+  gst_gpu_shader_unref (load (watched));
+  static const gchar *const names[] = { "a b/main.comp", "a b/lib/size.glsl", "a b/body.glsl" };
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
+    const gchar *path = gpu_test_temp_file (names[i], NULL, 0);
+    g_autofree gchar *text = NULL;
+
+    fail_if (gst_gpu_watch_poll (watched.watch));
+    fail_unless (g_file_get_contents (path, &text, NULL, NULL));
+    gpu_test_temp_file (names[i], gpu_test_text ("%s\n", text), -1);
+    fail_unless (gst_gpu_watch_poll (watched.watch), "%s is not watched", names[i]);
+  }
+  gst_gpu_watch_free (watched.watch);
 
   gpu_test_temp_file ("a b/body.glsl", "\n\nvoid main() { oops; }\n", -1);
   assert_refused (source, "body.glsl:3: .*oops");
@@ -287,7 +302,8 @@ GST_END_TEST;
 GPU_TEST_MAIN (GPU_TEST (test_builtins_load_and_document_all_their_parameters),
     GPU_TEST (test_glsl_loads_however_it_was_saved),
     GPU_TEST (test_wgsl_loads_however_it_was_saved), GPU_TEST (test_glsl_needs_no_ceremony),
-    GPU_TEST (test_includes_are_relative), GPU_TEST (test_errors_name_file_line_and_cause),
+    GPU_TEST (test_includes_are_relative_and_watched),
+    GPU_TEST (test_errors_name_file_line_and_cause),
     GPU_TEST (test_wgsl_errors_name_line_and_column), GPU_TEST (test_spirv_is_validated),
     GPU_TEST (test_entry_point_chooses_the_function),
     GPU_TEST (test_bad_directives_name_their_line))
