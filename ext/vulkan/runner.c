@@ -10,6 +10,15 @@
 /* Zeroing less than this is cheaper than proving, for each new length, that there is no need. */
 #define SMALL_BUFFER (256 * 1024)
 
+/* One pass of one run. Working out its pipeline and invocations is half of the host's own time for
+ * a buffer, so they are kept while parameters and sizes stay the same. */
+typedef struct {
+  GstGpuCoverage *coverage;
+  /* NULL until worked out. */
+  GstGpuPipeline *pipeline;
+  GstGpuExtent invocations;
+} Step;
+
 struct _GstGpuRunner {
   GstGpuDevice *device;
   GstGpuScript *script;
@@ -21,9 +30,13 @@ struct _GstGpuRunner {
 
   /* For each binding. */
   GstGpuResource *resources;
-  /* For each pass of each run. */
-  GstGpuCoverage **coverages;
   guint8 *push;
+
+  Step *steps;
+  guint n_steps;
+  /* What the steps were worked out for: the last run's parameters, and these lengths. */
+  gboolean same_params;
+  guint64 in_count, out_count;
 };
 
 /* One run over one buffer. */
@@ -48,10 +61,10 @@ gst_gpu_runner_new (GstGpuDevice *device, GstGpuScript *script, GstGpuConverter 
   self->resources = g_new0 (GstGpuResource, self->shader->n_bindings);
   self->push = g_malloc0 (device->properties.limits.maxPushConstantsSize);
 
-  const guint n_launches = plan->n_runs * self->shader->n_passes;
-  self->coverages = g_new0 (GstGpuCoverage *, n_launches);
-  for (guint i = 0; i < n_launches; i++)
-    self->coverages[i] = gst_gpu_coverage_new (self->shader);
+  self->n_steps = plan->n_runs * self->shader->n_passes;
+  self->steps = g_new0 (Step, self->n_steps);
+  for (guint i = 0; i < self->n_steps; i++)
+    self->steps[i].coverage = gst_gpu_coverage_new (self->shader);
 
   self->ports = gst_gpu_ports_new (device, script, converter, plan, error);
   self->supplies = self->ports ? gst_gpu_supplies_new (device, script, plan, error) : NULL;
@@ -64,11 +77,11 @@ gst_gpu_runner_free (GstGpuRunner *runner)
   gst_gpu_script_wait (runner->script);
   g_clear_pointer (&runner->supplies, gst_gpu_supplies_free);
   g_clear_pointer (&runner->ports, gst_gpu_ports_free);
-  for (guint i = 0; i < runner->plan->n_runs * runner->shader->n_passes; i++)
-    gst_gpu_coverage_free (runner->coverages[i]);
+  for (guint i = 0; i < runner->n_steps; i++)
+    gst_gpu_coverage_free (runner->steps[i].coverage);
   gst_gpu_program_unref (runner->program);
   gst_gpu_plan_free (runner->plan);
-  g_free (runner->coverages);
+  g_free (runner->steps);
   g_free (runner->resources);
   g_free (runner->push);
   g_free (runner);
@@ -153,6 +166,7 @@ gst_gpu_runner_check (GstGpuRunner *runner, const GstGpuParams *params, GError *
   GstGpuData samples[GST_GPU_MAX_INPUTS] = { 0 };
   Run run;
 
+  runner->same_params = FALSE;
   for (guint pad = 0; pad < plan->n_inputs; pad++)
     samples[pad].size = gst_gpu_media_sample_size (&plan->inputs[pad].media);
   if (!start_run (runner, &run, params, samples, error))
@@ -189,18 +203,45 @@ main_target (const GstGpuRunner *self, const GstGpuPass *pass)
 }
 
 static gboolean
-count_groups (const GstGpuRunner *self, const Run *run, GstGpuLaunch *launch, GError **error)
+work_out_step (GstGpuRunner *self, const Run *run, guint pass, Step *step, GError **error)
+{
+  if (step->pipeline && !self->shader->passes[pass].varies)
+    return TRUE;
+  if (self->plan->recipe->workgroups[0] == 0 &&
+      !gst_gpu_params_invocations (run->params, pass, &run->stream, &step->invocations, error))
+    return FALSE;
+
+  step->pipeline =
+      gst_gpu_program_get_pipeline (self->program, run->params, pass, &run->stream, error);
+  return step->pipeline != NULL;
+}
+
+static void
+drop_stale_steps (GstGpuRunner *self, const GstGpuStream *stream)
+{
+  if (self->same_params && self->in_count == stream->in.count &&
+      self->out_count == stream->out.count)
+    return;
+
+  self->same_params = TRUE;
+  self->in_count = stream->in.count;
+  self->out_count = stream->out.count;
+  for (guint i = 0; i < self->n_steps; i++)
+    self->steps[i].pipeline = NULL;
+  gst_gpu_program_trim (self->program, self->script);
+}
+
+static void
+count_groups (
+    const GstGpuRunner *self, const Run *run, GstGpuExtent invocations, GstGpuLaunch *launch)
 {
   const GstGpuRecipe *recipe = self->plan->recipe;
   const guint pass = launch->pipeline->pass;
-  GstGpuExtent invocations;
 
   if (recipe->workgroups[0] > 0) {
     memcpy (launch->groups, recipe->workgroups, sizeof launch->groups);
-    return TRUE;
+    return;
   }
-  if (!gst_gpu_params_invocations (run->params, pass, &run->stream, &invocations, error))
-    return FALSE;
 
   if (invocations.n == 0) {
     const guint target = main_target (self, &self->shader->passes[pass]);
@@ -217,7 +258,6 @@ count_groups (const GstGpuRunner *self, const Run *run, GstGpuLaunch *launch, GE
           launch->pipeline->kernel->workgroup_size, invocations.v);
   }
   gst_gpu_launch_cover (launch, invocations.v);
-  return TRUE;
 }
 
 static gboolean
@@ -250,11 +290,11 @@ is_first_use (const GstGpuRunner *self, guint pass, guint slot, gboolean *read)
 /* Outputs and temporaries come from pools. Each is zeroed, unless the first pass that uses it is
  * sure to overwrite all of it. */
 static void
-zero_what_is_new (GstGpuRunner *self, const Run *run, const GstGpuLaunch *launch)
+zero_what_is_new (
+    GstGpuRunner *self, const Run *run, const GstGpuLaunch *launch, GstGpuCoverage *coverage)
 {
   const guint pass = launch->pipeline->pass;
   const GstGpuPass *uses = &self->shader->passes[pass];
-  GstGpuCoverage *coverage = self->coverages[run->index * self->shader->n_passes + pass];
   /* The shader's word holds only for its own number of invocations. */
   const gboolean promised = self->shader->overwrites && self->plan->recipe->workgroups[0] == 0;
 
@@ -286,17 +326,19 @@ zero_what_is_new (GstGpuRunner *self, const Run *run, const GstGpuLaunch *launch
 static gboolean
 add_pass (GstGpuRunner *self, const Run *run, guint pass, guint stage, GError **error)
 {
+  Step *step = &self->steps[run->index * self->shader->n_passes + pass];
+
+  if (!work_out_step (self, run, pass, step, error))
+    return FALSE;
+
   GstGpuLaunch launch = {
-    .pipeline =
-        gst_gpu_program_get_pipeline (self->program, run->params, pass, &run->stream, error),
+    .pipeline = step->pipeline,
     .resources = self->resources,
     .push = self->push,
   };
-
-  if (!launch.pipeline || !count_groups (self, run, &launch, error))
-    return FALSE;
+  count_groups (self, run, step->invocations, &launch);
   gst_gpu_params_write_push (run->params, pass, &run->stream, self->push);
-  zero_what_is_new (self, run, &launch);
+  zero_what_is_new (self, run, &launch, step->coverage);
   return gst_gpu_program_launch (self->program, &launch, self->script, stage, error);
 }
 
@@ -351,11 +393,11 @@ gst_gpu_runner_run (GstGpuRunner *runner, const GstGpuParams *params, const GstG
   g_auto (GstGpuData) result = { 0 };
   Run run;
 
-  gst_gpu_program_trim (runner->program, runner->script);
   if (!start_run (runner, &run, params, inputs, error))
     return FALSE;
   run.stream.time = moment->time;
   run.stream.frame = moment->frame;
+  drop_stale_steps (runner, &run.stream);
 
   if (!write_script (runner, &run, inputs, &result, error) ||
       !gst_gpu_script_record (runner->script, timer, error)) {

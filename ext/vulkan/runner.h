@@ -18,7 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuRunner, gst_gpu_runner_free)
 const GstGpuPlan *gst_gpu_runner_get_plan (const GstGpuRunner *runner);
 GstGpuProgram *gst_gpu_runner_get_program (const GstGpuRunner *runner);
 
-/* Builds the pipelines for @params, to learn before any buffer depends on it whether they can. */
+/* Builds the pipelines for @params, to learn before any buffer depends on it whether they can.
+ * This must come before a run whose @params differ from those of the last. */
 gboolean gst_gpu_runner_check (GstGpuRunner *runner, const GstGpuParams *params, GError **error);
 
 /* Where a buffer is in the stream. */

@@ -87,6 +87,45 @@ GST_START_TEST (test_time_and_frame_are_filled_in_and_the_rest_warns_once)
 }
 GST_END_TEST;
 
+/* Adds 1 to as many of @n zeros as there are invocations. */
+static void
+check_invocations (GstElement *pipeline, guint n, guint expected)
+{
+  const gfloat zeros[8] = { 0 };
+  gfloat marks[8] = { 0 };
+
+  for (guint i = 0; i < expected; i++)
+    marks[i] = 1;
+  compute_check (pipeline, zeros, n * sizeof (gfloat), marks, n * sizeof (gfloat), NULL);
+}
+
+#define MARK(over, members) \
+  GLSL_MAIN ("//gst:pass main over " over "\nlayout (local_size_x = 1) in;\n" A PUSHED (members), \
+      "a[gl_GlobalInvocationID.x] += 1;")
+
+GST_START_TEST (test_invocations_follow_parameters_length_and_frame)
+{
+  GstElement *pipeline =
+      compute_start (FLOATS, MARK ("count - spare", "uint spare"), "params=spare=1");
+
+  check_invocations (pipeline, 4, 3);
+  check_invocations (pipeline, 4, 3);
+  check_invocations (pipeline, 8, 7);
+  compute_set (pipeline, "params", "spare=5");
+  check_invocations (pipeline, 8, 3);
+
+  /* As a fact alone, and as a parameter that is filled in. */
+  compute_set (pipeline, "code", MARK ("frame > 4 ? 2 : 1", "uint spare"));
+  check_invocations (pipeline, 8, 1);
+  check_invocations (pipeline, 8, 2);
+  compute_set (pipeline, "code", MARK ("frame", "uint frame"));
+  check_invocations (pipeline, 8, 6);
+  check_invocations (pipeline, 8, 7);
+  assert_warning (NULL);
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_control_source_animates_a_scalar_across_an_edit)
 {
   GstElement *pipeline = compute_start (FLOATS, SCALE, "");
@@ -320,6 +359,7 @@ GST_END_TEST;
 GPU_TEST_MAIN (GPU_TEST (test_updates_merge_and_apply_from_the_next_buffer),
     GPU_TEST (test_buffers_in_flight_keep_their_own_values),
     GPU_TEST (test_time_and_frame_are_filled_in_and_the_rest_warns_once),
+    GPU_TEST (test_invocations_follow_parameters_length_and_frame),
     GPU_TEST (test_control_source_animates_a_scalar_across_an_edit),
     GPU_TEST (test_new_shader_may_change_the_output),
     GPU_TEST (test_parameter_may_change_the_output_size),

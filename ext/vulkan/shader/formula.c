@@ -14,6 +14,7 @@ typedef struct {
   const GstGpuParams *params;
   const GstGpuStream *stream;
   guint nesting;
+  gboolean saw_time_or_frame;
   /* What was expected where parsing stopped, if it did. */
   const gchar *expected;
 } Parser;
@@ -56,6 +57,8 @@ parse_name (Parser *parser)
   if (length == 0 || (param < 0 && fact < 0))
     return fail (parser, "a number, a parameter or a fact such as width");
   parser->at += length;
+  parser->saw_time_or_frame |=
+      stream_fact_varies (param >= 0 ? SHADER_PARAM (parser->params->shader, param)->fact : fact);
   return (gdouble) (param >= 0 ? params_value (parser->params, param, 0, parser->stream)
                                : stream_fact (parser->stream, fact));
 }
@@ -149,26 +152,48 @@ parse_expression (Parser *parser)
   return value;
 }
 
+static gint
+parse_list (Parser *parser, gdouble *values)
+{
+  gint count = 0;
+
+  do
+    values[count++] = parse_expression (parser);
+  while (count < GST_GPU_MAX_EXTENT && accept_token (parser, ","));
+  if (*parser->at)
+    fail (parser, "the end of the line");
+  return count;
+}
+
 gint
 formula_evaluate (const Formula *formula, const GstGpuParams *params, const GstGpuStream *stream,
     gdouble *values, GError **error)
 {
   Parser parser = { .at = formula->text, .params = params, .stream = stream };
-  gint count = 0;
 
   if (!formula->text)
     return 0;
-  do
-    values[count++] = parse_expression (&parser);
-  while (count < GST_GPU_MAX_EXTENT && accept_token (&parser, ","));
-  if (*parser.at)
-    fail (&parser, "the end of the line");
+
+  const gint count = parse_list (&parser, values);
   if (!parser.expected)
     return count;
 
   g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, "%s:%u: expected %s at '%s'",
       params->shader->public.label, formula->line, parser.expected, parser.at);
   return -1;
+}
+
+/* Any values will do, since both branches of a ?: are always read. */
+gboolean
+formula_varies (const Formula *formula, const GstGpuParams *params)
+{
+  const GstGpuStream stream = { 0 };
+  Parser parser = { .at = formula->text, .params = params, .stream = &stream };
+  gdouble values[GST_GPU_MAX_EXTENT];
+
+  if (formula->text)
+    parse_list (&parser, values);
+  return parser.saw_time_or_frame;
 }
 
 static gboolean

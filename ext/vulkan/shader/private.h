@@ -225,3 +225,5 @@ Number stream_fact (const GstGpuStream *stream, gint fact);
 /* Returns how many values were stored, up to GST_GPU_MAX_EXTENT, or -1. */
 gint formula_evaluate (const Formula *formula, const GstGpuParams *params,
     const GstGpuStream *stream, gdouble *values, GError **error);
+/* Whether it names time or frame. */
+gboolean formula_varies (const Formula *formula, const GstGpuParams *params);

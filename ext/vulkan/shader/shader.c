@@ -200,6 +200,16 @@ check_formulas (Shader *self, GError **error)
   return formula_evaluate (&directives->output, params, &stream, values, error) >= 0;
 }
 
+static void
+mark_varying_passes (Shader *self)
+{
+  g_autoptr (GstGpuParams) params = gst_gpu_params_new (&self->public);
+
+  for (guint i = 0; i < self->public.n_passes; i++)
+    self->public.passes[i].varies =
+        formula_varies (&g_array_index (self->code, PassCode, i).invocations, params);
+}
+
 GstGpuShader *
 gst_gpu_shader_load (const GstGpuShaderSource *where, GError **error)
 {
@@ -222,5 +232,6 @@ gst_gpu_shader_load (const GstGpuShaderSource *where, GError **error)
   if (!shader_finish_bindings (self, error) || !shader_document_params (self, error) ||
       !check_formulas (self, error))
     return NULL;
+  mark_varying_passes (self);
   return g_steal_pointer (&shader);
 }

@@ -98,6 +98,8 @@ typedef struct {
   guint n_slots;
   /* Bytes of push constants, a multiple of 4; 0 if there are none. */
   guint push_size;
+  /* Its number of invocations depends on time or frame. */
+  gboolean varies;
 } GstGpuPass;
 
 typedef struct {
