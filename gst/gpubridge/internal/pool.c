@@ -23,6 +23,7 @@ struct _GstGpuPool {
 
   GMutex lock;
   GCond returned;
+  guint n_waiting;
   GQueue idle;
   guint count;
   gsize bytes;
@@ -115,7 +116,9 @@ gst_gpu_pool_recycle (GstGpuPool *pool, GstGpuAllocation *allocation)
   const gboolean keep = !pool->closed;
   if (keep)
     g_queue_push_tail (&pool->idle, allocation);
-  g_cond_broadcast (&pool->returned);
+  /* GLib makes a system call even if nobody waits. */
+  if (pool->n_waiting > 0)
+    g_cond_broadcast (&pool->returned);
   g_mutex_unlock (&pool->lock);
 
   if (!keep)
@@ -262,9 +265,11 @@ take_without_growing (GstGpuPool *pool, gsize size, GstGpuSide writer)
   const gint64 deadline = g_get_monotonic_time () + PATIENCE;
 
   g_mutex_lock (&pool->lock);
+  pool->n_waiting++;
   while (pool->count > 0 && pool->idle.length == 0 &&
       g_cond_wait_until (&pool->returned, &pool->lock, deadline))
     continue;
+  pool->n_waiting--;
   g_mutex_unlock (&pool->lock);
   return take (pool, size, writer, BUSY);
 }
