@@ -137,22 +137,30 @@ batch_free (gpointer data)
   g_free (batch);
 }
 
-static GstGpuBatch *
-take_batch (GstGpuBatcher *batcher, GError **error)
+static gboolean
+retire_finished (GstGpuBatcher *batcher, GError **error)
 {
-  GstGpuBatch *batch = g_queue_peek_head (&batcher->submitted);
-
-  if (batch) {
+  for (GstGpuBatch *batch; (batch = g_queue_peek_head (&batcher->submitted));) {
     const GstGpuPoint end = { batcher->device->timeline, batch->value };
 
     if (batcher->submitted.length >= MAX_BATCHES && !gst_gpu_point_wait (&end, error))
-      return NULL;
-    if (gst_gpu_point_is_reached (&end)) {
-      gst_gpu_points_clear (&batch->waits);
-      gst_gpu_point_clear (&batch->anticipated);
-      return g_queue_pop_head (&batcher->submitted);
-    }
+      return FALSE;
+    if (!gst_gpu_point_is_reached (&end))
+      break;
+    gst_gpu_points_clear (&batch->waits);
+    gst_gpu_point_clear (&batch->anticipated);
+    g_queue_push_head_link (&batcher->spare, g_queue_pop_head_link (&batcher->submitted));
   }
+  return TRUE;
+}
+
+static GstGpuBatch *
+take_batch (GstGpuBatcher *batcher, GError **error)
+{
+  if (!retire_finished (batcher, error))
+    return NULL;
+  if (batcher->spare.length > 0)
+    return g_queue_pop_head (&batcher->spare);
 
   const VkCommandBufferAllocateInfo info = {
     .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
@@ -163,7 +171,8 @@ take_batch (GstGpuBatcher *batcher, GError **error)
 
   if (!GST_GPU_VK (error, vkAllocateCommandBuffers, batcher->device->handle, &info, commands))
     return NULL;
-  batch = g_new0 (GstGpuBatch, 1);
+
+  GstGpuBatch *batch = g_new0 (GstGpuBatch, 1);
   batch->prologue = commands[0];
   batch->commands = commands[1];
   return batch;
@@ -202,7 +211,7 @@ gst_gpu_batcher_open (GstGpuBatcher *batcher, GError **error)
   if (!batch)
     return FALSE;
   if (!begin (batch->commands, error)) {
-    g_queue_push_head (&batcher->submitted, batch);
+    g_queue_push_head (&batcher->spare, batch);
     return FALSE;
   }
 
@@ -439,6 +448,7 @@ gst_gpu_batcher_free (GstGpuBatcher *batcher)
   gst_gpu_device_finish (batcher->device);
   vkDestroyCommandPool (batcher->device->handle, batcher->command_pool, NULL);
   g_queue_clear_full (&batcher->submitted, batch_free);
+  g_queue_clear_full (&batcher->spare, batch_free);
   g_ptr_array_unref (batcher->used);
   g_array_unref (batcher->foreign_semaphores);
   g_array_unref (batcher->foreign_values);

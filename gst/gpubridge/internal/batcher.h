@@ -53,6 +53,8 @@ struct _GstGpuBatcher {
   gboolean prompt;
   VkCommandPool command_pool;
   GQueue submitted;
+  /* The last to finish comes first: its command buffers are still in the CPU's cache. */
+  GQueue spare;
   GError *failure;
   GstGpuIdleTimer *timer;
 };
