@@ -3,12 +3,12 @@
 //gst:param method = lanczos of lanczos|bilinear -- Three-lobed Lanczos, or the GPU's own filter
 //gst:planes each
 //gst:stretches
-//gst:pass main over out_width, out_height / 4
+//gst:pass main over out_width, out_height / (method == 1 ? 8 : 4)
 //gst:overwrites
 
-// A workgroup makes four rows of GROUP pixels. It filters the source columns that they need
-// vertically into shared memory, GROUP at a time, and filters those horizontally. Each vec4 below
-// has a value for each of the four rows, and each mat4 such a vec4 for each channel.
+// For Lanczos, a workgroup makes four rows of GROUP pixels. It filters the source columns that they
+// need vertically into shared memory, GROUP at a time, and filters those horizontally. Each vec4
+// there has a value for each of the four rows, and each mat4 such a vec4 for each channel.
 
 #include "plane.glsl"
 
@@ -112,21 +112,34 @@ mat4 resample(ivec2 at)
   return sum / total;
 }
 
+void store(ivec2 at, vec4 texel)
+{
+  if (all(lessThan(at, imageSize(dst))))
+    imageStore(dst, at, quantise(texel));
+}
+
+// Eight rows in each invocation. With fewer, starting the workgroups takes longer than their work.
+void bilinear(ivec2 at)
+{
+  vec4 rows[8];
+  for (int i = 0; i < 8; i++)
+    rows[i] = textureLod(src, (centre(at + ivec2(0, i)) + 0.5) / textureSize(src, 0), 0.0);
+  for (int i = 0; i < 8; i++)
+    store(at + ivec2(0, i), rows[i]);
+}
+
 void main()
 {
-  ivec2 at = ivec2(gl_GlobalInvocationID.xy) * ivec2(1, 4);
+  ivec2 id = ivec2(gl_GlobalInvocationID.xy);
   ratio = vec2(textureSize(src, 0)) / vec2(imageSize(dst));
   stretch = max(ratio, 1.0);
 
-  mat4 rows;
   if (method == BILINEAR) {
-    for (int i = 0; i < 4; i++)
-      rows[i] = textureLod(src, (centre(at + ivec2(0, i)) + 0.5) / textureSize(src, 0), 0.0);
-  } else {
-    rows = transpose(resample(at));
+    bilinear(id * ivec2(1, 8));
+    return;
   }
-  for (int i = 0; i < 4; i++) {
-    if (all(lessThan(at + ivec2(0, i), imageSize(dst))))
-      imageStore(dst, at + ivec2(0, i), quantise(rows[i]));
-  }
+  ivec2 at = id * ivec2(1, 4);
+  mat4 rows = transpose(resample(at));
+  for (int i = 0; i < 4; i++)
+    store(at + ivec2(0, i), rows[i]);
 }
