@@ -11,84 +11,10 @@
 /* About as long as the GPU takes to switch from CUDA to Vulkan and back. */
 #define PROMPT_TIME 300
 
-#define ANY_ACCESS (VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT)
-
-static VkAccessFlags
-access_before (guint32 from)
-{
-  return from == VK_QUEUE_FAMILY_EXTERNAL ? 0 : VK_ACCESS_MEMORY_WRITE_BIT;
-}
-
-static VkAccessFlags
-access_after (guint32 to)
-{
-  return to == VK_QUEUE_FAMILY_EXTERNAL ? 0 : ANY_ACCESS;
-}
-
-static void
-transfer_images (GstGpuBatcher *batcher, GstGpuAllocation *allocation, guint32 from, guint32 to)
-{
-  for (guint p = 0; p < allocation->n_planes; p++) {
-    const VkImageMemoryBarrier barrier = {
-      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-      .srcAccessMask = access_before (from),
-      .dstAccessMask = access_after (to),
-      .oldLayout = allocation->layouts[p],
-      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-      .srcQueueFamilyIndex = from,
-      .dstQueueFamilyIndex = to,
-      .image = allocation->planes[p].image,
-      .subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
-    };
-
-    if (from != to || barrier.oldLayout != barrier.newLayout)
-      g_array_append_val (batcher->pending.images, barrier);
-    allocation->layouts[p] = VK_IMAGE_LAYOUT_GENERAL;
-  }
-}
-
-void
-gst_gpu_batcher_transfer (
-    GstGpuBatcher *batcher, GstGpuAllocation *allocation, guint32 from, guint32 to)
-{
-  const VkBufferMemoryBarrier barrier = {
-    .sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
-    .srcAccessMask = access_before (from),
-    .dstAccessMask = access_after (to),
-    .srcQueueFamilyIndex = from,
-    .dstQueueFamilyIndex = to,
-    .buffer = (allocation->mirror ? allocation->mirror : allocation)->buffer,
-    .size = VK_WHOLE_SIZE,
-  };
-
-  if (barrier.buffer && from != to)
-    g_array_append_val (batcher->pending.buffers, barrier);
-  if (allocation->mirror)
-    from = to = VK_QUEUE_FAMILY_IGNORED;
-  transfer_images (batcher, allocation, from, to);
-}
-
-static void
-record_barrier (VkCommandBuffer commands, GstGpuTransfers *transfers, gboolean host_reads)
-{
-  const VkMemoryBarrier memory = {
-    .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-    .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-    .dstAccessMask = ANY_ACCESS | (host_reads ? VK_ACCESS_HOST_READ_BIT : 0),
-  };
-
-  vkCmdPipelineBarrier (commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-      VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | (host_reads ? VK_PIPELINE_STAGE_HOST_BIT : 0), 0, 1,
-      &memory, transfers->buffers->len, (gpointer) transfers->buffers->data, transfers->images->len,
-      (gpointer) transfers->images->data);
-  g_array_set_size (transfers->buffers, 0);
-  g_array_set_size (transfers->images, 0);
-}
-
 void
 gst_gpu_batcher_barrier (GstGpuBatcher *batcher)
 {
-  record_barrier (batcher->open->commands, &batcher->pending, FALSE);
+  gst_gpu_barrier_record (batcher->open->commands, &batcher->pending, GST_GPU_BEFORE_JOBS);
   batcher->fenced = batcher->last_value - 1;
 }
 
@@ -99,13 +25,6 @@ gst_gpu_batcher_update_images (GstGpuBatcher *batcher, const GstGpuAllocation *a
   gst_gpu_images_copy (
       allocation, batcher->open->commands, TRUE, allocation->mirror->buffer, 0, &allocation->video);
   gst_gpu_batcher_barrier (batcher);
-}
-
-static void
-move_all (GArray *from, GArray *to)
-{
-  g_array_append_vals (to, from->data, from->len);
-  g_array_set_size (from, 0);
 }
 
 void
@@ -119,12 +38,10 @@ gst_gpu_batcher_barrier_if_needed (GstGpuBatcher *batcher)
     needed |= waits->points[i].timeline == batcher->device->timeline &&
         waits->points[i].value > batcher->fenced;
 
-  if (needed) {
+  if (needed)
     gst_gpu_batcher_barrier (batcher);
-  } else {
-    move_all (batcher->pending.images, batcher->early.images);
-    move_all (batcher->pending.buffers, batcher->early.buffers);
-  }
+  else
+    gst_gpu_transfers_move (&batcher->pending, &batcher->early);
 }
 
 static void
@@ -242,7 +159,7 @@ update_mirrors (GstGpuBatcher *batcher)
   }
 }
 
-/* Gives shared memory back to the other API, and results to the host. */
+/* Gives shared memory back to the other API, and results to stock elements and the host. */
 static void
 record_releases (GstGpuBatcher *batcher)
 {
@@ -253,11 +170,12 @@ record_releases (GstGpuBatcher *batcher)
 
     host_reads |= allocation->host != NULL;
     if (allocation->owned_outside)
-      gst_gpu_batcher_transfer (
-          batcher, allocation, batcher->device->queue->family, VK_QUEUE_FAMILY_EXTERNAL);
+      gst_gpu_transfers_add (
+          &batcher->pending, allocation, batcher->device->queue->family, VK_QUEUE_FAMILY_EXTERNAL);
   }
   g_ptr_array_set_size (batcher->used, 0);
-  record_barrier (batcher->open->commands, &batcher->pending, host_reads);
+  gst_gpu_barrier_record (batcher->open->commands, &batcher->pending,
+      host_reads ? GST_GPU_BEFORE_ALL_COMMANDS_AND_HOST : GST_GPU_BEFORE_ALL_COMMANDS);
 }
 
 static gboolean
@@ -265,7 +183,7 @@ record_prologue (GstGpuBatcher *batcher, const GstGpuBatch *batch, GError **erro
 {
   if (!begin (batch->prologue, error))
     return FALSE;
-  record_barrier (batch->prologue, &batcher->early, FALSE);
+  gst_gpu_barrier_record (batch->prologue, &batcher->early, GST_GPU_BEFORE_JOBS);
   return GST_GPU_VK (error, vkEndCommandBuffer, batch->prologue);
 }
 
@@ -397,22 +315,6 @@ submit_old_batch (gpointer data)
   gst_gpu_batcher_submit (batcher, NULL);
 }
 
-static GstGpuTransfers
-transfers_new (void)
-{
-  return (GstGpuTransfers) {
-    .images = g_array_new (FALSE, FALSE, sizeof (VkImageMemoryBarrier)),
-    .buffers = g_array_new (FALSE, FALSE, sizeof (VkBufferMemoryBarrier)),
-  };
-}
-
-static void
-transfers_clear (const GstGpuTransfers *transfers)
-{
-  g_array_unref (transfers->images);
-  g_array_unref (transfers->buffers);
-}
-
 GstGpuBatcher *
 gst_gpu_batcher_new (GstGpuDevice *device, GError **error)
 {
@@ -432,8 +334,8 @@ gst_gpu_batcher_new (GstGpuDevice *device, GError **error)
   batcher->used = g_ptr_array_new ();
   batcher->foreign_semaphores = g_array_new (FALSE, FALSE, sizeof (VkSemaphore));
   batcher->foreign_values = g_array_new (FALSE, FALSE, sizeof (guint64));
-  batcher->pending = transfers_new ();
-  batcher->early = transfers_new ();
+  batcher->pending = gst_gpu_transfers_new ();
+  batcher->early = gst_gpu_transfers_new ();
   g_mutex_init (&batcher->lock);
   batcher->timer = gst_gpu_idle_timer_new (submit_old_batch, batcher);
   return batcher;
@@ -452,8 +354,8 @@ gst_gpu_batcher_free (GstGpuBatcher *batcher)
   g_ptr_array_unref (batcher->used);
   g_array_unref (batcher->foreign_semaphores);
   g_array_unref (batcher->foreign_values);
-  transfers_clear (&batcher->pending);
-  transfers_clear (&batcher->early);
+  gst_gpu_transfers_clear (&batcher->pending);
+  gst_gpu_transfers_clear (&batcher->early);
   g_clear_error (&batcher->failure);
   g_mutex_clear (&batcher->lock);
   g_free (batcher);

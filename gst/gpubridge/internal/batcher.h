@@ -1,19 +1,8 @@
 /* Gathers jobs into batches and submits them. For job.c, which holds @lock around these calls. */
 #pragma once
 
-#include "allocation.h"
+#include "barriers.h"
 #include "idletimer.h"
-
-typedef struct {
-  GArray *images;
-  GArray *buffers;
-} GstGpuTransfers;
-
-static inline gboolean
-gst_gpu_transfers_any (const GstGpuTransfers *transfers)
-{
-  return transfers->images->len > 0 || transfers->buffers->len > 0;
-}
 
 typedef struct {
   /* Submitted ahead of @commands, if any transfers were put forward. */
@@ -68,11 +57,7 @@ gboolean gst_gpu_batcher_submit (GstGpuBatcher *batcher, GError **error);
  * wait for that, which the caller must then make the open batch's `anticipated`. */
 gboolean gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point);
 
-/* Adds to the next barrier what moves @allocation between queue families and to the general
- * layout. Pass VK_QUEUE_FAMILY_IGNORED twice for the layout alone. */
-void gst_gpu_batcher_transfer (
-    GstGpuBatcher *batcher, GstGpuAllocation *allocation, guint32 from, guint32 to);
-/* Records a barrier between all earlier and all later work. */
+/* Records a barrier between all earlier work and later jobs. */
 void gst_gpu_batcher_barrier (GstGpuBatcher *batcher);
 /* The same, but only if the newest job must wait for one that no barrier separates it from.
  * Otherwise its transfers are put forward to the start of the batch. */

@@ -29,11 +29,11 @@ gst_gpu_job_use (GstGpuJob *job, GstGpuAllocation *allocation, GstGpuAccess acce
   gst_gpu_allocation_record (allocation, access, &job->point);
 
   if (new_in_batch && allocation->owned_outside)
-    gst_gpu_batcher_transfer (
-        batcher, allocation, VK_QUEUE_FAMILY_EXTERNAL, job->device->queue->family);
+    gst_gpu_transfers_add (
+        &batcher->pending, allocation, VK_QUEUE_FAMILY_EXTERNAL, job->device->queue->family);
   else
-    gst_gpu_batcher_transfer (
-        batcher, allocation, VK_QUEUE_FAMILY_IGNORED, VK_QUEUE_FAMILY_IGNORED);
+    gst_gpu_transfers_add (
+        &batcher->pending, allocation, VK_QUEUE_FAMILY_IGNORED, VK_QUEUE_FAMILY_IGNORED);
 
   if (allocation->mirror) {
     if (atomic_exchange (&allocation->mirror_is_newer, FALSE))

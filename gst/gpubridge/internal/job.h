@@ -35,7 +35,8 @@ void gst_gpu_job_use (GstGpuJob *job, GstGpuAllocation *allocation, GstGpuAccess
 void gst_gpu_job_wait (GstGpuJob *job, VkSemaphore semaphore, guint64 value);
 
 /* The command buffer, behind a barrier against all that was recorded before. Call it again between
- * steps that depend on each other. Bound pipelines and descriptors are not kept between jobs. */
+ * steps that depend on each other. Bound pipelines and descriptors are not kept between jobs.
+ * The barrier holds back only direct dispatches and transfer commands. */
 VkCommandBuffer gst_gpu_job_commands (GstGpuJob *job);
 /* In place of the first such call, for a job that has declared all the memory that it touches. It
  * may then run beside earlier jobs that it does not depend on, as the frames of a stream do. */

@@ -4,6 +4,7 @@ private_sources = files(
   '../gstgpuerror.c',
   'allocation.c',
   'arrayinfo.c',
+  'barriers.c',
   'batcher.c',
   'common.c',
   'contexts.c',
