@@ -2,7 +2,7 @@
 //gst:about Mirrors the picture
 //gst:param direction = horizontal of horizontal|vertical|both -- Which way the pixels move
 //gst:planes each
-//gst:pass main over out_width, out_height / 4
+//gst:pass main over out_width, out_height / 8
 //gst:overwrites
 
 #include "move.glsl"

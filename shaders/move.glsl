@@ -7,7 +7,7 @@ layout(binding = 0) uniform sampler2D src;
 layout(binding = 1) uniform writeonly image2D dst;
 
 // The rows that an invocation copies. With one, the GPU would mostly be waiting for single bytes.
-const int RUN = 4;
+const int RUN = 8;
 
 // @at and @last are in the output.
 ivec2 origin(ivec2 at, ivec2 last);

@@ -3,7 +3,7 @@
 //gst:param angle = 90 of 0|90|180|270 -- Degrees clockwise
 //gst:planes each
 //gst:output angle % 2 ? height : width, angle % 2 ? width : height
-//gst:pass main over out_width, out_height / 4
+//gst:pass main over out_width, out_height / 8
 //gst:overwrites
 
 #include "move.glsl"
