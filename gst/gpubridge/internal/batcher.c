@@ -197,17 +197,9 @@ submit_locked (const GstGpuDevice *device, const VkSubmitInfo *info, GError **er
   return ok;
 }
 
-/* The GPU starts its switch to Vulkan at the first submit, so an empty one lets it do that while
- * the host records the shaders. If no work followed soon, the switch would be wasted. */
-gboolean
-gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point)
+static gboolean
+submit_wait (const GstGpuDevice *device, const GstGpuPoint *point)
 {
-  if (batcher->n_arrivals++ > 0)
-    return FALSE;
-  batcher->first_arrival = g_get_monotonic_time ();
-  if (!batcher->prompt || batcher->failure)
-    return FALSE;
-
   const VkTimelineSemaphoreSubmitInfo timeline = {
     .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
     .waitSemaphoreValueCount = 1,
@@ -222,7 +214,29 @@ gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point)
   };
 
   GST_LOG ("starting the switch early");
-  return submit_locked (batcher->device, &info, NULL);
+  return submit_locked (device, &info, NULL);
+}
+
+/* The GPU starts its switch to Vulkan at the first submit, so an empty one lets it do that while
+ * the host records the shaders. If no work followed soon, the switch would be wasted. */
+gboolean
+gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point, GError **error)
+{
+  if (batcher->n_arrivals++ > 0)
+    return TRUE;
+  batcher->first_arrival = g_get_monotonic_time ();
+  if (!batcher->prompt || batcher->failure || !submit_wait (batcher->device, point))
+    return TRUE;
+
+  if (!gst_gpu_batcher_open (batcher, error)) {
+    /* No batch will keep the semaphore alive. */
+    gst_gpu_device_wait_idle (batcher->device);
+    return FALSE;
+  }
+  /* An empty job, in case the buffer is dropped and no other comes. */
+  batcher->last_value++;
+  gst_gpu_point_set (&batcher->open->anticipated, point->timeline, point->value);
+  return TRUE;
 }
 
 static gboolean

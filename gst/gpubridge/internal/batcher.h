@@ -53,9 +53,9 @@ gboolean gst_gpu_batcher_open (GstGpuBatcher *batcher, GError **error);
 /* Submits the open batch, if any. After one failure, all later work on the device fails. */
 gboolean gst_gpu_batcher_submit (GstGpuBatcher *batcher, GError **error);
 
-/* Notes that a buffer has come from CUDA, to be ready at @point. TRUE if the queue has been made to
- * wait for that, which the caller must then make the open batch's `anticipated`. */
-gboolean gst_gpu_batcher_anticipate (GstGpuBatcher *batcher, const GstGpuPoint *point);
+/* Notes that a buffer has come from CUDA, to be ready at @point. May open a batch. */
+gboolean gst_gpu_batcher_anticipate (
+    GstGpuBatcher *batcher, const GstGpuPoint *point, GError **error);
 
 /* Records a barrier between all earlier work and later jobs. */
 void gst_gpu_batcher_barrier (GstGpuBatcher *batcher);

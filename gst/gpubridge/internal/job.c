@@ -136,16 +136,7 @@ gst_gpu_allocation_announce (GstGpuAllocation *allocation, GError **error)
     return TRUE;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&batcher->lock);
-  if (!gst_gpu_batcher_anticipate (batcher, &ready))
-    return TRUE;
-  if (!gst_gpu_batcher_open (batcher, error)) {
-    gst_gpu_device_wait_idle (allocation->device);
-    return FALSE;
-  }
-  /* An empty job, in case the buffer is dropped and no other comes. */
-  batcher->last_value++;
-  gst_gpu_point_set (&batcher->open->anticipated, ready.timeline, ready.value);
-  return TRUE;
+  return gst_gpu_batcher_anticipate (batcher, &ready, error);
 }
 
 gboolean
