@@ -2,6 +2,7 @@
 #include "gputest.h"
 
 #include "gst/gpubridge/internal/batcher.h"
+#include "gst/gpubridge/internal/job.h"
 #include "gst/gpubridge/internal/vulkanview.h"
 
 #define DELAY (30 * GST_MSECOND)
@@ -194,7 +195,39 @@ GST_START_TEST (test_the_switch_may_start_before_the_shader_is_recorded)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_waiting_for_the_gpu_burns_no_cpu),
+/* The most jobs that wait for a submit, while a thousand are recorded on a frame of @source. */
+static guint64
+longest_batch (const gchar *source)
+{
+  GstElement *pipeline =
+      gpu_test_launch ("%s ! video/x-raw(memory:VulkanImage) ! " GPU_TEST_APPSINK, source);
+  g_autoptr (GstBuffer) buffer = gpu_test_pull_buffer (pipeline, "out");
+  GstGpuAllocation *allocation = gst_gpu_vulkan_view_get_allocation (buffer);
+  GstGpuDevice *device = allocation->device;
+  guint64 longest = 0;
+
+  fail_unless (gst_gpu_allocation_reclaim (allocation, NULL));
+  for (guint i = 0; i < 1000; i++) {
+    fail_unless (gst_gpu_allocation_pass (allocation, FALSE, NULL));
+
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->batcher->lock);
+    longest = MAX (longest, device->batcher->last_value - device->timeline->submitted);
+  }
+  gst_clear_buffer (&buffer);
+  gpu_test_stop (pipeline);
+  return longest;
+}
+
+GST_START_TEST (test_only_cuda_makes_batches_long)
+{
+  fail_unless (longest_batch ("videotestsrc num-buffers=1 ! vulkancompute builtin=invert") < 16);
+  gpu_test_share_devices ();
+  fail_unless (longest_batch ("cudapatternsrc num-buffers=1 ! " SMALL " ! cudatovulkan") > 64);
+}
+GST_END_TEST;
+
+GPU_TEST_MAIN (GPU_TEST (test_only_cuda_makes_batches_long),
+    GPU_TEST (test_waiting_for_the_gpu_burns_no_cpu),
     GPU_TEST (test_the_switch_may_start_before_the_shader_is_recorded),
     GPU_TEST (test_a_drain_or_a_gap_lets_all_go),
     GPU_TEST (test_a_discontinuity_stays_on_its_buffer),

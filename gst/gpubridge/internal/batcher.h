@@ -27,6 +27,8 @@ struct _GstGpuBatcher {
   GArray *foreign_values;
   gboolean urgent;
   guint64 last_value;
+  /* Some job, in any batch, has used memory that CUDA shares. */
+  gboolean meets_cuda;
 
   /* For the next barrier. */
   GstGpuTransfers pending;

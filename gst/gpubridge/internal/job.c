@@ -2,6 +2,9 @@
 
 #include "batcher.h"
 
+/* With no switch from CUDA to pay for, a longer batch only keeps the GPU waiting. */
+#define MAX_JOBS_WITHOUT_CUDA 16
+
 gboolean
 gst_gpu_job_begin (GstGpuJob *job, GstGpuDevice *device, GError **error)
 {
@@ -48,6 +51,7 @@ gst_gpu_job_use (GstGpuJob *job, GstGpuAllocation *allocation, GstGpuAccess acce
   allocation->owned_outside = allocation->imported && !allocation->lent;
   /* A stock element submits at once, and would overtake us. */
   batcher->urgent |= allocation->lent;
+  batcher->meets_cuda |= allocation->imported;
 }
 
 void
@@ -81,11 +85,12 @@ void
 gst_gpu_job_end (GstGpuJob *job, GstGpuPoint *point)
 {
   GstGpuBatcher *batcher = job->device->batcher;
+  const guint64 n_jobs = job->point.value - job->point.timeline->submitted;
 
   if (gst_gpu_transfers_any (&batcher->pending))
     gst_gpu_batcher_barrier (batcher);
   /* A failure stays with the batcher, and is reported to whoever needs the result. */
-  if (batcher->urgent)
+  if (batcher->urgent || (!batcher->meets_cuda && n_jobs >= MAX_JOBS_WITHOUT_CUDA))
     gst_gpu_batcher_submit (batcher, NULL);
   g_mutex_unlock (&batcher->lock);
 
