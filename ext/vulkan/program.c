@@ -70,13 +70,14 @@ gst_gpu_program_unref (GstGpuProgram *program)
   g_rc_box_release_full (program, program_clear);
 }
 
-void
+gboolean
 gst_gpu_program_trim (GstGpuProgram *program, GstGpuScript *script)
 {
-  if (program->pipelines->len > MAX_PIPELINES_PER_PASS * program->shader->n_passes) {
-    gst_gpu_script_wait (script);
-    drop_pipelines (program);
-  }
+  if (program->pipelines->len <= MAX_PIPELINES_PER_PASS * program->shader->n_passes)
+    return FALSE;
+  gst_gpu_script_wait (script);
+  drop_pipelines (program);
+  return TRUE;
 }
 
 static gboolean

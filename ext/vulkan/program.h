@@ -25,12 +25,13 @@ GstGpuProgram *gst_gpu_program_ref (GstGpuProgram *program);
 void gst_gpu_program_unref (GstGpuProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuProgram, gst_gpu_program_unref)
 
-/* Borrowed until the next gst_gpu_program_trim(). */
+/* Borrowed until gst_gpu_program_trim() drops it. */
 GstGpuPipeline *gst_gpu_program_get_pipeline (GstGpuProgram *program, const GstGpuParams *params,
     guint pass, const GstGpuStream *stream, GError **error);
 
-/* Drops the pipelines if changing constants have piled them up. @script must be empty. */
-void gst_gpu_program_trim (GstGpuProgram *program, GstGpuScript *script);
+/* Drops the pipelines, and returns TRUE, if changing constants have piled them up. @script must be
+ * empty. */
+gboolean gst_gpu_program_trim (GstGpuProgram *program, GstGpuScript *script);
 
 /* All that one dispatch is given. */
 typedef struct {

@@ -219,7 +219,9 @@ work_out_step (GstGpuRunner *self, const Run *run, guint pass, Step *step, GErro
 static void
 drop_stale_steps (GstGpuRunner *self, const GstGpuStream *stream)
 {
-  if (self->same_params && self->in_count == stream->in.count &&
+  const gboolean trimmed = gst_gpu_program_trim (self->program, self->script);
+
+  if (!trimmed && self->same_params && self->in_count == stream->in.count &&
       self->out_count == stream->out.count)
     return;
 
@@ -228,7 +230,6 @@ drop_stale_steps (GstGpuRunner *self, const GstGpuStream *stream)
   self->out_count = stream->out.count;
   for (guint i = 0; i < self->n_steps; i++)
     self->steps[i].pipeline = NULL;
-  gst_gpu_program_trim (self->program, self->script);
 }
 
 static void

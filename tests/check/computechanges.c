@@ -126,6 +126,23 @@ GST_START_TEST (test_invocations_follow_parameters_length_and_frame)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_constant_follows_more_lengths_than_pipelines_are_kept)
+{
+  GstElement *pipeline = compute_start (FLOATS,
+      GLSL_ARRAY (A "layout (constant_id = 0) const int gst_count = 0;", "a[i] += gst_count;"), "");
+  const gfloat zeros[20] = { 0 };
+  gfloat counts[G_N_ELEMENTS (zeros)];
+
+  for (guint n = 1; n <= G_N_ELEMENTS (zeros); n++) {
+    for (guint i = 0; i < n; i++)
+      counts[i] = (gfloat) n;
+    for (guint repeat = 0; repeat < 2; repeat++)
+      compute_check (pipeline, zeros, n * sizeof (gfloat), counts, n * sizeof (gfloat), NULL);
+  }
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_control_source_animates_a_scalar_across_an_edit)
 {
   GstElement *pipeline = compute_start (FLOATS, SCALE, "");
@@ -360,6 +377,7 @@ GPU_TEST_MAIN (GPU_TEST (test_updates_merge_and_apply_from_the_next_buffer),
     GPU_TEST (test_buffers_in_flight_keep_their_own_values),
     GPU_TEST (test_time_and_frame_are_filled_in_and_the_rest_warns_once),
     GPU_TEST (test_invocations_follow_parameters_length_and_frame),
+    GPU_TEST (test_a_constant_follows_more_lengths_than_pipelines_are_kept),
     GPU_TEST (test_control_source_animates_a_scalar_across_an_edit),
     GPU_TEST (test_new_shader_may_change_the_output),
     GPU_TEST (test_parameter_may_change_the_output_size),

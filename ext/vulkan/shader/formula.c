@@ -200,7 +200,7 @@ static gboolean
 evaluate_extent (const Formula *formula, const GstGpuParams *params, const GstGpuStream *stream,
     GstGpuExtent *extent, GError **error)
 {
-  gdouble values[GST_GPU_MAX_EXTENT];
+  gdouble values[GST_GPU_MAX_EXTENT] = { 0 };
   const gint count = formula_evaluate (formula, params, stream, values, error);
   if (count < 0)
     return FALSE;
