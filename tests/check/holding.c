@@ -220,7 +220,8 @@ longest_batch (const gchar *source)
 
 GST_START_TEST (test_only_cuda_makes_batches_long)
 {
-  fail_unless (longest_batch ("videotestsrc num-buffers=1 ! vulkancompute builtin=invert") < 16);
+  fail_unless_equals_uint64 (
+      longest_batch ("videotestsrc num-buffers=1 ! vulkancompute builtin=invert"), 15);
   gpu_test_share_devices ();
   fail_unless (longest_batch ("cudapatternsrc num-buffers=1 ! " SMALL " ! cudatovulkan") > 64);
 }

@@ -25,7 +25,7 @@ void gst_gpu_transfers_move (GstGpuTransfers *from, GstGpuTransfers *to);
 
 /* What a barrier holds back. */
 typedef enum {
-  /* Compute shaders and transfer commands, which is all that jobs record. */
+  /* Compute shaders and transfer commands, which is all the work that jobs do. */
   GST_GPU_BEFORE_JOBS,
   GST_GPU_BEFORE_ALL_COMMANDS,
   GST_GPU_BEFORE_ALL_COMMANDS_AND_HOST,

@@ -54,11 +54,14 @@ batch_free (gpointer data)
   g_free (batch);
 }
 
+/* A batch keeps its semaphores until the next one is over too: lavapipe still touches them just
+ * after it has signalled. */
 static gboolean
 retire_finished (GstGpuBatcher *batcher, GError **error)
 {
-  for (GstGpuBatch *batch; (batch = g_queue_peek_head (&batcher->submitted));) {
-    const GstGpuPoint end = { batcher->device->timeline, batch->value };
+  for (const GstGpuBatch *next; (next = g_queue_peek_nth (&batcher->submitted, 1));) {
+    const GstGpuPoint end = { batcher->device->timeline, next->value };
+    GstGpuBatch *batch = g_queue_peek_head (&batcher->submitted);
 
     if (batcher->submitted.length >= MAX_BATCHES && !gst_gpu_point_wait (&end, error))
       return FALSE;

@@ -27,8 +27,8 @@ struct _GstGpuBatcher {
   GArray *foreign_values;
   gboolean urgent;
   guint64 last_value;
-  /* Some job, in any batch, has used memory that CUDA shares. */
-  gboolean meets_cuda;
+  /* Some job, in any batch, has used memory that another API has imported. */
+  gboolean shares;
 
   /* For the next barrier. */
   GstGpuTransfers pending;

@@ -2,8 +2,8 @@
 
 #include "batcher.h"
 
-/* With no switch from CUDA to pay for, a longer batch only keeps the GPU waiting. */
-#define MAX_JOBS_WITHOUT_CUDA 16
+/* With no switch from another API to pay for, a longer batch only keeps the GPU waiting. */
+#define MAX_UNSHARED_JOBS 16
 
 gboolean
 gst_gpu_job_begin (GstGpuJob *job, GstGpuDevice *device, GError **error)
@@ -51,7 +51,7 @@ gst_gpu_job_use (GstGpuJob *job, GstGpuAllocation *allocation, GstGpuAccess acce
   allocation->owned_outside = allocation->imported && !allocation->lent;
   /* A stock element submits at once, and would overtake us. */
   batcher->urgent |= allocation->lent;
-  batcher->meets_cuda |= allocation->imported;
+  batcher->shares |= allocation->imported;
 }
 
 void
@@ -90,7 +90,7 @@ gst_gpu_job_end (GstGpuJob *job, GstGpuPoint *point)
   if (gst_gpu_transfers_any (&batcher->pending))
     gst_gpu_batcher_barrier (batcher);
   /* A failure stays with the batcher, and is reported to whoever needs the result. */
-  if (batcher->urgent || (!batcher->meets_cuda && n_jobs >= MAX_JOBS_WITHOUT_CUDA))
+  if (batcher->urgent || (!batcher->shares && n_jobs >= MAX_UNSHARED_JOBS))
     gst_gpu_batcher_submit (batcher, NULL);
   g_mutex_unlock (&batcher->lock);
 

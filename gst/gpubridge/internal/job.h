@@ -2,8 +2,8 @@
  *
  * Switching the GPU between CUDA and Vulkan costs far more than a typical shader, so jobs are not
  * submitted one by one. They are recorded into the device's open batch, which is submitted when
- * somebody needs a result, and at the latest after 20 ms; on a device that has not met CUDA, also
- * after 16 jobs. Jobs take effect in the order in which they were recorded.
+ * somebody needs a result, and at the latest after 20 ms; until the device shares memory with
+ * another API, also after 16 jobs. Jobs take effect in the order in which they were recorded.
  *
  *   GstGpuJob job;
  *   if (!gst_gpu_job_begin (&job, device, error))
