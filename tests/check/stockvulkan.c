@@ -35,14 +35,34 @@ GST_START_TEST (test_vulkanupload_before_ours)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_vulkandownload_beside_a_branch_that_holds_frames)
+static GstPadProbeReturn
+count_for_cuda (GstPad *pad, GstPadProbeInfo *info, gpointer lead)
 {
+  g_atomic_int_inc ((gint *) lead);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+expect_cuda_had_it (GstPad *pad, GstPadProbeInfo *info, gpointer lead)
+{
+  fail_unless (g_atomic_int_dec_and_test ((gint *) lead),
+      "vulkantocuda still holds a frame whose layout vulkandownload is about to change");
+  return GST_PAD_PROBE_OK;
+}
+
+/* A held frame could leave on the idle timer's thread, in the middle of that change. */
+GST_START_TEST (test_a_frame_shared_with_vulkandownload_is_not_held)
+{
+  gint lead = 0;
   gpu_test_share_devices ();
-  GstElement *pipeline = gpu_test_launch (
+  GstElement *pipeline = gpu_test_parse (
       "cudapatternsrc num-buffers=20 ! video/x-raw(ANY),width=64,height=48 ! cudatovulkan ! %s ! "
       "tee name=t ! vulkantocuda max-in-flight=4 ! cudapatternsink name=check invert=true "
-      "async=false t. ! vulkandownload ! video/x-raw ! fakesink async=false",
+      "async=false t. ! vulkandownload name=stock ! video/x-raw ! fakesink async=false",
       gpu_test_invert ());
+  gpu_test_probe (pipeline, "check", "sink", GST_PAD_PROBE_TYPE_BUFFER, count_for_cuda, &lead);
+  gpu_test_probe (pipeline, "stock", "sink", GST_PAD_PROBE_TYPE_BUFFER, expect_cuda_had_it, &lead);
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   gpu_test_finish_pattern (pipeline, "check", 20);
   gpu_test_stop (pipeline);
 }
@@ -87,5 +107,5 @@ GST_START_TEST (test_vulkancolorconvert_after_a_late_producer)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_vulkandownload_after_ours), GPU_TEST (test_vulkanupload_before_ours),
-    GPU_TEST (test_vulkandownload_beside_a_branch_that_holds_frames),
+    GPU_TEST (test_a_frame_shared_with_vulkandownload_is_not_held),
     GPU_TEST (test_vulkancolorconvert_after_a_late_producer))

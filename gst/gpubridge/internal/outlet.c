@@ -225,6 +225,17 @@ new_gpu_buffer (GstGpuOutlet *outlet, const GstGpuData *data, GError **error)
   return g_steal_pointer (&buffer);
 }
 
+/* Stock elements change layouts without a lock. Handed on later, perhaps by another thread, such a
+ * frame would get our barriers in the middle of that. */
+static gboolean
+is_shared_with_stock (const Result *result)
+{
+  const GstGpuAllocation *allocation = result->data.allocation;
+
+  return allocation->lent && allocation->n_planes > 0 &&
+      gst_buffer_get_parent_buffer_meta (result->shell);
+}
+
 gboolean
 gst_gpu_outlet_pop (GstGpuOutlet *outlet, guint depth, GstBuffer **buffer, GError **error)
 {
@@ -233,7 +244,7 @@ gst_gpu_outlet_pop (GstGpuOutlet *outlet, guint depth, GstBuffer **buffer, GErro
   *buffer = NULL;
   if (!newest)
     return TRUE;
-  if (outlet->format.side == GST_GPU_SIDE_VULKAN)
+  if (outlet->format.side == GST_GPU_SIDE_VULKAN || is_shared_with_stock (newest))
     depth = 1;
   else if (depth == 0)
     depth = gst_gpu_useful_depth (newest->data.allocation->memory_size);
@@ -244,7 +255,7 @@ gst_gpu_outlet_pop (GstGpuOutlet *outlet, guint depth, GstBuffer **buffer, GErro
   const gboolean on_host = outlet->format.side == GST_GPU_SIDE_HOST;
   const GstParentBufferMeta *parent = gst_buffer_get_parent_buffer_meta (result->shell);
 
-  /* A stock element on another branch may have changed the layout while the result was held. */
+  /* A stock element on a branch linked since may have changed the layout of a held result. */
   if (parent && gst_gpu_vulkan_view_get_allocation (parent->buffer) &&
       !gst_gpu_vulkan_view_settle (parent->buffer, error))
     return FALSE;

@@ -25,7 +25,8 @@ gboolean gst_gpu_outlet_send (
     GstGpuOutlet *outlet, const GstGpuData *data, GstBuffer *shell, GError **error);
 
 /* Sets @buffer to the oldest result if at least @depth are held, or else to NULL. A @depth of 1
- * holds nothing back, and 0 picks one from the size of the data. */
+ * holds nothing back, and 0 picks one from the size of the data. A frame that a stock Vulkan
+ * element shares is never held. */
 gboolean gst_gpu_outlet_pop (GstGpuOutlet *outlet, guint depth, GstBuffer **buffer, GError **error);
 
 /* The `max-in-flight` property, from which the depth follows. */
