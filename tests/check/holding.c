@@ -10,13 +10,6 @@
 #define SMALL "video/x-raw(memory:CUDAMemory),format=RGBA,width=64,height=48"
 
 static GstPadProbeReturn
-count_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer count)
-{
-  g_atomic_int_inc ((gint *) count);
-  return GST_PAD_PROBE_OK;
-}
-
-static GstPadProbeReturn
 interrupt (GstPad *pad, GstPadProbeInfo *info, gpointer n_arrived)
 {
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
@@ -42,7 +35,7 @@ GST_START_TEST (test_a_drain_or_a_gap_lets_all_go)
       "cudapatternsrc name=source num-buffers=60 ! %s ! cudapatternsink name=check invert=true",
       gpu_test_bridge (1));
   gpu_test_probe (pipeline, "source", "src", GST_PAD_PROBE_TYPE_BUFFER, interrupt, &n_arrived);
-  gpu_test_probe (pipeline, "check", "sink", GST_PAD_PROBE_TYPE_BUFFER, count_buffer, &n_arrived);
+  gpu_test_count_buffers (pipeline, "check", "sink", &n_arrived);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   gpu_test_finish_pattern (pipeline, "check", 60);
   gpu_test_stop (pipeline);

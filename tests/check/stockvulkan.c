@@ -36,13 +36,6 @@ GST_START_TEST (test_vulkanupload_before_ours)
 GST_END_TEST;
 
 static GstPadProbeReturn
-count_for_cuda (GstPad *pad, GstPadProbeInfo *info, gpointer lead)
-{
-  g_atomic_int_inc ((gint *) lead);
-  return GST_PAD_PROBE_OK;
-}
-
-static GstPadProbeReturn
 expect_cuda_had_it (GstPad *pad, GstPadProbeInfo *info, gpointer lead)
 {
   fail_unless (g_atomic_int_dec_and_test ((gint *) lead),
@@ -60,7 +53,7 @@ GST_START_TEST (test_a_frame_shared_with_vulkandownload_is_not_held)
       "tee name=t ! vulkantocuda max-in-flight=4 ! cudapatternsink name=check invert=true "
       "async=false t. ! vulkandownload name=stock ! video/x-raw ! fakesink async=false",
       gpu_test_invert ());
-  gpu_test_probe (pipeline, "check", "sink", GST_PAD_PROBE_TYPE_BUFFER, count_for_cuda, &lead);
+  gpu_test_count_buffers (pipeline, "check", "sink", &lead);
   gpu_test_probe (pipeline, "stock", "sink", GST_PAD_PROBE_TYPE_BUFFER, expect_cuda_had_it, &lead);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   gpu_test_finish_pattern (pipeline, "check", 20);

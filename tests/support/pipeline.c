@@ -165,6 +165,19 @@ gpu_test_probe (GstElement *pipeline, const gchar *element, const gchar *pad, Gs
   gst_pad_add_probe (found, type, callback, data, NULL);
 }
 
+static GstPadProbeReturn
+count_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  g_atomic_int_inc ((gint *) count);
+  return GST_PAD_PROBE_OK;
+}
+
+void
+gpu_test_count_buffers (GstElement *pipeline, const gchar *element, const gchar *pad, gint *count)
+{
+  gpu_test_probe (pipeline, element, pad, GST_PAD_PROBE_TYPE_BUFFER, count_buffer, count);
+}
+
 void
 gpu_test_push (GstElement *pipeline, const gchar *appsrc, GstBuffer *buffer)
 {

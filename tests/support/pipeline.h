@@ -31,6 +31,9 @@ void gpu_test_halt_promptly (GstElement *pipeline);
 /* Adds a probe to the pad @pad of an element. */
 void gpu_test_probe (GstElement *pipeline, const gchar *element, const gchar *pad,
     GstPadProbeType type, GstPadProbeCallback callback, gpointer data);
+/* Adds one to *@count, atomically, for each buffer that passes there. */
+void gpu_test_count_buffers (
+    GstElement *pipeline, const gchar *element, const gchar *pad, gint *count);
 
 /* Drops *@slot, if any, and puts @buffer there without a new reference. */
 static inline void
