@@ -15,6 +15,7 @@
 #include "mixer.h"
 
 #include <gst/gpubridge/internal/outlet.h>
+#include <gst/gpubridge/internal/unlent.h>
 
 enum {
   PROP_STATS = 100,
@@ -330,4 +331,5 @@ gst_gpu_compute_multi_init (GstGpuComputeMulti *self)
 {
   self->engine = gst_gpu_engine_new (GST_ELEMENT (self), self->parent.srcpad);
   self->contexts = gst_gpu_contexts_new (GST_ELEMENT (self), FALSE);
+  gst_gpu_unlent_watch (self->parent.srcpad);
 }

@@ -171,7 +171,8 @@ negotiate (GstGpuMixer *self, const Pads *pads, GError **error)
 
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
   gst_pad_peer_query (self->aggregator->srcpad, query);
-  self->outlet = gst_gpu_outlet_new (self->device, NULL, &self->format, self->stats);
+  self->outlet =
+      gst_gpu_outlet_new (self->aggregator->srcpad, self->device, NULL, &self->format, self->stats);
   return gst_gpu_outlet_decide_allocation (self->outlet, query, error);
 }
 

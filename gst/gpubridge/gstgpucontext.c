@@ -218,7 +218,7 @@ gst_gpu_context_present (GstGpuContext *context, const GstGpuData *data, GstCaps
       break;
     case GST_GPU_LOCATION_VULKAN:
       side = GST_GPU_SIDE_VULKAN;
-      buffer = gst_gpu_vulkan_view_new (data, TRUE, error);
+      buffer = gst_gpu_vulkan_view_new (data, NULL, error);
       break;
     case GST_GPU_LOCATION_CUDA:
       side = GST_GPU_SIDE_CUDA;

@@ -4,9 +4,10 @@ set -euo pipefail
 source "$(dirname "$0")/../common.sh"
 
 # Whether all that the program leaks or races is ours to mend. Benchmarks exit without tidying up,
-# and two suites use stock Vulkan elements, which leak and have hazards of their own.
+# and three suites use stock Vulkan elements, which leak and have hazards of their own.
 case $(realpath -m -- "$1") in
-  "$build"/tests/benchmarks/* | "$build"/tests/check/display | "$build"/tests/check/stockvulkan) kind=untidy ;;
+  "$build"/tests/benchmarks/* | "$build"/tests/check/display) kind=untidy ;;
+  "$build"/tests/check/stockvulkan | "$build"/tests/check/relinking) kind=untidy ;;
   "$build"/*) kind=ours ;;
   *) kind=foreign ;;
 esac

@@ -47,6 +47,7 @@ suites = {
   'lifetime': {'cuda': true},
   'nvcodec': {'cuda': true},
   'stockvulkan': {'cuda': true, 'mirrored': true},
+  'relinking': {'cuda': true, 'mirrored': true},
   'drivers': {'cuda': true},
   'walk': {'cuda': true, 'mirrored': true},
   'faults': fault_suite,

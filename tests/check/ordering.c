@@ -43,6 +43,25 @@ GST_START_TEST (test_memory_is_not_reused_while_cuda_reads)
 }
 GST_END_TEST;
 
+/* Each event lends the frames under way, while other threads use and free them. */
+GST_START_TEST (test_reconfiguring_from_another_thread_spoils_no_frame)
+{
+  gpu_test_share_devices ();
+  GstElement *pipeline = gpu_test_launch (
+      "cudapatternsrc num-buffers=%u ! " SMALL " ! cudatovulkan ! queue ! %s ! tee name=t "
+      "t. ! queue ! vulkantocuda ! cudapatternsink name=slow invert=true delay=1000 "
+      "t. ! queue ! vulkantocuda ! cudapatternsink name=fast invert=true",
+      N_FRAMES, gpu_test_invert ());
+  GstPad *pad = gpu_test_element (pipeline, "t")->sinkpads->data;
+
+  for (guint i = 0; i < 100; i++) {
+    g_usleep (gpu_test_random (0, 10000));
+    gst_pad_push_event (pad, gst_event_new_reconfigure ());
+  }
+  finish_both_branches (pipeline);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_late_producer_is_waited_for)
 {
   static const gchar *const memories[] = { "offered", "own-stream", "default-stream" };
@@ -198,6 +217,7 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_memory_is_not_reused_while_a_shader_reads),
     GPU_TEST (test_memory_is_not_reused_while_cuda_reads),
+    GPU_TEST (test_reconfiguring_from_another_thread_spoils_no_frame),
     GPU_TEST (test_a_late_producer_is_waited_for), GPU_TEST (test_timelines_only_rise),
     GPU_TEST (test_a_hoarding_queue_does_not_starve_the_pools),
     GPU_TEST (test_a_source_may_wait_for_each_result))

@@ -28,6 +28,7 @@ private_sources = files(
   'syncmeta.c',
   'timeline.c',
   'transform.c',
+  'unlent.c',
   'vulkanview.c',
   'wish.c',
 )

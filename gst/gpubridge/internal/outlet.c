@@ -16,6 +16,7 @@ typedef struct {
 } Result;
 
 struct _GstGpuOutlet {
+  GstPad *pad;
   GstGpuDevice *device;
   GstGpuFormat format;
   GstGpuStats *stats;
@@ -43,11 +44,12 @@ gst_gpu_batching_api_get_type (void)
 }
 
 GstGpuOutlet *
-gst_gpu_outlet_new (
-    GstGpuDevice *device, GstCudaContext *cuda, const GstGpuFormat *format, GstGpuStats *stats)
+gst_gpu_outlet_new (GstPad *pad, GstGpuDevice *device, GstCudaContext *cuda,
+    const GstGpuFormat *format, GstGpuStats *stats)
 {
   GstGpuOutlet *outlet = g_new0 (GstGpuOutlet, 1);
 
+  outlet->pad = pad;
   outlet->device = gst_gpu_device_ref (device);
   outlet->format = *format;
   outlet->stats = stats;
@@ -210,7 +212,7 @@ new_gpu_buffer (GstGpuOutlet *outlet, const GstGpuData *data, GError **error)
 
   /* Even a neighbour that waits by itself has no way to tell us when it is done. */
   if (to_vulkan)
-    buffer = gst_gpu_vulkan_view_new (data, !outlet->knows_batches, error);
+    buffer = gst_gpu_vulkan_view_new (data, outlet->knows_batches ? outlet->pad : NULL, error);
 #ifdef HAVE_CUDA
   else if (outlet->lane || use_stream (outlet, NULL, error))
     buffer = gst_gpu_cuda_view_new (outlet->lane, data, GST_GPU_READ, outlet->stats, error);

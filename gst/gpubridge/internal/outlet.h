@@ -9,9 +9,10 @@
 
 typedef struct _GstGpuOutlet GstGpuOutlet;
 
-/* @cuda may be NULL if @format is not in CUDA memory. @stats must outlive the outlet. */
-GstGpuOutlet *gst_gpu_outlet_new (
-    GstGpuDevice *device, GstCudaContext *cuda, const GstGpuFormat *format, GstGpuStats *stats);
+/* @cuda may be NULL if @format is not in CUDA memory. @pad, which must be watched
+ * (unlent.h), and @stats must outlive the outlet. */
+GstGpuOutlet *gst_gpu_outlet_new (GstPad *pad, GstGpuDevice *device, GstCudaContext *cuda,
+    const GstGpuFormat *format, GstGpuStats *stats);
 /* Drops what is held. */
 void gst_gpu_outlet_free (GstGpuOutlet *outlet);
 

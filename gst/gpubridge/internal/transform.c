@@ -3,6 +3,7 @@
 #include "idletimer.h"
 #include "inlet.h"
 #include "outlet.h"
+#include "unlent.h"
 
 #define GST_CAT_DEFAULT gst_gpu_debug_category ()
 
@@ -277,7 +278,8 @@ configure (GstGpuTransform *self, GstCaps *in_caps, GstCaps *out_caps, GError **
       GST_ELEMENT (self), priv->device, priv->cuda, &priv->in_format, &priv->stats, error);
   if (!priv->inlet)
     return FALSE;
-  priv->outlet = gst_gpu_outlet_new (priv->device, priv->cuda, &priv->out_format, &priv->stats);
+  priv->outlet = gst_gpu_outlet_new (
+      GST_BASE_TRANSFORM_SRC_PAD (self), priv->device, priv->cuda, &priv->out_format, &priv->stats);
   priv->knows_liveness = FALSE;
   return TRUE;
 }
@@ -576,4 +578,5 @@ gst_gpu_transform_class_init (GstGpuTransformClass *klass)
 static void
 gst_gpu_transform_init (GstGpuTransform *self)
 {
+  gst_gpu_unlent_watch (GST_BASE_TRANSFORM_SRC_PAD (self));
 }

@@ -1,6 +1,7 @@
 #include "vulkanview.h"
 
 #include "job.h"
+#include "unlent.h"
 
 /* The user data of a wrapped memory. An idle view is attached to its allocation, under its plane as
  * the key, and keeps the image views that stock elements have made for it. */
@@ -8,6 +9,8 @@ typedef struct {
   /* NULL while idle. */
   GstGpuAllocation *allocation;
   guint plane;
+  /* The first plane's stands for all. */
+  GstGpuUnlent unlent;
 } View;
 
 static void
@@ -79,6 +82,8 @@ dispose_view (GstMiniObject *object)
   GstMemory *memory = GST_MEMORY_CAST (object);
   View *view = get_view (memory);
 
+  if (view->plane == 0)
+    gst_gpu_unlent_remove (&view->unlent);
   if (learn_layout (memory))
     view->allocation->lent = TRUE;
 
@@ -123,13 +128,10 @@ add_video_meta (GstBuffer *buffer, GstVideoInfo *video)
 }
 
 GstBuffer *
-gst_gpu_vulkan_view_new (const GstGpuData *data, gboolean for_stock, GError **error)
+gst_gpu_vulkan_view_new (const GstGpuData *data, GstPad *to_ours, GError **error)
 {
   GstGpuAllocation *allocation = data->allocation;
   g_autoptr (GstBuffer) buffer = gst_buffer_new ();
-
-  if (for_stock && !gst_gpu_allocation_lend (allocation, error))
-    return NULL;
 
   for (guint p = 0; p < MAX (allocation->n_planes, 1); p++) {
     GstMemory *memory = gst_gpu_allocation_find (allocation, &allocation->planes[p], TRUE);
@@ -153,6 +155,14 @@ gst_gpu_vulkan_view_new (const GstGpuData *data, gboolean for_stock, GError **er
   }
   if (allocation->n_planes > 0)
     add_video_meta (buffer, &allocation->video);
+
+  /* Listed first: a new link is then either seen here, or its event finds the view. */
+  if (to_ours)
+    gst_gpu_unlent_add (
+        &get_view (gst_buffer_peek_memory (buffer, 0))->unlent, to_ours, allocation);
+  if ((!to_ours || gst_pad_needs_reconfigure (to_ours)) &&
+      !gst_gpu_allocation_lend (allocation, error))
+    return NULL;
   return g_steal_pointer (&buffer);
 }
 

@@ -5,9 +5,9 @@
 
 #include "allocation.h"
 
-/* A buffer with a view of @data. With @for_stock it is ready, by queue order alone, for elements
- * that know nothing of our timelines. */
-GstBuffer *gst_gpu_vulkan_view_new (const GstGpuData *data, gboolean for_stock, GError **error);
+/* A buffer with a view of @data. It is ready, by queue order alone, for elements that know nothing
+ * of our timelines, unless @to_ours is given: a watched pad (unlent.h) that leads only to ours. */
+GstBuffer *gst_gpu_vulkan_view_new (const GstGpuData *data, GstPad *to_ours, GError **error);
 
 /* The allocation of which @buffer is a whole view, or NULL. Borrowed. */
 GstGpuAllocation *gst_gpu_vulkan_view_get_allocation (GstBuffer *buffer);
