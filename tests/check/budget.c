@@ -9,7 +9,7 @@
 #define N_FRAMES 40
 /* Of 1 MiB. */
 #define FRAMES "video/x-raw(memory:CUDAMemory),format=RGBA,width=512,height=512"
-/* Held back for as long as the depth allows, whatever the machine's speed. */
+/* Longer than most machines take to fill the memory, and shorter than a pool waits for it. */
 #define PATIENT "max-delay=300000000"
 
 static void
@@ -27,6 +27,23 @@ parse_trip (guint n_shaders, const gchar *rest)
       N_FRAMES, gpu_test_bridge (n_shaders), rest, n_shaders % 2);
 }
 
+static gboolean
+was_short_since (gint64 refusals)
+{
+  return gpu_test_driver_count ("refused-vulkan-memory") > refusals;
+}
+
+/* On a slow machine the delay ends before the memory does. The queue then keeps the frames. */
+static GstPadProbeReturn
+block_until_short (GstPad *pad, GstPadProbeInfo *info, gpointer refusals)
+{
+  const gint64 deadline = g_get_monotonic_time () + 30 * G_TIME_SPAN_SECOND;
+
+  while (!was_short_since (*(const gint64 *) refusals) && g_get_monotonic_time () < deadline)
+    g_usleep (1000);
+  return GST_PAD_PROBE_REMOVE;
+}
+
 GST_START_TEST (test_a_stream_gets_by_on_little_memory)
 {
   gpu_test_need_test_driver ();
@@ -34,13 +51,15 @@ GST_START_TEST (test_a_stream_gets_by_on_little_memory)
   limit_memory (14 * MIB);
 
   for (guint n_shaders = 0; n_shaders <= 2; n_shaders++) {
-    const gint64 refusals = gpu_test_driver_count ("refused-vulkan-memory");
-    GstElement *pipeline = parse_trip (n_shaders, PATIENT);
+    gint64 refusals = gpu_test_driver_count ("refused-vulkan-memory");
+    GstElement *pipeline = parse_trip (n_shaders, PATIENT " ! queue max-size-bytes=0");
 
     gpu_test_note ("%u shaders", n_shaders);
+    gpu_test_probe (
+        pipeline, "sink", "sink", GST_PAD_PROBE_TYPE_BUFFER, block_until_short, &refusals);
     gpu_test_set_state (pipeline, GST_STATE_PLAYING);
     gpu_test_finish_pattern (pipeline, "sink", N_FRAMES);
-    fail_unless (gpu_test_driver_count ("refused-vulkan-memory") > refusals, "it was not short");
+    fail_unless (was_short_since (refusals), "it was not short");
     gpu_test_stop (pipeline);
   }
 }
@@ -68,7 +87,7 @@ GST_START_TEST (test_idle_arrays_make_room_for_a_larger_one)
     gst_sample_unref (
         OK (gst_gpu_array_new (gpu, &info, NULL, mib * MIB, GST_GPU_LOCATION_VULKAN, &error)));
   }
-  fail_unless (gpu_test_driver_count ("refused-vulkan-memory") > 0, "it was not short");
+  fail_unless (was_short_since (0), "it was not short");
   g_object_unref (gpu);
 }
 GST_END_TEST;
