@@ -80,6 +80,9 @@ gst_gpu_compute_pad_take (GstGpuComputePad *pad, GstBuffer *buffer, GError **err
 {
   pad->flushed = FALSE;
   let_go (pad);
+  /* The aggregator queues buffers behind caps that we refuse. */
+  if (!pad->inlet && pad->next_caps)
+    return FALSE;
   if (!pad->inlet)
     return gst_gpu_fail (error, INVALID,
         "%s got a buffer without caps. Set them on the source, or add arrayparse",

@@ -44,7 +44,8 @@ GstGpuSpan gst_gpu_compute_pad_span_of (GstGpuComputePad *pad, GstBuffer *buffer
 /* Whether @buffer is what the aggregator makes of a gap event. */
 gboolean gst_gpu_buffer_is_gap (GstBuffer *buffer);
 
-/* Takes @buffer, which was the pad's next, in hand. */
+/* Takes @buffer, which was the pad's next, in hand. If its caps were refused, that error has been
+ * posted, and this fails without setting @error. */
 gboolean gst_gpu_compute_pad_take (GstGpuComputePad *pad, GstBuffer *buffer, GError **error);
 
 typedef enum {

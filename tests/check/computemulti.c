@@ -1,6 +1,8 @@
 /* vulkancomputemulti: which buffers go together, and how streams end. */
 #include "computetest.h"
 
+#include <gst/app/gstappsink.h>
+
 #define THREE_ARRAYS BUFFER (0, "uint a[]") BUFFER (1, "uint b[]") BUFFER (2, "uint c[]")
 #define SUBTRACT GLSL_ARRAY (THREE_ARRAYS, "c[i] = a[i] - b[i];")
 /* Red from the first input, green from the second. */
@@ -287,6 +289,27 @@ GST_START_TEST (test_pads_and_inputs_must_match)
 }
 GST_END_TEST;
 
+#define TOO_TALL "video/x-raw,format=RGBA,width=1,height=100000,framerate=1/1"
+
+/* The aggregator sends EOS once it has failed, so no error can come later. */
+GST_START_TEST (test_refused_caps_give_one_error)
+{
+  for (guint bad = 0; bad < 2; bad++) {
+    GstElement *pipeline =
+        parse (COMBINE, "", bad == 0 ? TOO_TALL : PIXEL (1), bad == 1 ? TOO_TALL : PIXEL (1));
+    GstAppSink *sink = GST_APP_SINK (gpu_test_element (pipeline, "out"));
+
+    gpu_test_note ("sink_%u", bad);
+    gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+    send (pipeline, "a", 0, 1, 1);
+    send (pipeline, "b", 0, 1, 1);
+    fail_if (gst_app_sink_try_pull_sample (sink, 30 * GST_SECOND));
+    fail_unless (gst_app_sink_is_eos (sink));
+    gpu_test_expect_error (pipeline, "100000");
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_seek_starts_both_inputs_again)
 {
   GstElement *pipeline = gpu_test_parse (
@@ -384,6 +407,6 @@ GPU_TEST_MAIN (GPU_TEST (test_wgsl_scales_and_adds_two_arrays),
     GPU_TEST (test_both_pads_may_start_with_a_gap),
     GPU_TEST (test_a_new_shader_may_come_with_new_caps),
     GPU_TEST (test_inputs_of_other_formats_and_kinds), GPU_TEST (test_pads_and_inputs_must_match),
-    GPU_TEST (test_seek_starts_both_inputs_again),
+    GPU_TEST (test_refused_caps_give_one_error), GPU_TEST (test_seek_starts_both_inputs_again),
     GPU_TEST (test_live_output_goes_on_while_the_second_input_stalls),
     GPU_TEST (test_live_results_are_not_held_back_unless_asked))
