@@ -144,6 +144,8 @@ seek_and_cycle (const gchar *between)
     fail_unless (gst_element_seek_simple (
         pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, gpu_test_random (0, 1000) * GST_SECOND));
   }
+  /* Stopped during a seek, a leaky queue may report an error, among stock elements too. */
+  gpu_test_preroll (pipeline);
   for (guint i = 0; i < 20; i++) {
     gpu_test_set_state (pipeline, GST_STATE_READY);
     gpu_test_set_state (pipeline, GST_STATE_PLAYING);
