@@ -3,9 +3,11 @@
  * lap ends when its last result is ready. The results must agree. */
 #include "graph.h"
 
+#include <errno.h>
 #include <gst/check/gstharness.h>
 #include <libavutil/hwcontext_vulkan.h>
 #include <math.h>
+#include <sched.h>
 
 #include "gst/gpubridge/internal/outlet.h"
 #include "gst/gpubridge/internal/vulkanview.h"
@@ -27,6 +29,8 @@ static const struct Job {
 };
 
 static guint lap_frames;
+/* Every route is timed on this one, since the cores of a virtual machine can differ threefold. */
+static gint core;
 
 /* Rings, which stay smooth enough for filters that differ at the edges to agree. */
 static GstBuffer *
@@ -42,15 +46,28 @@ make_picture (const GstVideoInfo *info)
   return gst_buffer_new_wrapped (bytes, info->size);
 }
 
+static void
+run_on (const cpu_set_t *cores)
+{
+  if (sched_setaffinity (0, sizeof *cores, cores) != 0)
+    bench_fail ("Cannot choose a core: %s", g_strerror (errno));
+}
+
 /* @lap runs lap_frames frames and waits for the last. */
 static void
 measure (const struct Job *job, const gchar *route, void (*lap) (gpointer data), gpointer data)
 {
   g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (gdouble));
-  g_autoptr (GstStructure) result = gst_structure_new (
-      "filter", "job", G_TYPE_STRING, job->name, "route", G_TYPE_STRING, route, NULL);
+  g_autoptr (GstStructure) result = gst_structure_new ("filter", "job", G_TYPE_STRING, job->name,
+      "route", G_TYPE_STRING, route, "core", G_TYPE_INT, core, NULL);
+  cpu_set_t all, one;
 
+  /* First, or the threads that it starts would be bound to the core too. */
   lap (data);
+  sched_getaffinity (0, sizeof all, &all);
+  CPU_ZERO (&one);
+  CPU_SET (core, &one);
+  run_on (&one);
   for (guint i = 0; i < N_LAPS; i++) {
     const GstClockTime start = gst_util_get_timestamp ();
 
@@ -59,6 +76,7 @@ measure (const struct Job *job, const gchar *route, void (*lap) (gpointer data),
     const gdouble sample = (gdouble) (gst_util_get_timestamp () - start) / GST_USECOND / lap_frames;
     g_array_append_val (samples, sample);
   }
+  run_on (&all);
   bench_report (result, samples);
 }
 
@@ -216,6 +234,7 @@ bench_ffmpeg_filters (gboolean rehearsing)
   GstVideoInfo info;
 
   lap_frames = rehearsing ? 2 : 200;
+  core = sched_getcpu ();
   av_dict_set (&options, "disable_multiplane", "1", 0);
   BENCH_AV (av_hwdevice_ctx_create (&device, AV_HWDEVICE_TYPE_VULKAN, NULL, options, 0));
   av_dict_free (&options);
