@@ -86,5 +86,19 @@ GST_START_TEST (test_expects_one_error)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_reports_refused_caps)
+{
+  if (!g_getenv (INNER_RUN)) {
+    assert_inner_run_reports (__func__, "1", "error from source: .*not-negotiated");
+    return;
+  }
+  GstElement *pipeline = gpu_test_parse ("videotestsrc name=source ! capsfilter name=f ! fakesink");
+  gst_util_set_object_arg (G_OBJECT (gpu_test_element (pipeline, "f")), "caps", "audio/x-raw");
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  gpu_test_finish (pipeline);
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_reports_validation_messages_and_skips),
-    GPU_TEST (test_compares_the_last_sample), GPU_TEST (test_expects_one_error))
+    GPU_TEST (test_compares_the_last_sample), GPU_TEST (test_expects_one_error),
+    GPU_TEST (test_reports_refused_caps))

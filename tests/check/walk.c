@@ -125,6 +125,7 @@ take_walk (const gchar *before, const gchar *after)
     const gint choice = gpu_test_random (0, G_N_ELEMENTS (steps) - 1);
     gpu_test_note ("step %u, of kind %d", i, choice);
     steps[choice](&walk);
+    gpu_test_check_bus (walk.pipeline);
   }
   gpu_test_halt_promptly (walk.pipeline);
   gpu_test_stop (walk.pipeline);

@@ -16,6 +16,29 @@ gpu_test_supply_context (GstContext *context)
   gst_context_replace (&supplied_context, context);
 }
 
+/* An element's source pad is deactivated before its sink pad. Any GstBaseTransform, a capsfilter
+ * too, refuses caps that come in between, and the source then reports that as an error. */
+static GstBusSyncReply
+drop_refusal_while_stopping (GstBus *bus, GstMessage *message, gpointer pipeline)
+{
+  const GstStructure *details = NULL;
+  gint flow;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error_details (message, &details);
+  if (!details || !gst_structure_get_int (details, "flow-return", &flow) ||
+      flow != GST_FLOW_NOT_NEGOTIATED)
+    return GST_BUS_PASS;
+
+  GST_OBJECT_LOCK (pipeline);
+  const gboolean stopping = GST_STATE_TARGET (pipeline) <= GST_STATE_READY;
+  GST_OBJECT_UNLOCK (pipeline);
+  if (!stopping)
+    return GST_BUS_PASS;
+  gst_message_unref (message);
+  return GST_BUS_DROP;
+}
+
 G_GNUC_PRINTF (1, 0)
 static GstElement *
 parse (const gchar *format, va_list args)
@@ -27,6 +50,8 @@ parse (const gchar *format, va_list args)
   fail_unless (pipeline != NULL, "%s in: %.500s", error ? error->message : "", description);
   /* Errors that are posted on the way to NULL count too. */
   gst_pipeline_set_auto_flush_bus (GST_PIPELINE (pipeline), FALSE);
+  gst_bus_set_sync_handler (
+      GST_ELEMENT_BUS (pipeline), drop_refusal_while_stopping, pipeline, NULL);
   if (supplied_context)
     gst_element_set_context (pipeline, supplied_context);
   return gst_object_ref_sink (pipeline);
@@ -84,9 +109,8 @@ fail_if_error (GstMessage *message)
   fail ("error from %s: %.1000s (%.500s)", GST_MESSAGE_SRC_NAME (message), error->message, debug);
 }
 
-/* Keeps an EOS on the bus for gpu_test_finish(). */
-static void
-check_bus (GstElement *pipeline)
+void
+gpu_test_check_bus (GstElement *pipeline)
 {
   GstBus *bus = GST_ELEMENT_BUS (pipeline);
   g_autoptr (GstMessage) eos = NULL;
@@ -105,7 +129,7 @@ gpu_test_set_state (GstElement *pipeline, GstState state)
 {
   if (gst_element_set_state (pipeline, state) != GST_STATE_CHANGE_FAILURE)
     return;
-  check_bus (pipeline);
+  gpu_test_check_bus (pipeline);
   fail ("the state change failed with no error on the bus");
 }
 
@@ -115,7 +139,7 @@ gpu_test_preroll (GstElement *pipeline)
   for (GstClockTime waited = 0; waited < PATIENCE; waited += BUS_CHECK_INTERVAL) {
     const GstStateChangeReturn result =
         gst_element_get_state (pipeline, NULL, NULL, BUS_CHECK_INTERVAL);
-    check_bus (pipeline);
+    gpu_test_check_bus (pipeline);
     fail_if (result == GST_STATE_CHANGE_FAILURE, "the state change failed");
     if (result != GST_STATE_CHANGE_ASYNC)
       return;
@@ -143,7 +167,7 @@ void
 gpu_test_stop (GstElement *pipeline)
 {
   gpu_test_set_state (pipeline, GST_STATE_NULL);
-  check_bus (pipeline);
+  gpu_test_check_bus (pipeline);
   gst_bus_set_flushing (GST_ELEMENT_BUS (pipeline), TRUE);
   gst_object_unref (pipeline);
 }
@@ -201,7 +225,7 @@ gpu_test_pull (GstElement *pipeline, const gchar *appsink)
     GstSample *sample = gst_app_sink_try_pull_sample (sink, BUS_CHECK_INTERVAL);
     if (sample)
       return sample;
-    check_bus (pipeline);
+    gpu_test_check_bus (pipeline);
     if (gst_app_sink_is_eos (sink))
       return NULL;
   }

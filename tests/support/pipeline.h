@@ -1,5 +1,5 @@
 /* Pipelines from text. Elements are addressed by their `name=`. An error on the bus fails the case,
- * except in gpu_test_expect_error(). */
+ * except in gpu_test_expect_error(), and except for a `not-negotiated` that stopping causes. */
 #pragma once
 
 #include <gst/gst.h>
@@ -17,6 +17,8 @@ void gpu_test_supply_context (GstContext *context);
 /* Borrowed from @pipeline. */
 GstElement *gpu_test_element (GstElement *pipeline, const gchar *name);
 
+/* Fails if an error has been posted. Keeps an EOS on the bus for gpu_test_finish(). */
+void gpu_test_check_bus (GstElement *pipeline);
 /* Does not wait for an asynchronous change. */
 void gpu_test_set_state (GstElement *pipeline, GstState state);
 /* Waits for the end of an asynchronous change or a flushing seek. */
