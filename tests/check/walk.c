@@ -128,6 +128,9 @@ take_walk (const gchar *before, const gchar *after)
     gpu_test_check_bus (walk.pipeline);
   }
   gpu_test_halt_promptly (walk.pipeline);
+  /* A delayed capsfilter leaks the caps that are replaced while it is stopped. This frees them. */
+  gst_util_set_object_arg (
+      G_OBJECT (gpu_test_element (walk.pipeline, "filter")), "caps-change-mode", "immediate");
   gpu_test_stop (walk.pipeline);
 }
 
