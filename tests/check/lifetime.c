@@ -141,19 +141,21 @@ GST_START_TEST (test_size_changes_mid_stream)
 GST_END_TEST;
 
 typedef struct {
+  GstEventType type;
   GstPad *source;
   gulong probe;
-} HeldCaps;
+} HeldEvent;
 
 static GstPadProbeReturn
-hold_caps (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+hold_event (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
-  return GST_EVENT_TYPE (probe->data) == GST_EVENT_CAPS ? GST_PAD_PROBE_OK : GST_PAD_PROBE_PASS;
+  const HeldEvent *held = data;
+  return GST_EVENT_TYPE (probe->data) == held->type ? GST_PAD_PROBE_OK : GST_PAD_PROBE_PASS;
 }
 
 /* A source pad forgets its caps as it is deactivated, while the sink pad is still active. */
 static void
-release_caps (GstPad *pad, GParamSpec *pspec, HeldCaps *held)
+release_event (GstPad *pad, GParamSpec *pspec, HeldEvent *held)
 {
   g_signal_handlers_disconnect_by_data (pad, held);
   gst_pad_remove_probe (held->source, held->probe);
@@ -162,40 +164,49 @@ release_caps (GstPad *pad, GParamSpec *pspec, HeldCaps *held)
     g_usleep (1000);
 }
 
-GST_START_TEST (test_caps_reach_a_half_stopped_element)
+static void
+stop_during_event (const gchar *element, GstEventType type)
 {
-  static const gchar *const names[] = { "filter", "to", "shader0", "from" };
   const GstVideoInfo info = gpu_test_video_info (GST_VIDEO_FORMAT_NV12, 32, 16);
-  gpu_test_share_devices ();
+  gpu_test_note ("%s at %s", gst_event_type_get_name (type), element);
+  GstElement *pipeline = gpu_test_launch (
+      "cudapatternsrc name=source ! capsfilter name=filter caps-change-mode=delayed "
+      "caps=\"video/x-raw(ANY),width=64,height=48\" ! %s ! cudapatternsink name=check invert=true",
+      gpu_test_bridge (1));
+  GstElement *source = gpu_test_element (pipeline, "source");
+  HeldEvent held = { .type = type, .source = source->srcpads->data };
 
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
-    gpu_test_note ("%s", names[i]);
-    GstElement *pipeline = gpu_test_launch (
-        "cudapatternsrc name=source ! capsfilter name=filter caps-change-mode=delayed "
-        "caps=\"video/x-raw(ANY),width=64,height=48\" ! %s ! cudapatternsink name=check "
-        "invert=true",
-        gpu_test_bridge (1));
-    GstElement *source = gpu_test_element (pipeline, "source");
-    HeldCaps held = { .source = source->srcpads->data };
-
-    gpu_test_preroll (pipeline);
-    held.probe = gst_pad_add_probe (held.source,
-        GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hold_caps, NULL, NULL);
+  gpu_test_preroll (pipeline);
+  held.probe = gst_pad_add_probe (held.source,
+      GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hold_event, &held, NULL);
+  if (type == GST_EVENT_CAPS)
     gst_util_set_object_arg (
         G_OBJECT (gpu_test_element (pipeline, "filter")), "caps", gpu_test_cuda_caps (&info));
-    while (!gst_pad_is_blocking (held.source))
-      g_usleep (1000);
-    g_signal_connect (gpu_test_element (pipeline, names[i])->srcpads->data, "notify::caps",
-        G_CALLBACK (release_caps), &held);
-    gpu_test_set_state (pipeline, GST_STATE_READY);
-    fail_unless (held.probe == 0, "the caps were never released");
+  else
+    fail_unless (gst_element_seek_simple (source, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
+  while (!gst_pad_is_blocking (held.source))
+    g_usleep (1000);
+  g_signal_connect (gpu_test_element (pipeline, element)->srcpads->data, "notify::caps",
+      G_CALLBACK (release_event), &held);
+  gpu_test_set_state (pipeline, GST_STATE_READY);
+  fail_unless (held.probe == 0, "the event was never released");
 
-    const guint64 n_before = gpu_test_stat (pipeline, "check", "buffers");
-    g_object_set (source, "num-buffers", 10, NULL);
-    gpu_test_set_state (pipeline, GST_STATE_PLAYING);
-    gpu_test_finish (pipeline);
-    fail_unless_equals_uint64 (gpu_test_stat (pipeline, "check", "buffers"), n_before + 10);
-    gpu_test_stop (pipeline);
+  const guint64 n_before = gpu_test_stat (pipeline, "check", "buffers");
+  g_object_set (source, "num-buffers", 10, NULL);
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  gpu_test_finish (pipeline);
+  fail_unless_equals_uint64 (gpu_test_stat (pipeline, "check", "buffers"), n_before + 10);
+  gpu_test_stop (pipeline);
+}
+
+GST_START_TEST (test_events_reach_a_half_stopped_element)
+{
+  static const gchar *const elements[] = { "filter", "to", "shader0", "from" };
+  gpu_test_share_devices ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (elements); i++) {
+    stop_during_event (elements[i], GST_EVENT_CAPS);
+    stop_during_event (elements[i], GST_EVENT_SEGMENT);
   }
 }
 GST_END_TEST;
@@ -265,6 +276,6 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_no_fd_is_closed_twice),
     GPU_TEST (test_fds_threads_and_memory_stay_flat), GPU_TEST (test_size_changes_mid_stream),
-    GPU_TEST (test_caps_reach_a_half_stopped_element),
+    GPU_TEST (test_events_reach_a_half_stopped_element),
     GPU_TEST (test_another_current_context_is_left_alone),
     GPU_TEST (test_the_applications_context_is_given_back))

@@ -99,6 +99,20 @@ GST_START_TEST (test_reports_refused_caps)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_reports_an_error_while_stopping)
+{
+  if (!g_getenv (INNER_RUN)) {
+    assert_inner_run_reports (__func__, "1", "error from .*On the way down");
+    return;
+  }
+  GstElement *pipeline = gpu_test_launch ("fakesrc name=source ! fakesink");
+  gpu_test_set_state (pipeline, GST_STATE_READY);
+  GST_ELEMENT_ERROR (
+      gpu_test_element (pipeline, "source"), STREAM, FAILED, ("On the way down"), (NULL));
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_reports_validation_messages_and_skips),
     GPU_TEST (test_compares_the_last_sample), GPU_TEST (test_expects_one_error),
-    GPU_TEST (test_reports_refused_caps))
+    GPU_TEST (test_reports_refused_caps), GPU_TEST (test_reports_an_error_while_stopping))

@@ -17,17 +17,12 @@ gpu_test_supply_context (GstContext *context)
 }
 
 /* An element's source pad is deactivated before its sink pad. Any GstBaseTransform, a capsfilter
- * too, refuses caps that come in between, and the source then reports that as an error. */
+ * too, refuses caps or a segment that come in between, and the source then posts "streaming
+ * stopped". An element that really fails posts an error of its own, which passes. */
 static GstBusSyncReply
 drop_refusal_while_stopping (GstBus *bus, GstMessage *message, gpointer pipeline)
 {
-  const GstStructure *details = NULL;
-  gint flow;
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    gst_message_parse_error_details (message, &details);
-  if (!details || !gst_structure_get_int (details, "flow-return", &flow) ||
-      flow != GST_FLOW_NOT_NEGOTIATED)
+  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ERROR || !gpu_test_is_streaming_stopped (message))
     return GST_BUS_PASS;
 
   GST_OBJECT_LOCK (pipeline);

@@ -1,5 +1,6 @@
 /* Pipelines from text. Elements are addressed by their `name=`. An error on the bus fails the case,
- * except in gpu_test_expect_error(), and except for a `not-negotiated` that stopping causes. */
+ * except in gpu_test_expect_error(), and except for a "streaming stopped" while it is being
+ * stopped. */
 #pragma once
 
 #include <gst/gst.h>
