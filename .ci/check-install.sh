@@ -31,7 +31,7 @@ check_example() {
 check_main_job() {
   local decode=(timeout 120 gst-launch-1.0 -q --no-fault filesrc "location=$GPUBRIDGE_CLIPS/h264-360p.mp4" ! decodebin)
   "${decode[@]}" ! filesink location=plain.yuv
-  "${decode[@]}" ! vulkancompute planes=each location=gst-gpubridge/tests/shaders/invert-plane.comp ! \
+  "${decode[@]}" ! vulkancompute planes=each location=gst-gpubridge/tests/support/shaders/invert-plane.comp ! \
     video/x-raw ! filesink location=inverted.yuv
   python3 -c 'import sys
 plain, inverted = (open(name, "rb").read() for name in ("plain.yuv", "inverted.yuv"))

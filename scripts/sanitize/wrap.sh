@@ -6,8 +6,8 @@ source "$(dirname "$0")/../common.sh"
 # Whether all that the program leaks or races is ours to mend. Benchmarks exit without tidying up,
 # and three suites use stock Vulkan elements, which leak and have hazards of their own.
 case $(realpath -m -- "$1") in
-  "$build"/tests/benchmarks/* | "$build"/tests/check/display) kind=untidy ;;
-  "$build"/tests/check/stockvulkan | "$build"/tests/check/relinking) kind=untidy ;;
+  "$build"/tests/benchmarks/* | "$build"/tests/test-display) kind=untidy ;;
+  "$build"/tests/test-stockvulkan | "$build"/tests/test-relinking) kind=untidy ;;
   "$build"/*) kind=ours ;;
   *) kind=foreign ;;
 esac
@@ -23,9 +23,9 @@ export VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 # Reports need the drivers'
 
 if [[ $GPUBRIDGE_SANITIZE == thread ]]; then
   export TSAN_OPTIONS=ignore_noninstrumented_modules=1:halt_on_error=1:allocator_may_return_null=1:${TSAN_OPTIONS-}
-  # tests/tsan shows it the synchronisation in GLib and GStreamer, which are built without it.
-  export GST_PLUGIN_PATH=$GST_PLUGIN_PATH:$build/tests/tsan GST_TRACERS=tsan
-  LD_PRELOAD="$(cc -print-file-name=libtsan.so) $build/tests/tsan/libgsttsan.so" exec -- "$@"
+  # tests/support/tsan shows it the synchronisation in GLib and GStreamer, which are built without it.
+  export GST_PLUGIN_PATH=$GST_PLUGIN_PATH:$build/tests/support/tsan GST_TRACERS=tsan
+  LD_PRELOAD="$(cc -print-file-name=libtsan.so) $build/tests/support/tsan/libgsttsan.so" exec -- "$@"
 fi
 
 export GST_PLUGIN_SCANNER_1_0=$scripts/sanitize/scanner.sh

@@ -79,7 +79,7 @@ compile_shader (VkDevice device)
   VkShaderModule module;
 
   require (g_file_get_contents (
-      gpu_test_data_file ("tests/shaders/invert-plane.comp"), &text, &length, &failure));
+      gpu_test_data_file ("tests/support/shaders/invert-plane.comp"), &text, &length, &failure));
 
   shaderc_compiler_t compiler = shaderc_compiler_initialize ();
   shaderc_compilation_result_t code =

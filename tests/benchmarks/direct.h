@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-#include "tests/pattern/elements.h"
+#include "tests/support/pattern/elements.h"
 
 typedef struct {
   GpuTestKernels kernels;

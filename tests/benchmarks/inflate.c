@@ -156,7 +156,7 @@ run_pipeline (const File *file, const gchar *setup, GstStructure *result)
   if (error)
     bench_fail ("%s", error->message);
   gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "file::location", file->path, "shader::location",
-      gpu_test_data_file ("tests/shaders/normalize.wgsl"), NULL);
+      gpu_test_data_file ("tests/support/shaders/normalize.wgsl"), NULL);
   gst_element_set_context (pipeline, cuda);
 
   Sink sink = { 0 };

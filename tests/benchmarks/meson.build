@@ -4,7 +4,7 @@ endif
 
 bench_deps = [test_support_dep, cuda_dep, gstvideo_dep, gstbase_dep]
 bench_dep = declare_dependency(
-  link_with: static_library('bench', 'direct.c', 'report.c', '../pattern/kernels.c',
+  link_with: static_library('bench', 'direct.c', 'report.c', '../support/pattern/kernels.c',
     dependencies: [bench_deps, gpubridge_dep],
   ),
   dependencies: [bench_deps, gpubridge_dep],

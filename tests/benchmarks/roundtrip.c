@@ -112,7 +112,7 @@ make_pipeline (const Setup *setup, guint n_frames)
     g_string_append (text, "cudatovulkan ! ");
     for (gint i = 0; i < setup->n_shaders; i++)
       g_string_append_printf (text, "vulkancompute planes=each location=\"%s\" ! ",
-          gpu_test_data_file ("tests/shaders/invert-plane.comp"));
+          gpu_test_data_file ("tests/support/shaders/invert-plane.comp"));
     g_string_append_printf (text, "vulkantocuda max-in-flight=%d ! ", setup->max_in_flight);
   }
   g_string_append_printf (text, "cudapatternsink name=sink invert=%d wait-every=%d",

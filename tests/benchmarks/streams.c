@@ -22,7 +22,7 @@ describe_bridge (GstClockTime max_delay)
 {
   return g_strdup_printf ("cudatovulkan ! vulkancompute planes=each location=\"%s\" ! "
                           "vulkantocuda max-delay=%" G_GUINT64_FORMAT " ! ",
-      gpu_test_data_file ("tests/shaders/invert-plane.comp"), max_delay);
+      gpu_test_data_file ("tests/support/shaders/invert-plane.comp"), max_delay);
 }
 
 typedef struct {

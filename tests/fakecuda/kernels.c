@@ -1,7 +1,7 @@
 /* Modules are not read. A kernel is found by its name among these twins of the pattern's PTX. */
 #include "driver.h"
 
-#include "tests/pattern/pattern.h"
+#include "tests/support/pattern/pattern.h"
 
 typedef struct {
   GpuTestPatternArgs args;

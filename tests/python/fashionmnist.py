@@ -15,7 +15,7 @@ import tap
 from arrayfiles import run
 
 FOLDER = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
-KERNEL = Path(__file__).parent.parent / "shaders" / "normalize.wgsl"
+KERNEL = Path(__file__).parent.parent / "support/shaders/normalize.wgsl"
 HEADER_SIZE = 16
 BGZF_BLOCK_SIZE = 65280
 

@@ -32,14 +32,14 @@ const gchar *
 gpu_test_invert (void)
 {
   return gpu_test_text ("vulkancompute planes=each location=\"%s\"",
-      gpu_test_data_file ("tests/shaders/invert-plane.comp"));
+      gpu_test_data_file ("tests/support/shaders/invert-plane.comp"));
 }
 
 const gchar *
 gpu_test_invert_slowly (void)
 {
   return gpu_test_text ("vulkancompute planes=each location=\"%s\" params=\"rounds=%u,keep=0\"",
-      gpu_test_data_file ("tests/shaders/invert-plane-slowly.comp"),
+      gpu_test_data_file ("tests/support/shaders/invert-plane-slowly.comp"),
       gpu_test_cuda () == GPU_TEST_CUDA_REAL ? 100000 : 1000);
 }
 

@@ -2,7 +2,7 @@
 
 #include "runner.h"
 
-#include "tests/pattern/pattern.h"
+#include "tests/support/pattern/pattern.h"
 
 #include <gst/check/gstcheck.h>
 

@@ -8,3 +8,8 @@ test_support_dep = declare_dependency(
   include_directories: '.',
   dependencies: test_support_deps,
 )
+
+compute_suite = {'sources': files('computetest.c')}
+
+subdir('compressed')
+subdir('tsan')

@@ -9,7 +9,7 @@ static const gchar *
 invert (void)
 {
   return gpu_test_text ("vulkanplacebo options=dither=no location=\"%s\"",
-      gpu_test_data_file ("tests/shaders/invert.hook"));
+      gpu_test_data_file ("tests/support/shaders/invert.hook"));
 }
 
 GST_START_TEST (test_a_late_producer_costs_no_copy_and_no_wait)

@@ -435,7 +435,7 @@ GST_START_TEST (test_errors_name_file_and_cause)
     { GAIN, "options=blend=yes", "options: .*blend" },
     { GAIN, "! video/x-raw,width=100000", "100000" },
   };
-  const gchar *good = gpu_test_data_file ("tests/shaders/invert.hook");
+  const gchar *good = gpu_test_data_file ("tests/support/shaders/invert.hook");
 
   gpu_test_stop (launch ("identity", "video/x-raw", "identity"));
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {

@@ -90,7 +90,7 @@ static const gchar *
 hooked (void)
 {
   return gpu_test_text (FRAMES (RGBA) "vulkanplacebo options=preset=fast location=\"%s\"" SINK,
-      gpu_test_data_file ("tests/shaders/invert.hook"));
+      gpu_test_data_file ("tests/support/shaders/invert.hook"));
 }
 
 GST_START_TEST (test_faults_in_placebo)

@@ -5,7 +5,7 @@
 
 #include <gst/cuda/gstcuda.h>
 #include <math.h>
-#include <tests/pattern/pattern.h>
+#include <tests/support/pattern/pattern.h>
 
 #define N_LIVE 16
 #define MAX_WORDS 2000

@@ -1,0 +1,10 @@
+# Suites that call the code directly. tests/meson.build explains the keys.
+suites += {'unit': {
+  'arrayinfo': {'bundle': false},
+  'cube': {'deps': shader_dep, 'bundle': false},
+  'decoder': {'when': have_decompress, 'deps': [compressed_dep, decoder_dep]},
+  'shaderload': {'deps': shader_dep, 'bundle': false},
+  'shaderparams': {'deps': shader_dep, 'bundle': false},
+  'shaderreflect': {'deps': shader_dep, 'bundle': false},
+  'support': {},
+}}
