@@ -56,7 +56,7 @@ plugins = []
 subdir('gst/gpubridge')
 subdir('gst/array')
 subdir('ext/cuda')
-subdir('ext/nvcomp')
+subdir('ext/decompress')
 subdir('shaders')
 subdir('ext/wgsl')
 subdir('ext/vulkan')

@@ -3,7 +3,7 @@
  * Directly behind a seekable source, it pulls whole buffers straight into downstream's memory. */
 #include "config.h"
 
-#include "cutter.h"
+#include "framer.h"
 #include "elements.h"
 
 #include "gst/gpubridge/internal/filepads.h"

@@ -1,5 +1,5 @@
 array_sources = files(
-  'cutter.c',
+  'framer.c',
   'gstarrayenc.c',
   'gstarrayparse.c',
   'hostqueue.c',

@@ -4,7 +4,7 @@
  * undefined behaviour there, a stream that is corrupt or cut short, is a misuse here. */
 #include "ledger.h"
 
-#include "ext/nvcomp/nvcompabi.h"
+#include "ext/decompress/nvcomp/abi.h"
 
 #include <zlib.h>
 #include <zstd.h>

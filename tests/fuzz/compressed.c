@@ -2,7 +2,7 @@
  * on gzip it must agree with zlib's. */
 #include "fuzz.h"
 
-#include "ext/nvcomp/decoder.h"
+#include "ext/decompress/decoder.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

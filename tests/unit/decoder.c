@@ -3,9 +3,9 @@
 #include "compressed.h"
 #include "gputest.h"
 
-#include "ext/nvcomp/decoder.h"
-#include "ext/nvcomp/gzipsearch.h"
-#include "ext/nvcomp/speculation.h"
+#include "ext/decompress/decoder.h"
+#include "ext/decompress/container/gzipsearch.h"
+#include "ext/decompress/cpu/parallelinflate.h"
 
 #include <zlib.h>
 

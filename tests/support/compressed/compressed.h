@@ -1,7 +1,7 @@
 /* Compressed files for tests and benchmarks, written by zlib, libzstd and liblz4. */
 #pragma once
 
-#include "ext/nvcomp/bytes.h"
+#include "ext/decompress/container/bytes.h"
 
 #define BGZF_BLOCK_SIZE 65280
 

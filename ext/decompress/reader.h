@@ -6,7 +6,7 @@
  * more slowly than the GPU inflates, so the file of a filesrc is read directly, on all threads. */
 #pragma once
 
-#include "workers.h"
+#include "ext/decompress/container/workers.h"
 
 #include <gst/gst.h>
 

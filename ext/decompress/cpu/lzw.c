@@ -1,6 +1,6 @@
 /* What `compress` writes: LZW codes of a growing width, to the end of the input and with no
  * checksum. Eight codes make a group, and a change of width drops the rest of theirs. */
-#include "stream.h"
+#include "serial.h"
 
 #define HEADER_SIZE 3
 #define FLAG_WIDTH 0x1f

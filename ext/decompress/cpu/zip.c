@@ -1,5 +1,5 @@
 /* A ZIP archive of one entry, read from its local header. It takes the rest of the input. */
-#include "stream.h"
+#include "serial.h"
 
 #include <libdeflate.h>
 

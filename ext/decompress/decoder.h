@@ -2,8 +2,8 @@
  * batches on the CPU's cores, or one member at a time. It knows nothing of pads or CUDA. */
 #pragma once
 
-#include "offload.h"
-#include "output.h"
+#include "ext/decompress/container/backend.h"
+#include "ext/decompress/cpu/output.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 #include "gzipsearch.h"
 
 #include "bytes.h"
-#include "framing.h"
+#include "format.h"
 
 #include <string.h>
 

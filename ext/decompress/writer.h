@@ -2,13 +2,13 @@
  * the streaming thread. */
 #pragma once
 
-#include "block.h"
+#include "ext/decompress/container/block.h"
 #include "config.h"
 
 #include <gst/gpubridge/internal/contexts.h>
 
 #ifdef HAVE_CUDA
-#include "cudaoutput.h"
+#include "ext/decompress/nvcomp/cudaoutput.h"
 #define SENDER_CAPS "application/octet-stream; application/octet-stream(memory:CUDAMemory)"
 #else
 #define SENDER_CAPS "application/octet-stream"

@@ -12,13 +12,13 @@
 
 #include "decoder.h"
 #include "flow.h"
-#include "sender.h"
-#include "source.h"
+#include "writer.h"
+#include "reader.h"
 
 #include "gst/gpubridge/internal/filepads.h"
 
 #ifdef HAVE_CUDA
-#include "nvcompoffload.h"
+#include "ext/decompress/nvcomp/nvcomp.h"
 #endif
 
 #define GST_CAT_DEFAULT gpu_decompress_debug

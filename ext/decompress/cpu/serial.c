@@ -1,4 +1,4 @@
-#include "stream.h"
+#include "serial.h"
 
 #include <lz4frame.h>
 #include <zstd.h>

@@ -2,7 +2,7 @@
  * downstream itself. An implementation puts this first in its own structure. */
 #pragma once
 
-#include "batch.h"
+#include "group.h"
 
 typedef struct _Offload Offload;
 

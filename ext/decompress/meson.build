@@ -14,34 +14,35 @@ endif
 
 # All that reads compressed data. It needs no pad or GPU, so tests and fuzzers can link it.
 decoder_sources = files(
-  'batch.c',
-  'batchcpu.c',
-  'block.c',
+  'container/group.c',
+  'cpu/members.c',
+  'container/block.c',
   'decoder.c',
-  'deflate.c',
-  'framing.c',
-  'gzipsearch.c',
-  'gzipstream.c',
-  'input.c',
-  'lzwstream.c',
-  'output.c',
-  'speculation.c',
-  'stream.c',
-  'workers.c',
-  'zipstream.c',
+  'cpu/deflate.c',
+  'container/format.c',
+  'container/gzipsearch.c',
+  'cpu/gzip.c',
+  'container/input.c',
+  'cpu/lzw.c',
+  'cpu/output.c',
+  'cpu/parallelinflate.c',
+  'cpu/serial.c',
+  'container/workers.c',
+  'cpu/zip.c',
 )
 decoder_dep = declare_dependency(
   link_with: static_library('decoder', decoder_sources,
     dependencies: [gst_dep, decompress_deps],
     gnu_symbol_visibility: 'hidden',
+    include_directories: root_inc,
   ),
   include_directories: root_inc,
   dependencies: [gst_dep, decompress_deps],
 )
 
-decompress_sources = files('gstgpudecompress.c', 'plugin.c', 'sender.c', 'source.c')
+decompress_sources = files('gstgpudecompress.c', 'plugin.c', 'writer.c', 'reader.c')
 if have_cuda
-  decompress_sources += files('cudaoutput.c', 'nvcomplib.c', 'nvcompoffload.c')
+  decompress_sources += files('nvcomp/cudaoutput.c', 'nvcomp/library.c', 'nvcomp/nvcomp.c')
 endif
 
 plugins += shared_module('gstgpubridgenvcomp', decompress_sources,

@@ -3,7 +3,7 @@
  * leaves one that fails to the serial path. */
 #pragma once
 
-#include "framing.h"
+#include "format.h"
 #include "input.h"
 
 #define BATCH_MAX_MEMBERS 8192

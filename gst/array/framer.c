@@ -1,4 +1,4 @@
-#include "cutter.h"
+#include "framer.h"
 
 /* Large enough to hide the cost of a dispatch, and far below any device's binding limit. */
 #define BLOCK_SIZE ((gsize) 8 << 20)

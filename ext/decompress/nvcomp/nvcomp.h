@@ -3,7 +3,7 @@
  * status, size and CRC come back to the host. */
 #pragma once
 
-#include "offload.h"
-#include "sender.h"
+#include "ext/decompress/container/backend.h"
+#include "ext/decompress/writer.h"
 
 Offload *nvcomp_offload_new (Sender *sender);

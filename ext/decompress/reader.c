@@ -1,6 +1,6 @@
-#include "source.h"
+#include "reader.h"
 
-#include "bytes.h"
+#include "ext/decompress/container/bytes.h"
 #include "flow.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "speculation.h"
+#include "parallelinflate.h"
 
 #include <libdeflate.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Inflating and checking a batch's members on all cores, with libdeflate and libzstd. */
-#include "batch.h"
+#include "ext/decompress/container/group.h"
 #include "deflate.h"
 
 #include <libdeflate.h>

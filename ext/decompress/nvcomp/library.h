@@ -1,8 +1,8 @@
 /* nvCOMP, loaded at run time. Calls need the stream's context to be current. */
 #pragma once
 
-#include "framing.h"
-#include "nvcompabi.h"
+#include "ext/decompress/container/format.h"
+#include "abi.h"
 
 /* Once for the process. The calls below need it to have succeeded. */
 gboolean nvcomp_load (GError **error);

@@ -1,4 +1,4 @@
-#include "framing.h"
+#include "format.h"
 
 #include <libdeflate.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "nvcompoffload.h"
+#include "nvcomp.h"
 
 #include "decoder.h"
-#include "nvcomplib.h"
+#include "library.h"
 
 #define GST_CAT_DEFAULT gpu_decompress_debug
 

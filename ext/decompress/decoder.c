@@ -1,6 +1,6 @@
 #include "decoder.h"
 
-#include "stream.h"
+#include "ext/decompress/cpu/serial.h"
 
 GST_DEBUG_CATEGORY (gpu_decompress_debug);
 #define GST_CAT_DEFAULT gpu_decompress_debug

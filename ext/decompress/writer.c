@@ -1,4 +1,4 @@
-#include "sender.h"
+#include "writer.h"
 
 #include "flow.h"
 

@@ -1,6 +1,6 @@
 #include "deflate.h"
 
-#include "bytes.h"
+#include "ext/decompress/container/bytes.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

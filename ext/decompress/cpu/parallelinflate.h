@@ -8,7 +8,7 @@
 #pragma once
 
 #include "deflate.h"
-#include "input.h"
+#include "ext/decompress/container/input.h"
 #include "output.h"
 
 /* Inflating twice pays from this many threads on. */

@@ -1,7 +1,7 @@
 /* Gathers what the CPU inflates into large blocks. */
 #pragma once
 
-#include "block.h"
+#include "ext/decompress/container/block.h"
 
 /* Receives the first @size bytes of @block, and may keep it. */
 typedef gboolean (*OutputFunc) (gpointer user_data, Block *block, gsize size, GError **error);

@@ -1,4 +1,4 @@
-#include "nvcomplib.h"
+#include "library.h"
 
 #include <gmodule.h>
 #include <gst/gpubridge/gstgpuerror.h>

@@ -1,7 +1,7 @@
 /* One gzip member: a serial inflater walks through it, and leaps over the parts that other threads
  * have inflated ahead of it. */
-#include "speculation.h"
-#include "stream.h"
+#include "parallelinflate.h"
+#include "serial.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
  * in the order of planning. Use it from one thread. */
 #pragma once
 
-#include "block.h"
+#include "ext/decompress/container/block.h"
 
 #include <gst/gpubridge/internal/contexts.h>
 #include <gst/gpubridge/internal/lane.h>

@@ -2,8 +2,8 @@
  * This is the path that reads everything, and the one that decides whether a file is damaged. */
 #pragma once
 
-#include "framing.h"
-#include "input.h"
+#include "ext/decompress/container/format.h"
+#include "ext/decompress/container/input.h"
 #include "output.h"
 
 typedef struct _GzipStream GzipStream;

@@ -1,5 +1,5 @@
 /* Finding a batch's members. */
-#include "batch.h"
+#include "group.h"
 
 #include "gzipsearch.h"
 
