@@ -41,6 +41,10 @@ clang_tidy() {
   ((PIPESTATUS[2] == 0))
 }
 
+layers() {
+  "$scripts/layers.py" "$@"
+}
+
 # The manifests of the crates that hold these files.
 crates() {
   local file
@@ -86,6 +90,7 @@ shellcheck() {
 }
 
 check '\.[ch]$' clang_format
+check '\.[ch]$' layers
 check '\.rs$' rust_format
 check '\.py$' ruff
 check '\.py$' mypy

@@ -3,6 +3,7 @@
 python_suites = {
   'arrayfiles': true,
   'firstshader': true,
+  'layering': true,
   'oldformats': have_decompress,
   'pytorch': have_cuda and have_dlpack and cargo.found(),
 }
