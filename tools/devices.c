@@ -1,13 +1,8 @@
-#include "config.h"
-
 #include "devices.h"
 
+#include "cudadevices.h"
 #include "gst/gpubridge/internal/device.h"
 #include "report.h"
-
-#ifdef HAVE_CUDA
-#include "gst/gpubridge/internal/sharing.h"
-#endif
 
 #define NVIDIA_VENDOR_ID 0x10de
 
@@ -75,70 +70,6 @@ judge_absent_cuda (const Devices *devices)
   return VERDICT_NOTE;
 }
 
-#ifdef HAVE_CUDA
-static void
-examine_cuda_device (Devices *devices, gint id)
-{
-  g_autoptr (GstObject) owner = (GstObject *) gst_cuda_context_new (id);
-  GstCudaContext *context = (GstCudaContext *) owner;
-  g_autoptr (GError) error = NULL;
-  g_autofree gchar *name = NULL;
-  guint8 uuid[VK_UUID_SIZE];
-
-  const gboolean known = context && gst_gpu_cuda_identify (context, uuid, &name, &error);
-  if (!known) {
-    report (VERDICT_PROBLEM,
-        "%d: does not open. %s Check with nvidia-smi that it has free memory and that no other "
-        "process has it to itself.",
-        id, error ? error->message : "");
-    return;
-  }
-
-  g_autoptr (GstGpuDevice) device =
-      devices->vulkan->len > 0 ? gst_gpu_device_open (NULL, uuid, NULL, &error) : NULL;
-  if (!device) {
-    report (error ? VERDICT_PROBLEM : VERDICT_NOTE, "%s: %s", name,
-        error ? error->message : "needs Vulkan.");
-  } else if (!device->exports_memory) {
-    report (VERDICT_PROBLEM, "%s: its Vulkan driver cannot share memory. Update the driver.", name);
-  } else if (!gst_gpu_sharing_decide (device, context, &error)) {
-    report (VERDICT_PROBLEM, "%s: cannot share frames. %s", name, error->message);
-  } else {
-    const gboolean shares = device->frame_kind == GST_GPU_FRAME_SHARED;
-
-    report (shares && device->exports_semaphores ? VERDICT_OK : VERDICT_NOTE,
-        "%s is Vulkan device %u, and shares frames %s.%s", name,
-        device->vulkan->physical_device->device_index,
-        shares ? "with no copy" : "by a copy at each crossing",
-        device->exports_semaphores
-            ? ""
-            : " Without shared semaphores the CPU waits at each crossing. Update the driver.");
-    g_array_append_val (devices->cuda, id);
-  }
-}
-
-static void
-examine_cuda (Devices *devices)
-{
-  g_autoptr (GError) error = NULL;
-  gint count = 0;
-
-  if (!gst_gpu_cuda_load (&error) ||
-      !gst_gpu_cuda_check (CuDeviceGetCount (&count), "cuDeviceGetCount", &error))
-    report (judge_absent_cuda (devices), "%s%s", error->message,
-        g_getenv ("CUDA_VISIBLE_DEVICES") ? " Also check CUDA_VISIBLE_DEVICES, which is set." : "");
-  for (gint id = 0; id < count; id++)
-    examine_cuda_device (devices, id);
-}
-#else
-static void
-examine_cuda (Devices *devices)
-{
-  report (judge_absent_cuda (devices),
-      "This build has no CUDA support. Install cuda.h and build with -Dcuda=enabled.");
-}
-#endif
-
 void
 devices_examine (Devices *devices)
 {
@@ -147,7 +78,7 @@ devices_examine (Devices *devices)
   report_section ("Vulkan devices");
   examine_vulkan (devices);
   report_section ("CUDA devices");
-  examine_cuda (devices);
+  cuda_devices_examine (devices->cuda, devices->vulkan->len > 0, judge_absent_cuda (devices));
 }
 
 void

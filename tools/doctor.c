@@ -86,19 +86,19 @@ run_trials (const Devices *devices)
     return;
 
   report_section ("Trials");
-  trial_shader ();
+  trials_frames ("A GLSL shader on system memory", "vulkancompute builtin=invert", TRUE);
   for (guint i = 0; exists ("cudaupload") && exists ("cudatovulkan") && i < devices->cuda->len; i++)
-    trial_round_trip (g_array_index (devices->cuda, gint, i));
+    trials_round_trip (g_array_index (devices->cuda, gint, i));
 #ifdef HAVE_WGSL
   if (exists ("arrayparse"))
-    trial_wgsl ();
+    trials_wgsl ();
 #endif
   if (exists ("vulkanplacebo"))
-    trial_placebo ();
+    trials_frames ("libplacebo", "vulkanplacebo options=dither=no", FALSE);
   if (exists ("gpudecompress")) {
-    trial_decompress (FALSE);
+    trials_decompress (FALSE);
     if (devices->cuda->len > 0)
-      trial_decompress (TRUE);
+      trials_decompress (TRUE);
   }
 }
 

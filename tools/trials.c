@@ -144,8 +144,8 @@ run (const Trial *trial)
   judge (trial, pipeline, end, output);
 }
 
-static void
-run_frames (const gchar *title, const gchar *elements, gboolean inverts)
+void
+trials_frames (const gchar *title, const gchar *elements, gboolean inverts)
 {
   g_autoptr (GBytes) input = make_frames (FALSE);
   g_autoptr (GBytes) expected = make_frames (inverts);
@@ -155,13 +155,7 @@ run_frames (const gchar *title, const gchar *elements, gboolean inverts)
 }
 
 void
-trial_shader (void)
-{
-  run_frames ("A GLSL shader on system memory", "vulkancompute builtin=invert", TRUE);
-}
-
-void
-trial_round_trip (gint id)
+trials_round_trip (gint id)
 {
   g_autofree gchar *title = g_strdup_printf ("CUDA device %d to Vulkan and back", id);
   g_autofree gchar *elements = g_strdup_printf (
@@ -169,17 +163,11 @@ trial_round_trip (gint id)
       "name=shader builtin=invert ! vulkantocuda name=from ! cudadownload cuda-device-id=%d",
       id, id, id);
 
-  run_frames (title, elements, TRUE);
+  trials_frames (title, elements, TRUE);
 }
 
 void
-trial_placebo (void)
-{
-  run_frames ("libplacebo", "vulkanplacebo options=dither=no", FALSE);
-}
-
-void
-trial_wgsl (void)
+trials_wgsl (void)
 {
   g_autoptr (GBytes) input = g_bytes_new_static ((guint32[]) { 1, 2, 3 }, 12);
   g_autoptr (GBytes) expected = g_bytes_new_static ((guint32[]) { 2, 4, 6 }, 12);
@@ -207,7 +195,7 @@ gzip (GBytes *data)
 }
 
 void
-trial_decompress (gboolean with_nvcomp)
+trials_decompress (gboolean with_nvcomp)
 {
   g_autoptr (GBytes) frames = make_frames (FALSE);
   g_autoptr (GBytes) expected = g_bytes_new_from_bytes (frames, 0, 32768);

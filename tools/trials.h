@@ -3,12 +3,11 @@
 
 #include <glib.h>
 
-/* Inverts frames in system memory with vulkancompute, on the best device. */
-void trial_shader (void);
-/* The same from and to the memory of CUDA device @id. */
-void trial_round_trip (gint id);
+/* Passes frames in system memory through @elements, which invert them or leave them as they are. */
+void trials_frames (const gchar *title, const gchar *elements, gboolean inverts);
+/* Inverts them from and to the memory of CUDA device @id. */
+void trials_round_trip (gint id);
 
-void trial_wgsl (void);
-void trial_placebo (void);
+void trials_wgsl (void);
 /* Without nvCOMP, the finding is only a note. */
-void trial_decompress (gboolean with_nvcomp);
+void trials_decompress (gboolean with_nvcomp);

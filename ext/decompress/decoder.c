@@ -1,39 +1,44 @@
 #include "decoder.h"
 
-#include "ext/decompress/cpu/serial.h"
+#include "cpu/codecs.h"
+#include "cpu/members.h"
 
 GST_DEBUG_CATEGORY (gpu_decompress_debug);
 #define GST_CAT_DEFAULT gpu_decompress_debug
 
-/* A batch holds too few larger members to keep the cores busy: each is better split among them. */
+/* A group holds too few larger members to keep the cores busy: each is better split among them. */
 #define MAX_CPU_MEMBER (16 * MIB)
 #define MAX_LONE_CPU_MEMBER MIB
-/* nvCOMP gives a member of a batch one warp, which inflates some 20 MB/s. */
-#define MAX_GPU_MEMBER (2 * MIB)
-#define QUICK_GPU_MEMBER (128 * KIB)
-/* With all its batches under way, the GPU keeps up with a core for every three members in one. */
-#define GPU_MEMBERS_PER_CORE 3
-#define MIN_GPU_MEMBERS 16
 
-typedef struct {
+static Codec *const codecs[] = {
+  [FORMAT_GZIP] = gzip_decode,
+  [FORMAT_ZSTD] = frame_decode_zstd,
+  [FORMAT_LZ4] = frame_decode_lz4,
+  [FORMAT_SKIPPABLE] = frame_skip,
+  [FORMAT_LZW] = lzw_decode,
+  [FORMAT_ZIP] = zip_decode,
+};
+
+struct _Decoder {
   const DecoderSetup *setup;
   Input input;
   Output output;
-  Stream stream;
+  Serial serial;
 
   /* NULL once it has proved unusable. */
-  Offload *offload;
-  gboolean offload_open;
-  /* The batches that it has, oldest first. They end where the input starts. */
+  const Backend *backend;
+  /* NULL unless it is open. */
+  gpointer backend_state;
+  /* The groups that it has, oldest first. They end where the input starts. */
   GQueue under_way;
 
   /* Members that start before this byte go to the serial path. */
   guint64 serial_until;
-  /* Falls when a batch is cut short, so that wrong guesses waste little work. */
+  /* Falls when a group is cut short, so that wrong guesses waste little work. */
   guint max_members;
-  gsize last_batch_size;
+  gsize last_group_size;
   Format last_format;
-} Decoder;
+};
 
 static gboolean
 send_from_cpu (gpointer data, Block *block, gsize size, GError **error)
@@ -45,152 +50,149 @@ send_from_cpu (gpointer data, Block *block, gsize size, GError **error)
   return setup->send (setup->send_data, block, size, error);
 }
 
-/* The GPU's verdict may stem from a wrong guess at the members, so the serial path decides. */
+/* The backend's verdict may stem from a wrong guess at the members, so the serial path decides. */
 static void
-take_back_batches (Decoder *decoder)
+take_back_groups (Decoder *decoder)
 {
-  const Batch *failed = g_queue_peek_head (&decoder->under_way);
-  GST_INFO ("the batch at byte %" G_GUINT64_FORMAT " failed verification", failed->offset);
+  const Group *failed = g_queue_peek_head (&decoder->under_way);
+  GST_INFO ("the group at byte %" G_GUINT64_FORMAT " failed verification", failed->offset);
   decoder->serial_until = failed->offset + failed->size;
 
-  decoder->offload->discard (decoder->offload);
+  decoder->backend->discard (decoder->backend_state);
   while (decoder->under_way.length > 0) {
-    g_autoptr (Batch) batch = g_queue_pop_tail (&decoder->under_way);
-    input_unread (&decoder->input, batch->block, batch->data, batch->size);
+    g_autoptr (Group) group = g_queue_pop_tail (&decoder->under_way);
+    input_unread (&decoder->input, group->block, group->data, group->size);
   }
 }
 
-/* Collects batches until @n are left. This may move the input back: look at its offset. */
+/* Collects groups until @n are left. This may move the input back: look at its offset. */
 static gboolean
 collect_until (Decoder *decoder, guint n, GError **error)
 {
-  DecoderProgress *progress = decoder->setup->progress;
+  const DecoderSetup *setup = decoder->setup;
   while (decoder->under_way.length > n) {
-    g_assert (decoder->offload);
-    const Batch *batch = g_queue_peek_head (&decoder->under_way);
-    gboolean sound;
-
-    /* Collecting pushes the data, and downstream may then ask for the position. */
-    progress->nvcomp_bytes += batch->inflated_size;
-    progress->consumed = batch->offset + batch->size;
-    if (!decoder->offload->collect (decoder->offload, &sound, error))
+    g_assert (decoder->backend);
+    BackendResult result = { 0 };
+    const gboolean collected = decoder->backend->collect (decoder->backend_state, &result, error);
+    g_autoptr (Block) block = result.block;
+    if (!collected)
       return FALSE;
-    if (!sound) {
-      progress->nvcomp_bytes -= batch->inflated_size;
-      progress->consumed = batch->offset;
-      take_back_batches (decoder);
+    if (!result.sound) {
+      take_back_groups (decoder);
       break;
     }
-    batch_free (g_queue_pop_head (&decoder->under_way));
+
+    g_autoptr (Group) group = g_queue_pop_head (&decoder->under_way);
+    setup->progress->backend_bytes += group->inflated_size;
+    setup->progress->consumed = group->offset + group->size;
+    if (!(block ? setup->send (setup->send_data, block, group->inflated_size, error)
+                : setup->push (setup->send_data, result.buffer, error)))
+      return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
-suits_gpu (const Decoder *decoder, const Batch *batch)
+suits_backend (const Decoder *decoder, const Group *group)
 {
-  if (!decoder->offload || batch->needs_cpu || batch->inflated_size == 0)
+  if (!decoder->backend || group->needs_cpu || group->inflated_size == 0)
     return FALSE;
-  if (decoder->setup->backend == BACKEND_NVCOMP)
-    return TRUE;
-  if (decoder->offload_open && batch->largest <= QUICK_GPU_MEMBER)
-    return TRUE;
-  const guint cores = workers_count (decoder->setup->workers);
-  return batch->largest <= MAX_GPU_MEMBER &&
-      batch->inflated_size / batch->largest >= MAX (GPU_MEMBERS_PER_CORE * cores, MIN_GPU_MEMBERS);
+  return decoder->setup->backend_required ||
+      decoder->backend->is_faster (
+          group, workers_count (decoder->setup->workers), decoder->backend_state != NULL);
 }
 
-/* Leaves the stream to the CPU, unless nvCOMP was asked for by name. Takes @reason. */
-static gboolean
-do_without_offload (Decoder *decoder, GError *reason, GError **error)
+static void
+close_backend (Decoder *decoder)
 {
-  if (decoder->setup->backend == BACKEND_NVCOMP) {
+  if (decoder->backend_state)
+    decoder->backend->close (g_steal_pointer (&decoder->backend_state));
+  decoder->backend = NULL;
+}
+
+/* Leaves the stream to the CPU if @reason may only mean that the backend does not suit the driver
+ * or the GPU, which its first group shows. Takes @reason. */
+static gboolean
+do_without_backend (Decoder *decoder, GError *reason, GError **error)
+{
+  if (decoder->setup->backend_required || decoder->under_way.length > 0 ||
+      decoder->setup->progress->backend_bytes > 0) {
     g_propagate_error (error, reason);
     return FALSE;
   }
   GST_INFO ("inflating on the CPU: %s", reason->message);
   g_error_free (reason);
-  if (decoder->offload_open)
-    decoder->offload->discard (decoder->offload);
-  decoder->offload_open = FALSE;
-  decoder->offload = NULL;
+  close_backend (decoder);
   return TRUE;
 }
 
 static gboolean
-open_offload (Decoder *decoder, GError **error)
+open_backend (Decoder *decoder, GError **error)
 {
   GError *reason = NULL;
-  decoder->offload_open = decoder->offload->open (decoder->offload, &reason);
-  return decoder->offload_open || do_without_offload (decoder, reason, error);
+  if (!decoder->backend_state)
+    decoder->backend_state = decoder->backend->open (decoder->setup->backend_setup, &reason);
+  return decoder->backend_state || do_without_backend (decoder, reason, error);
 }
 
 /* Keeps the first @n members, and has the serial path look at the next. */
 static void
-keep_members (Decoder *decoder, Batch *batch, guint n)
+keep_members (Decoder *decoder, Group *group, guint n)
 {
-  if (n == batch->members->len) {
-    decoder->max_members = MIN (2 * decoder->max_members, BATCH_MAX_MEMBERS);
+  if (n == group->members->len) {
+    decoder->max_members = MIN (2 * decoder->max_members, GROUP_MAX_MEMBERS);
     return;
   }
-  batch_truncate (batch, n);
+  group_truncate (group, n);
   decoder->max_members = 2 * n + 2;
-  decoder->serial_until = batch->offset + batch->size + 1;
+  decoder->serial_until = group->offset + group->size + 1;
 }
 
 static gboolean
-inflate_on_gpu (Decoder *decoder, Batch **owned, GError **error)
+inflate_on_backend (Decoder *decoder, Group **owned, GError **error)
 {
-  Offload *offload = decoder->offload;
-  Batch *batch = *owned;
-  g_assert (offload);
-  keep_members (decoder, batch, batch_confirm (batch, decoder->setup->workers));
-  if (batch->inflated_size == 0)
+  Group *group = *owned;
+  g_assert (decoder->backend);
+  keep_members (decoder, group, members_confirm (group, decoder->setup->workers));
+  if (group->inflated_size == 0)
     return TRUE;
 
-  if (!collect_until (decoder, offload->depth (offload, batch) - 1, error))
+  if (!collect_until (decoder, decoder->backend->depth (group) - 1, error))
     return FALSE;
-  if (decoder->input.offset != batch->offset)
+  if (decoder->input.offset != group->offset)
     return TRUE;
 
   if (!output_flush (&decoder->output, error))
     return FALSE;
 
   GError *reason = NULL;
-  if (!offload->submit (offload, batch, &reason)) {
-    /* Only the first batch shows whether nvCOMP suits the driver and the GPU. */
-    if (decoder->under_way.length == 0 && decoder->setup->progress->nvcomp_bytes == 0)
-      return do_without_offload (decoder, reason, error);
-    g_propagate_error (error, reason);
-    return FALSE;
-  }
-  input_consume (&decoder->input, batch->size);
+  if (!decoder->backend->submit (decoder->backend_state, group, &reason))
+    return do_without_backend (decoder, reason, error);
+  input_consume (&decoder->input, group->size);
   g_queue_push_tail (&decoder->under_way, g_steal_pointer (owned));
   return TRUE;
 }
 
 static gboolean
-inflate_on_cpu (Decoder *decoder, Batch *batch, GError **error)
+inflate_on_cpu (Decoder *decoder, Group *group, GError **error)
 {
-  guint8 *dest = output_reserve (&decoder->output, batch->inflated_size, NULL, error);
+  guint8 *dest = output_reserve (&decoder->output, group->inflated_size, NULL, error);
   if (!dest)
     return FALSE;
-  keep_members (decoder, batch, batch_inflate (batch, decoder->setup->workers, dest));
-  output_commit (&decoder->output, batch->inflated_size);
-  input_consume (&decoder->input, batch->size);
+  keep_members (decoder, group, members_inflate (group, decoder->setup->workers, dest));
+  output_commit (&decoder->output, group->inflated_size);
+  input_consume (&decoder->input, group->size);
   return TRUE;
 }
 
-static Batch *
+static Group *
 scan (const Decoder *decoder, Format format)
 {
-  const gboolean forced = decoder->setup->backend == BACKEND_NVCOMP && format == FORMAT_GZIP;
-  BatchLimits limits = {
-    .max_members = decoder->input.offset < decoder->serial_until ? 0 : decoder->max_members,
-    .max_member_size = forced ? MAX_GPU_MEMBER : MAX_CPU_MEMBER,
-    .max_lone_size = forced ? BATCH_MAX_INFLATED : MAX_CPU_MEMBER,
-  };
-  return batch_scan (&decoder->input, format, &limits, decoder->setup->workers);
+  GroupLimits limits = { .max_member_size = MAX_CPU_MEMBER, .max_lone_size = MAX_CPU_MEMBER };
+  if (decoder->setup->backend_required && format == FORMAT_GZIP)
+    limits = decoder->setup->backend->gzip_limits;
+  limits.max_members = decoder->input.offset < decoder->serial_until ? 0 : decoder->max_members;
+  return group_scan (&decoder->input, format, &limits, decoder->setup->workers);
 }
 
 static gboolean
@@ -204,27 +206,29 @@ static gboolean
 inflate_some (Decoder *decoder, Format format, GError **error)
 {
   Input *input = &decoder->input;
-  g_autoptr (Batch) batch = scan (decoder, format);
-  const guint n_members = batch->members->len;
-  if (batch->wants_input && can_read_ahead (input) && batch->inflated_size < BATCH_MAX_INFLATED / 2)
+  g_autoptr (Group) group = scan (decoder, format);
+  const guint n_members = group->members->len;
+  if (group->wants_input && can_read_ahead (input) && group->inflated_size < GROUP_MAX_INFLATED / 2)
     return input_fill (input, FALSE, error);
   GST_LOG ("scanned %u members at byte %" G_GUINT64_FORMAT ": %zu bytes, %zu inflated", n_members,
-      batch->offset, batch->size, batch->inflated_size);
-  decoder->last_batch_size = batch->size;
+      group->offset, group->size, group->inflated_size);
+  decoder->last_group_size = group->size;
   decoder->last_format = format;
 
-  if (suits_gpu (decoder, batch) && !decoder->offload_open && !open_offload (decoder, error))
+  if (suits_backend (decoder, group) && !open_backend (decoder, error))
     return FALSE;
-  if (suits_gpu (decoder, batch))
-    return inflate_on_gpu (decoder, &batch, error);
+  if (suits_backend (decoder, group))
+    return inflate_on_backend (decoder, &group, error);
 
   if (!collect_until (decoder, 0, error))
     return FALSE;
-  if (input->offset != batch->offset)
+  if (input->offset != group->offset)
     return TRUE;
-  if (n_members > 1 || (n_members == 1 && batch->size <= MAX_LONE_CPU_MEMBER))
-    return inflate_on_cpu (decoder, batch, error);
-  return stream_member (&decoder->stream, format, error);
+  if (n_members > 1 || (n_members == 1 && group->size <= MAX_LONE_CPU_MEMBER))
+    return inflate_on_cpu (decoder, group, error);
+  decoder->serial.format = format;
+  decoder->serial.member_offset = input->offset;
+  return codecs[format](&decoder->serial, error);
 }
 
 static gboolean
@@ -248,12 +252,6 @@ refuse_format (const Input *input, GError **error)
   return FALSE;
 }
 
-static gboolean
-is_all_zeros (const guint8 *data, gsize size)
-{
-  return size == 0 || (data[0] == 0 && memcmp (data, data + 1, size - 1) == 0);
-}
-
 /* After its last member gzip ignores zeros, such as a tape's padding, and warns of other bytes. */
 static gboolean
 skip_tail (Decoder *decoder, gchar **warning, GError **error)
@@ -265,13 +263,9 @@ skip_tail (Decoder *decoder, gchar **warning, GError **error)
   if (decoder->last_format != FORMAT_GZIP || format_name_foreign (input->data, input->size))
     return refuse_format (input, error);
 
-  gboolean zeros = TRUE;
-  while (input->size > 0) {
-    zeros = zeros && is_all_zeros (input->data, input->size);
-    input_consume (input, input->size);
-    if (!stream_want (&decoder->stream, 1, error))
-      return FALSE;
-  }
+  gboolean zeros;
+  if (!serial_skip_rest (&decoder->serial, &zeros, error))
+    return FALSE;
   if (!zeros) {
     *warning = g_strdup_printf ("Ignored %" G_GUINT64_FORMAT " bytes from byte %" G_GUINT64_FORMAT
                                 " on, which are not a gzip member.",
@@ -280,22 +274,24 @@ skip_tail (Decoder *decoder, gchar **warning, GError **error)
   return TRUE;
 }
 
-/* Reads on while the GPU works, but never waits for a slow source with batches under way. */
+/* Reads on while the GPU works, but never waits for slow input with groups under way. */
 static gboolean
 read_next_magic (Decoder *decoder, GError **error)
 {
   Input *input = &decoder->input;
-  if (input->size < MAX (decoder->last_batch_size, MAGIC_SIZE) && can_read_ahead (input) &&
+  if (input->size < MAX (decoder->last_group_size, MAGIC_SIZE) && can_read_ahead (input) &&
       !input_fill (input, FALSE, error))
     return FALSE;
   if (input->size >= MAGIC_SIZE && format_detect (input->data, input->size) != FORMAT_UNKNOWN)
     return TRUE;
-  return collect_until (decoder, 0, error) && stream_want (&decoder->stream, MAGIC_SIZE, error);
+  return collect_until (decoder, 0, error) && serial_want (&decoder->serial, MAGIC_SIZE, error);
 }
 
-static gboolean
-decode (Decoder *decoder, gchar **warning, GError **error)
+gboolean
+decoder_run (Decoder *decoder, gchar **warning, GError **error)
 {
+  if (decoder->setup->backend_required && !open_backend (decoder, error))
+    return FALSE;
   for (;;) {
     if (!read_next_magic (decoder, error))
       return FALSE;
@@ -314,24 +310,29 @@ decode (Decoder *decoder, gchar **warning, GError **error)
   return TRUE;
 }
 
-gboolean
-decoder_run (const DecoderSetup *setup, gchar **warning, GError **error)
+Decoder *
+decoder_new (const DecoderSetup *setup)
 {
-  Decoder decoder = { .setup = setup, .offload = setup->offload, .max_members = BATCH_MAX_MEMBERS };
-  input_init (&decoder.input, setup->window_size, setup->pool, setup->workers, setup->read,
-      setup->read_data);
-  output_init (&decoder.output, setup->window_size / 2, setup->pool, send_from_cpu, &decoder);
-  decoder.stream.input = &decoder.input;
-  decoder.stream.output = &decoder.output;
-  decoder.stream.workers = setup->workers;
+  Decoder *decoder = g_new (Decoder, 1);
+  *decoder = (Decoder) {
+    .setup = setup,
+    .input = { setup->window_size, setup->pool, setup->workers, setup->read,
+        .user_data = setup->read_data },
+    .output = { setup->window_size / 2, setup->pool, send_from_cpu, .user_data = decoder },
+    .serial = { .input = &decoder->input, .output = &decoder->output },
+    .backend = setup->backend,
+    .max_members = GROUP_MAX_MEMBERS,
+  };
+  return decoder;
+}
 
-  const gboolean decoded = decode (&decoder, warning, error);
-
-  if (decoder.offload_open)
-    decoder.offload->discard (decoder.offload);
-  g_queue_clear_full (&decoder.under_way, (GDestroyNotify) batch_free);
-  stream_clear (&decoder.stream);
-  output_clear (&decoder.output);
-  input_clear (&decoder.input);
-  return decoded;
+void
+decoder_free (Decoder *decoder)
+{
+  close_backend (decoder);
+  g_queue_clear_full (&decoder->under_way, (GDestroyNotify) group_free);
+  g_datalist_clear (&decoder->serial.kept);
+  output_clear (&decoder->output);
+  input_clear (&decoder->input);
+  g_free (decoder);
 }

@@ -1,45 +1,42 @@
-/* Decompresses one whole stream, choosing for each part of it the fastest way: batches on the GPU,
- * batches on the CPU's cores, or one member at a time. It knows nothing of pads or CUDA. */
+/* Decompresses one whole stream, choosing for each part of it the fastest way: groups on a backend,
+ * groups on the CPU's cores, or one member at a time. It knows nothing of pads or CUDA. Use it from
+ * one thread. */
 #pragma once
 
-#include "ext/decompress/container/backend.h"
-#include "ext/decompress/cpu/output.h"
-
-#include <stdatomic.h>
+#include "container/backend.h"
+#include "cpu/output.h"
+#include "progress.h"
 
 #define DECODER_WINDOW_SIZE (32 * MIB)
 
-typedef enum {
-  BACKEND_AUTO,
-  BACKEND_NVCOMP,
-  BACKEND_CPU,
-} Backend;
-
-/* Any thread may read these. */
-typedef struct {
-  /* Inflated bytes. */
-  _Atomic guint64 cpu_bytes;
-  _Atomic guint64 nvcomp_bytes;
-  /* The compressed bytes from which those came. */
-  _Atomic guint64 consumed;
-} DecoderProgress;
+typedef struct _Decoder Decoder;
 
 typedef struct {
-  Backend backend;
   gsize window_size;
   Workers *workers;
   BlockPool *pool;
-  /* May be NULL. */
-  Offload *offload;
-  DecoderProgress *progress;
+  Progress *progress;
 
   InputReadFunc read;
   gpointer read_data;
   OutputFunc send;
   gpointer send_data;
+
+  /* May be NULL. It is opened for the first group that it would inflate faster. */
+  const Backend *backend;
+  const BackendSetup *backend_setup;
+  /* It is opened at once instead, gets all that it can take, and its failure is an error. */
+  gboolean backend_required;
+  /* Takes a backend's buffer, which may be NULL, with @send_data. */
+  gboolean (*push) (gpointer user_data, GstBuffer *buffer, GError **error);
 } DecoderSetup;
 
+/* @setup must outlive the decoder. */
+Decoder *decoder_new (const DecoderSetup *setup);
+/* This may wait for the GPU, so send EOS first. */
+void decoder_free (Decoder *decoder);
+
 /* Runs to the end of the stream. Where gzip would warn and succeed, so does this, with @warning. */
-gboolean decoder_run (const DecoderSetup *setup, gchar **warning, GError **error);
+gboolean decoder_run (Decoder *decoder, gchar **warning, GError **error);
 
 GST_DEBUG_CATEGORY_EXTERN (gpu_decompress_debug);

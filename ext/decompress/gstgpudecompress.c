@@ -8,22 +8,30 @@
  *     cudatovulkan ! vulkancompute location=k.wgsl ! arrayenc format=npy ! filesink location=y.npy
  * ]|
  */
-#include "gstgpudecompress.h"
+#include "config.h"
 
 #include "decoder.h"
 #include "flow.h"
-#include "writer.h"
+#include "nvcomp/nvcomp.h"
 #include "reader.h"
+#include "writer.h"
 
 #include "gst/gpubridge/internal/filepads.h"
 
-#ifdef HAVE_CUDA
-#include "ext/decompress/nvcomp/nvcomp.h"
-#endif
-
-#define GST_CAT_DEFAULT gpu_decompress_debug
-
 #define MAX_THREADS 256
+
+typedef enum {
+  BACKEND_AUTO,
+  BACKEND_NVCOMP,
+  BACKEND_CPU,
+} BackendChoice;
+
+/* What each choice uses besides the CPU. */
+static const Backend *const backends[] = {
+  [BACKEND_AUTO] = &nvcomp_backend,
+  [BACKEND_NVCOMP] = &nvcomp_backend,
+  [BACKEND_CPU] = NULL,
+};
 
 enum {
   PROP_BACKEND = 1,
@@ -32,11 +40,13 @@ enum {
   PROP_STATS,
 };
 
+G_DECLARE_FINAL_TYPE (GstGpuDecompress, gst_gpu_decompress, GST, GPU_DECOMPRESS, GstElement)
+
 struct _GstGpuDecompress {
   GstElement parent;
   GstPad *sink;
   GstPad *src;
-  Source *source;
+  Reader *reader;
   GstGpuContexts *contexts;
   GAsyncQueue *events;
 
@@ -47,52 +57,17 @@ struct _GstGpuDecompress {
   /* Whether the task has been started for this stream. */
   atomic_bool started;
   GstGpuStats stats;
-  DecoderProgress progress;
-  _Atomic guint64 position;
-  atomic_bool complete;
+  Progress progress;
 };
 
 G_DEFINE_FINAL_TYPE (GstGpuDecompress, gst_gpu_decompress, GST_TYPE_ELEMENT)
-GST_ELEMENT_REGISTER_DEFINE (gpudecompress, "gpudecompress", GST_RANK_NONE, GST_TYPE_GPU_DECOMPRESS)
 
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
 static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (SENDER_CAPS));
-
-static GType
-backend_get_type (void)
-{
-  static const GEnumValue values[] = {
-    { BACKEND_AUTO, "Whichever is faster for each part of the file", "auto" },
-    { BACKEND_NVCOMP, "nvCOMP for all that it can take; an error without it", "nvcomp" },
-    { BACKEND_CPU, "The CPU only: the choice for untrusted files", "cpu" },
-    { 0 },
-  };
-  static GType type;
-  if (g_once_init_enter (&type))
-    g_once_init_leave (&type, g_enum_register_static ("GstGpuDecompressBackend", values));
-  return type;
-}
+    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (WRITER_CAPS));
 
 /* The streaming thread */
-
-static gboolean
-make_offload (Sender *sender, DecoderSetup *setup, GError **error)
-{
-#ifdef HAVE_CUDA
-  if (setup->backend == BACKEND_CPU)
-    return TRUE;
-  setup->offload = nvcomp_offload_new (sender);
-  return setup->backend == BACKEND_AUTO || setup->offload->open (setup->offload, error);
-#else
-  if (setup->backend == BACKEND_NVCOMP) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
-        "nvCOMP needs a build with CUDA. Build with -Dcuda=enabled, or set backend=auto.");
-  }
-  return setup->backend != BACKEND_NVCOMP;
-#endif
-}
 
 static void
 end_stream (GstGpuDecompress *self, const GError *error)
@@ -109,52 +84,52 @@ end_stream (GstGpuDecompress *self, const GError *error)
         g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
   }
 
-  self->complete = error == NULL;
+  self->progress.complete = error == NULL;
   gst_pad_pause_task (self->src);
   /* After an error there is no EOS, which would have a sink finish a short file as if whole. */
   if (flow == GST_FLOW_EOS)
     gst_pad_push_event (self->src, gst_event_new_eos ());
-  source_stop (self->source, flow);
+  reader_stop (self->reader, flow);
 }
 
 static void
 run_stream (gpointer data)
 {
   GstGpuDecompress *self = data;
-  Sender sender = {
-    .pad = self->src,
-    .contexts = self->contexts,
-    .stats = &self->stats,
-    .pool = block_pool_new (),
-    .events = self->events,
-    .position = &self->position,
-  };
-  DecoderSetup setup = {
-    .backend = self->backend,
-    .window_size = DECODER_WINDOW_SIZE,
-    .workers = workers_new (self->threads),
-    .pool = sender.pool,
-    .progress = &self->progress,
-    .read = source_read,
-    .read_data = self->source,
-    .send = sender_send_block,
-    .send_data = &sender,
-  };
+  const BackendChoice choice = self->backend;
+  Writer writer = { self->src, self->contexts, &self->stats, &self->progress, self->events, NULL };
   g_autoptr (GError) error = NULL;
   g_autofree gchar *warning = NULL;
+  const gboolean started = writer_start (&writer, &error);
 
-  source_open (self->source, setup.workers);
-  if (sender_start (&sender, &error) && make_offload (&sender, &setup, &error) &&
-      decoder_run (&setup, &warning, &error))
-    sender_finish (&sender, &error);
+  const BackendSetup backend_setup = { self->contexts, &self->stats, block_pool_new (),
+    writer.cuda };
+  const DecoderSetup setup = {
+    .window_size = DECODER_WINDOW_SIZE,
+    .workers = workers_new (self->threads),
+    .pool = backend_setup.pool,
+    .progress = &self->progress,
+    .read = reader_read,
+    .read_data = self->reader,
+    .send = writer_send,
+    .push = writer_push,
+    .send_data = &writer,
+    .backend = backends[choice],
+    .backend_setup = &backend_setup,
+    .backend_required = backends[choice] && choice != BACKEND_AUTO,
+  };
+  Decoder *decoder = decoder_new (&setup);
+
+  reader_open (self->reader, setup.workers);
+  if (started && decoder_run (decoder, &warning, &error))
+    writer_finish (&writer, &error);
   if (warning)
     GST_ELEMENT_WARNING (self, STREAM, DECODE, ("%s", warning), (NULL));
   end_stream (self, error);
 
-  source_close (self->source);
-  if (setup.offload)
-    setup.offload->free (setup.offload);
-  sender_clear (&sender);
+  reader_close (self->reader);
+  decoder_free (decoder);
+  g_clear_pointer (&writer.cuda, cuda_output_free);
   block_pool_free (setup.pool);
   workers_free (setup.workers);
 }
@@ -166,13 +141,9 @@ reset_stream (GstGpuDecompress *self)
   GstEvent *event;
   while ((event = g_async_queue_try_pop (self->events)))
     gst_event_unref (event);
-  self->progress.cpu_bytes = 0;
-  self->progress.nvcomp_bytes = 0;
-  self->progress.consumed = 0;
-  self->position = 0;
-  self->complete = FALSE;
+  progress_reset (&self->progress);
   self->started = FALSE;
-  source_reset (self->source);
+  reader_reset (self->reader);
 }
 
 static gboolean
@@ -185,7 +156,7 @@ start_task (GstGpuDecompress *self)
 static void
 stop_task (GstGpuDecompress *self)
 {
-  source_stop (self->source, GST_FLOW_FLUSHING);
+  reader_stop (self->reader, GST_FLOW_FLUSHING);
   gst_pad_stop_task (self->src);
 }
 
@@ -197,7 +168,7 @@ sink_activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean ac
   GstGpuDecompress *self = GST_GPU_DECOMPRESS (parent);
   if (!active) {
     /* A chain function that is still running may yet start the task. */
-    source_stop (self->source, GST_FLOW_FLUSHING);
+    reader_stop (self->reader, GST_FLOW_FLUSHING);
     GST_PAD_STREAM_LOCK (pad);
     GST_PAD_STREAM_UNLOCK (pad);
     stop_task (self);
@@ -213,7 +184,7 @@ sink_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstGpuDecompress *self = GST_GPU_DECOMPRESS (parent);
   start_task (self);
-  return source_push (self->source, buffer);
+  return reader_push (self->reader, buffer);
 }
 
 static gboolean
@@ -223,7 +194,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_FLUSH_START:
       gst_pad_push_event (self->src, event);
-      source_stop (self->source, GST_FLOW_FLUSHING);
+      reader_stop (self->reader, GST_FLOW_FLUSHING);
       gst_pad_pause_task (self->src);
       return TRUE;
     case GST_EVENT_FLUSH_STOP:
@@ -232,13 +203,13 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       reset_stream (self);
       return GST_PAD_MODE (pad) == GST_PAD_MODE_PUSH || start_task (self);
     case GST_EVENT_STREAM_START:
-      if (source_wait_for_end (self->source)) {
+      if (reader_wait_for_end (self->reader)) {
         stop_task (self);
         reset_stream (self);
       }
       break;
     case GST_EVENT_EOS:
-      source_push_end (self->source);
+      reader_push_end (self->reader);
       start_task (self);
       break;
     case GST_EVENT_CAPS:
@@ -272,63 +243,14 @@ src_activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean act
   return mode == GST_PAD_MODE_PUSH;
 }
 
-/* The inflated size, going by the ratio so far; -1 if there is no telling. */
-static gint64
-estimate_size (GstGpuDecompress *self)
-{
-  const guint64 position = self->position;
-  const guint64 consumed = self->progress.consumed;
-  const guint64 inflated = self->progress.cpu_bytes + self->progress.nvcomp_bytes;
-  gint64 compressed;
-  if (self->complete)
-    return (gint64) position;
-  if (consumed == 0 || !gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &compressed) ||
-      compressed < 0)
-    return -1;
-  return (gint64) MAX (position, gst_util_uint64_scale (compressed, inflated, consumed));
-}
-
-static gboolean
-answer_position (GstGpuDecompress *self, GstQuery *query)
-{
-  GstFormat format;
-  gst_query_parse_position (query, &format, NULL);
-  gint64 position = (gint64) self->position;
-  if (format == GST_FORMAT_PERCENT) {
-    const gint64 size = estimate_size (self);
-    if (size < 0)
-      return FALSE;
-    position = size == 0 ? GST_FORMAT_PERCENT_MAX
-                         : (gint64) gst_util_uint64_scale (position, GST_FORMAT_PERCENT_MAX, size);
-  } else if (format != GST_FORMAT_BYTES) {
-    return FALSE;
-  }
-  gst_query_set_position (query, format, position);
-  return TRUE;
-}
-
-static gboolean
-answer_duration (GstGpuDecompress *self, GstQuery *query)
-{
-  GstFormat format;
-  gst_query_parse_duration (query, &format, NULL);
-  const gint64 size = estimate_size (self);
-  if (size < 0 || (format != GST_FORMAT_BYTES && format != GST_FORMAT_PERCENT))
-    return FALSE;
-  gst_query_set_duration (
-      query, format, format == GST_FORMAT_BYTES ? size : GST_FORMAT_PERCENT_MAX);
-  return TRUE;
-}
-
 static gboolean
 src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstGpuDecompress *self = GST_GPU_DECOMPRESS (parent);
   switch (GST_QUERY_TYPE (query)) {
     case GST_QUERY_POSITION:
-      return answer_position (self, query);
     case GST_QUERY_DURATION:
-      return answer_duration (self, query);
+      return progress_answer (&self->progress, self->sink, query);
     case GST_QUERY_SEGMENT:
     case GST_QUERY_CONVERT:
       return FALSE;
@@ -343,7 +265,7 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 static GstStructure *
 get_stats (GstGpuDecompress *self)
 {
-  const guint64 cpu = self->progress.cpu_bytes, nvcomp = self->progress.nvcomp_bytes;
+  const guint64 cpu = self->progress.cpu_bytes, nvcomp = self->progress.backend_bytes;
   GstStructure *stats = gst_gpu_stats_to_structure (&self->stats);
   gst_structure_set (stats, "backend", G_TYPE_STRING, nvcomp > cpu ? "nvcomp" : "cpu",
       "nvcomp-bytes", G_TYPE_UINT64, nvcomp, "cpu-bytes", G_TYPE_UINT64, cpu, NULL);
@@ -413,7 +335,7 @@ static void
 finalize (GObject *object)
 {
   GstGpuDecompress *self = GST_GPU_DECOMPRESS (object);
-  source_free (self->source);
+  reader_free (self->reader);
   gst_gpu_contexts_free (self->contexts);
   g_async_queue_unref (self->events);
   G_OBJECT_CLASS (gst_gpu_decompress_parent_class)->finalize (object);
@@ -437,7 +359,7 @@ gst_gpu_decompress_init (GstGpuDecompress *self)
   gst_pad_use_fixed_caps (self->src);
   gst_element_add_pad (GST_ELEMENT (self), self->src);
 
-  self->source = source_new (self->sink);
+  self->reader = reader_new (self->sink);
   self->contexts = gst_gpu_contexts_new (GST_ELEMENT (self), TRUE);
   self->events = g_async_queue_new_full ((GDestroyNotify) gst_event_unref);
 }
@@ -445,6 +367,13 @@ gst_gpu_decompress_init (GstGpuDecompress *self)
 static void
 gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
 {
+  static const GEnumValue choices[] = {
+    { BACKEND_AUTO, "Whichever is faster for each part of the file", "auto" },
+    { BACKEND_NVCOMP, "nvCOMP for all that it can take; an error without it", "nvcomp" },
+    { BACKEND_CPU, "The CPU only: the choice for untrusted files", "cpu" },
+    { 0 },
+  };
+  const GType choice_type = g_enum_register_static ("GstGpuDecompressBackend", choices);
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
@@ -456,8 +385,8 @@ gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
   element_class->change_state = change_state;
 
   g_object_class_install_property (object_class, PROP_BACKEND,
-      g_param_spec_enum ("backend", "Backend", "What inflates the data", backend_get_type (),
-          BACKEND_AUTO, flags));
+      g_param_spec_enum (
+          "backend", "Backend", "What inflates the data", choice_type, BACKEND_AUTO, flags));
   g_object_class_install_property (object_class, PROP_THREADS,
       g_param_spec_uint ("threads", "Threads",
           "How many threads read and inflate (0 = one for each core, up to 32)", 0, MAX_THREADS, 0,
@@ -471,6 +400,17 @@ gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
   gst_element_class_set_static_metadata (element_class, "GPU decompressor", "Codec/Decoder",
       "Decompresses gzip, Zstandard and LZ4 with nvCOMP or on the CPU",
       "The gst-gpubridge authors");
-  gst_type_mark_as_plugin_api (backend_get_type (), 0);
+  gst_type_mark_as_plugin_api (choice_type, 0);
   GST_DEBUG_CATEGORY_INIT (gpu_decompress_debug, "gpudecompress", 0, "gpudecompress");
 }
+
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  return gst_element_register (
+      plugin, "gpudecompress", GST_RANK_NONE, gst_gpu_decompress_get_type ());
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, gpubridgedecompress,
+    "Decompression with nvCOMP or on the CPU", plugin_init, VERSION, "MIT/X11", PACKAGE,
+    GST_PACKAGE_ORIGIN)

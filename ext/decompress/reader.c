@@ -1,6 +1,6 @@
 #include "reader.h"
 
-#include "ext/decompress/container/bytes.h"
+#include "container/bytes.h"
 #include "flow.h"
 
 #include <errno.h>
@@ -16,7 +16,7 @@
 #define PULL_SIZE MIB
 #define FILE_SLICE MIB
 
-struct _Source {
+struct _Reader {
   GstPad *pad;
 
   GMutex lock;
@@ -25,118 +25,118 @@ struct _Source {
   gboolean ended;
   GstFlowReturn flow;
 
-  /* The reader's. */
+  /* For the thread that reads. */
   Workers *workers;
   guint64 offset;
   int file;
 };
 
-Source *
-source_new (GstPad *pad)
+Reader *
+reader_new (GstPad *pad)
 {
-  Source *source = g_new0 (Source, 1);
-  source->pad = pad;
-  source->queued = gst_adapter_new ();
-  source->flow = GST_FLOW_FLUSHING;
-  source->file = -1;
-  g_mutex_init (&source->lock);
-  g_cond_init (&source->changed);
-  return source;
+  Reader *reader = g_new0 (Reader, 1);
+  reader->pad = pad;
+  reader->queued = gst_adapter_new ();
+  reader->flow = GST_FLOW_FLUSHING;
+  reader->file = -1;
+  g_mutex_init (&reader->lock);
+  g_cond_init (&reader->changed);
+  return reader;
 }
 
 void
-source_free (Source *source)
+reader_free (Reader *reader)
 {
-  g_object_unref (source->queued);
-  g_cond_clear (&source->changed);
-  g_mutex_clear (&source->lock);
-  g_free (source);
+  g_object_unref (reader->queued);
+  g_cond_clear (&reader->changed);
+  g_mutex_clear (&reader->lock);
+  g_free (reader);
 }
 
 void
-source_reset (Source *source)
+reader_reset (Reader *reader)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
-  source->ended = FALSE;
-  source->flow = GST_FLOW_OK;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  reader->ended = FALSE;
+  reader->flow = GST_FLOW_OK;
 }
 
 void
-source_stop (Source *source, GstFlowReturn flow)
+reader_stop (Reader *reader, GstFlowReturn flow)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
-  if (source->flow != GST_FLOW_FLUSHING)
-    source->flow = flow;
-  gst_adapter_clear (source->queued);
-  g_cond_broadcast (&source->changed);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  if (reader->flow != GST_FLOW_FLUSHING)
+    reader->flow = flow;
+  gst_adapter_clear (reader->queued);
+  g_cond_broadcast (&reader->changed);
 }
 
 GstFlowReturn
-source_push (Source *source, GstBuffer *buffer)
+reader_push (Reader *reader, GstBuffer *buffer)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
-  while (source->flow == GST_FLOW_OK && gst_adapter_available (source->queued) >= MAX_QUEUED)
-    g_cond_wait (&source->changed, &source->lock);
-  if (source->flow == GST_FLOW_OK && gst_buffer_get_size (buffer) > 0)
-    gst_adapter_push (source->queued, buffer);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  while (reader->flow == GST_FLOW_OK && gst_adapter_available (reader->queued) >= MAX_QUEUED)
+    g_cond_wait (&reader->changed, &reader->lock);
+  if (reader->flow == GST_FLOW_OK && gst_buffer_get_size (buffer) > 0)
+    gst_adapter_push (reader->queued, buffer);
   else
     gst_buffer_unref (buffer);
-  g_cond_broadcast (&source->changed);
-  return source->flow;
+  g_cond_broadcast (&reader->changed);
+  return reader->flow;
 }
 
 void
-source_push_end (Source *source)
+reader_push_end (Reader *reader)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
-  source->ended = TRUE;
-  g_cond_broadcast (&source->changed);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  reader->ended = TRUE;
+  g_cond_broadcast (&reader->changed);
 }
 
 gboolean
-source_wait_for_end (Source *source)
+reader_wait_for_end (Reader *reader)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
-  while (source->ended && source->flow == GST_FLOW_OK)
-    g_cond_wait (&source->changed, &source->lock);
-  return source->ended && source->flow != GST_FLOW_FLUSHING;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  while (reader->ended && reader->flow == GST_FLOW_OK)
+    g_cond_wait (&reader->changed, &reader->lock);
+  return reader->ended && reader->flow != GST_FLOW_FLUSHING;
 }
 
 static GstFlowReturn
 read_pushed (
-    Source *source, guint8 *dest, gsize size, gboolean wait, gsize *n_read, gboolean *at_end)
+    Reader *reader, guint8 *dest, gsize size, gboolean wait, gsize *n_read, gboolean *at_end)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
-  while (wait && source->flow == GST_FLOW_OK && !source->ended &&
-      gst_adapter_available (source->queued) == 0)
-    g_cond_wait (&source->changed, &source->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  while (wait && reader->flow == GST_FLOW_OK && !reader->ended &&
+      gst_adapter_available (reader->queued) == 0)
+    g_cond_wait (&reader->changed, &reader->lock);
 
   const gint64 deadline = g_get_monotonic_time () + GATHER_TIME;
-  while (source->flow == GST_FLOW_OK) {
-    const gsize n = MIN (gst_adapter_available (source->queued), size - *n_read);
+  while (reader->flow == GST_FLOW_OK) {
+    const gsize n = MIN (gst_adapter_available (reader->queued), size - *n_read);
     if (n > 0) {
-      gst_adapter_copy (source->queued, dest + *n_read, 0, n);
-      gst_adapter_flush (source->queued, n);
+      gst_adapter_copy (reader->queued, dest + *n_read, 0, n);
+      gst_adapter_flush (reader->queued, n);
       *n_read += n;
-      g_cond_broadcast (&source->changed);
+      g_cond_broadcast (&reader->changed);
     }
-    *at_end = source->ended && gst_adapter_available (source->queued) == 0;
+    *at_end = reader->ended && gst_adapter_available (reader->queued) == 0;
     if (*at_end || *n_read == size || g_get_monotonic_time () >= deadline)
       break;
-    g_cond_wait_until (&source->changed, &source->lock, deadline);
+    g_cond_wait_until (&reader->changed, &reader->lock, deadline);
   }
-  return source->flow;
+  return reader->flow;
 }
 
 static GstFlowReturn
-read_pulled (Source *source, guint8 *dest, gsize size, gsize *n_read, gboolean *at_end)
+read_pulled (Reader *reader, guint8 *dest, gsize size, gsize *n_read, gboolean *at_end)
 {
   while (*n_read < size && !*at_end) {
     /* Elements such as identity cannot fill a buffer that they are given. */
     const gsize wanted = MIN (size - *n_read, PULL_SIZE);
     g_autoptr (GstBuffer) buffer = NULL;
     const GstFlowReturn flow =
-        gst_pad_pull_range (source->pad, source->offset + *n_read, wanted, &buffer);
+        gst_pad_pull_range (reader->pad, reader->offset + *n_read, wanted, &buffer);
     if (flow != GST_FLOW_OK && flow != GST_FLOW_EOS)
       return flow;
     const gsize n = buffer ? gst_buffer_extract (buffer, 0, dest + *n_read, wanted) : 0;
@@ -147,7 +147,7 @@ read_pulled (Source *source, guint8 *dest, gsize size, gsize *n_read, gboolean *
 }
 
 typedef struct {
-  const Source *source;
+  const Reader *reader;
   guint8 *dest;
   gsize size;
   atomic_int failure;
@@ -160,7 +160,7 @@ read_slice (gpointer data, guint index)
   const gsize end = MIN ((index + 1) * FILE_SLICE, read->size);
   for (gsize at = index * FILE_SLICE; at < end;) {
     const gssize n =
-        pread (read->source->file, read->dest + at, end - at, (off_t) (read->source->offset + at));
+        pread (read->reader->file, read->dest + at, end - at, (off_t) (read->reader->offset + at));
     if (n < 0 && errno == EINTR)
       continue;
     if (n <= 0) {
@@ -173,52 +173,52 @@ read_slice (gpointer data, guint index)
 
 static gboolean
 read_file (
-    Source *source, guint8 *dest, gsize size, gsize *n_read, gboolean *at_end, GError **error)
+    Reader *reader, guint8 *dest, gsize size, gsize *n_read, gboolean *at_end, GError **error)
 {
-  FileRead read = { .source = source };
+  FileRead read = { .reader = reader };
   read.dest = dest;
   struct stat status;
-  if (fstat (source->file, &status) == 0) {
-    const guint64 left = MAX ((guint64) status.st_size, source->offset) - source->offset;
+  if (fstat (reader->file, &status) == 0) {
+    const guint64 left = MAX ((guint64) status.st_size, reader->offset) - reader->offset;
     *n_read = read.size = MIN (size, left);
     *at_end = left <= size;
-    workers_run (source->workers, (read.size + FILE_SLICE - 1) / FILE_SLICE, read_slice, &read);
+    workers_run (reader->workers, (read.size + FILE_SLICE - 1) / FILE_SLICE, read_slice, &read);
   } else {
     read.failure = errno;
   }
   if (read.failure) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "Could not read the file after byte %" G_GUINT64_FORMAT ": %s.", source->offset,
+        "Could not read the file after byte %" G_GUINT64_FORMAT ": %s.", reader->offset,
         g_strerror (read.failure));
   }
   return !read.failure;
 }
 
 static GstFlowReturn
-current_flow (Source *source)
+current_flow (Reader *reader)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
-  return source->flow;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  return reader->flow;
 }
 
 gboolean
-source_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
+reader_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
     gboolean *at_end, GError **error)
 {
-  Source *source = data;
+  Reader *reader = data;
   *n_read = 0;
   *at_end = FALSE;
-  if (!flow_check (current_flow (source), error))
+  if (!flow_check (current_flow (reader), error))
     return FALSE;
 
   gboolean ok;
-  if (source->file >= 0)
-    ok = read_file (source, dest, size, n_read, at_end, error);
-  else if (GST_PAD_MODE (source->pad) == GST_PAD_MODE_PULL)
-    ok = flow_check (read_pulled (source, dest, size, n_read, at_end), error);
+  if (reader->file >= 0)
+    ok = read_file (reader, dest, size, n_read, at_end, error);
+  else if (GST_PAD_MODE (reader->pad) == GST_PAD_MODE_PULL)
+    ok = flow_check (read_pulled (reader, dest, size, n_read, at_end), error);
   else
-    ok = flow_check (read_pushed (source, dest, size, wait, n_read, at_end), error);
-  source->offset += *n_read;
+    ok = flow_check (read_pushed (reader, dest, size, wait, n_read, at_end), error);
+  reader->offset += *n_read;
   return ok;
 }
 
@@ -252,24 +252,24 @@ is_peers_file (GstPad *pad, int file)
 }
 
 void
-source_open (Source *source, Workers *workers)
+reader_open (Reader *reader, Workers *workers)
 {
-  source->workers = workers;
-  source->offset = 0;
-  if (GST_PAD_MODE (source->pad) != GST_PAD_MODE_PULL)
+  reader->workers = workers;
+  reader->offset = 0;
+  if (GST_PAD_MODE (reader->pad) != GST_PAD_MODE_PULL)
     return;
 
-  g_autofree gchar *location = get_peer_location (source->pad);
+  g_autofree gchar *location = get_peer_location (reader->pad);
   if (location)
-    source->file = open (location, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (source->file >= 0 && !is_peers_file (source->pad, source->file))
-    source_close (source);
+    reader->file = open (location, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (reader->file >= 0 && !is_peers_file (reader->pad, reader->file))
+    reader_close (reader);
 }
 
 void
-source_close (Source *source)
+reader_close (Reader *reader)
 {
-  if (source->file >= 0)
-    close (source->file);
-  source->file = -1;
+  if (reader->file >= 0)
+    close (reader->file);
+  reader->file = -1;
 }

@@ -1,34 +1,34 @@
-/* The sink pad as something to read from, whichever way it is scheduled. Thread-safe, with one
- * reader.
+/* The sink pad as something to read from, whichever way it is scheduled. Thread-safe, but only
+ * one thread may read.
  *
  * Pushed buffers wait in a short queue. Pulled ones are fetched in large ranges.
  * A pad serves one pull at a time, and one thread copies from the page cache
  * more slowly than the GPU inflates, so the file of a filesrc is read directly, on all threads. */
 #pragma once
 
-#include "ext/decompress/container/workers.h"
+#include "container/workers.h"
 
 #include <gst/gst.h>
 
-typedef struct _Source Source;
+typedef struct _Reader Reader;
 
-Source *source_new (GstPad *pad);
-void source_free (Source *source);
+Reader *reader_new (GstPad *pad);
+void reader_free (Reader *reader);
 
-/* Starts a new stream. There must be no reader. */
-void source_reset (Source *source);
+/* Starts a new stream. No thread may be reading. */
+void reader_reset (Reader *reader);
 /* Ends the stream: from now on pushes and reads, waiting or not, fail with @flow. */
-void source_stop (Source *source, GstFlowReturn flow);
+void reader_stop (Reader *reader, GstFlowReturn flow);
 
 /* Takes @buffer. */
-GstFlowReturn source_push (Source *source, GstBuffer *buffer);
-void source_push_end (Source *source);
+GstFlowReturn reader_push (Reader *reader, GstBuffer *buffer);
+void reader_push_end (Reader *reader);
 /* If the end has been pushed, waits for the stream to be stopped and returns TRUE. */
-gboolean source_wait_for_end (Source *source);
+gboolean reader_wait_for_end (Reader *reader);
 
-/* For the reader. @workers is borrowed until it closes. */
-void source_open (Source *source, Workers *workers);
-void source_close (Source *source);
+/* For the thread that reads. @workers is borrowed until it closes. */
+void reader_open (Reader *reader, Workers *workers);
+void reader_close (Reader *reader);
 /* An InputReadFunc. */
-gboolean source_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
+gboolean reader_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
     gboolean *at_end, GError **error);

@@ -3,121 +3,121 @@
 /* Large enough to hide the cost of a dispatch, and far below any device's binding limit. */
 #define BLOCK_SIZE ((gsize) 8 << 20)
 
-GstGpuCutter *
-gst_gpu_cutter_new (GstGpuByteQueue *queue, const GstGpuCutSettings *settings)
+Framer *
+framer_new (ByteQueue *queue, const FramerSettings *settings)
 {
-  GstGpuCutter *cutter = g_new0 (GstGpuCutter, 1);
+  Framer *framer = g_new0 (Framer, 1);
 
-  cutter->queue = queue;
-  cutter->settings = *settings;
-  cutter->settings.dims = settings->dims && *settings->dims ? g_strdup (settings->dims) : NULL;
-  cutter->to_skip = settings->offset;
-  return cutter;
+  framer->queue = queue;
+  framer->settings = *settings;
+  framer->settings.dims = settings->dims && *settings->dims ? g_strdup (settings->dims) : NULL;
+  framer->to_skip = settings->offset;
+  return framer;
 }
 
 void
-gst_gpu_cutter_free (GstGpuCutter *cutter)
+framer_free (Framer *framer)
 {
-  cutter->queue->free (cutter->queue);
-  g_free (cutter->settings.dims);
-  g_free (cutter);
+  framer->queue->free (framer->queue);
+  g_free (framer->settings.dims);
+  g_free (framer);
 }
 
 void
-gst_gpu_cutter_push (GstGpuCutter *cutter, GstBuffer *buffer)
+framer_push (Framer *framer, GstBuffer *buffer)
 {
   const gsize size = gst_buffer_get_size (buffer);
 
-  cutter->pushed += size;
-  cutter->queued += size;
+  framer->pushed += size;
+  framer->queued += size;
   if (size > 0)
-    cutter->queue->push (cutter->queue, buffer);
+    framer->queue->push (framer->queue, buffer);
   else
     gst_buffer_unref (buffer);
 }
 
 static gsize
-skip (GstGpuCutter *cutter, gsize size)
+skip (Framer *framer, gsize size)
 {
   if (size > 0)
-    cutter->queue->skip (cutter->queue, size);
-  cutter->queued -= size;
+    framer->queue->skip (framer->queue, size);
+  framer->queued -= size;
   return size;
 }
 
 static GstBuffer *
-take (GstGpuCutter *cutter, gsize size, GError **error)
+take (Framer *framer, gsize size, GError **error)
 {
-  cutter->queued -= size;
-  return cutter->queue->take (cutter->queue, size, error);
+  framer->queued -= size;
+  return framer->queue->take (framer->queue, size, error);
 }
 
 gsize
-gst_gpu_cutter_unread (GstGpuCutter *cutter)
+framer_unread (Framer *framer)
 {
-  cutter->pushed -= cutter->queued;
-  return skip (cutter, cutter->queued);
+  framer->pushed -= framer->queued;
+  return skip (framer, framer->queued);
 }
 
-static GstGpuCutResult
-starve (GstGpuCutter *cutter, gsize needed)
+static FramerResult
+starve (Framer *framer, gsize needed)
 {
-  cutter->wanted = needed - cutter->queued;
-  return GST_GPU_CUT_STARVED;
+  framer->wanted = needed - framer->queued;
+  return FRAMER_STARVED;
 }
 
-#define fail(error, ...) ((void) gst_gpu_invalid (error, __VA_ARGS__), GST_GPU_CUT_FAILED)
+#define fail(error, ...) ((void) gst_gpu_invalid (error, __VA_ARGS__), FRAMER_FAILED)
 
 /* Decides how data of the type and shape in @info is cut. */
-static GstGpuCutResult
-begin_data (GstGpuCutter *cutter, GError **error)
+static FramerResult
+begin_data (Framer *framer, GError **error)
 {
-  const GstGpuCutSettings *settings = &cutter->settings;
-  GstGpuArrayInfo *info = &cutter->info;
+  const FramerSettings *settings = &framer->settings;
+  GstGpuArrayInfo *info = &framer->info;
 
   if (settings->dims && !gst_gpu_array_info_parse_dims (info, settings->dims, error))
-    return GST_GPU_CUT_FAILED;
+    return FRAMER_FAILED;
   if (!gst_gpu_array_info_validate (info, error))
-    return GST_GPU_CUT_FAILED;
+    return FRAMER_FAILED;
 
   const gsize row = gst_gpu_array_info_row_size (info);
   const gsize fixed = gst_gpu_array_info_size (info);
-  cutter->whole = fixed ? fixed : row;
-  cutter->unit = cutter->whole;
-  cutter->block = fixed ? fixed : MAX (BLOCK_SIZE / row, 1) * row;
+  framer->whole = fixed ? fixed : row;
+  framer->unit = framer->whole;
+  framer->block = fixed ? fixed : MAX (BLOCK_SIZE / row, 1) * row;
   if (settings->rows_per_buffer > 0) {
-    cutter->unit = row;
-    cutter->block = MIN (settings->rows_per_buffer, G_MAXSSIZE / row) * row;
+    framer->unit = row;
+    framer->block = MIN (settings->rows_per_buffer, G_MAXSSIZE / row) * row;
     info->n_dims = MAX (info->n_dims, 1);
     info->dims[0] = 0;
   }
-  cutter->sent = 0;
-  cutter->in_data = TRUE;
-  return GST_GPU_CUT_SHAPE;
+  framer->sent = 0;
+  framer->in_data = TRUE;
+  return FRAMER_SHAPE;
 }
 
-static GstGpuCutResult
-begin_raw (GstGpuCutter *cutter, GError **error)
+static FramerResult
+begin_raw (Framer *framer, GError **error)
 {
-  if (cutter->is_npy)
+  if (framer->is_npy)
     return fail (error, "The .npy is followed by bytes that are not another .npy");
-  if (cutter->settings.type == GST_GPU_ARRAY_TYPE_UNKNOWN)
+  if (framer->settings.type == GST_GPU_ARRAY_TYPE_UNKNOWN)
     return fail (error,
         "The input is not a .npy: set `type`, such as type=float32, or put gpudecompress first if "
         "it is compressed or a .npz");
 
-  gst_gpu_array_info_init (&cutter->info, cutter->settings.type, 0, NULL);
-  if (cutter->settings.stride > 0)
-    cutter->info.stride = cutter->settings.stride;
-  return begin_data (cutter, error);
+  gst_gpu_array_info_init (&framer->info, framer->settings.type, 0, NULL);
+  if (framer->settings.stride > 0)
+    framer->info.stride = framer->settings.stride;
+  return begin_data (framer, error);
 }
 
 GstGpuRowLayout
-gst_gpu_cutter_get_layout (const GstGpuCutter *cutter)
+framer_get_layout (const Framer *framer)
 {
   /* Until the first bytes tell otherwise, the data is taken to be raw. */
-  GstGpuCutter ahead = *cutter;
-  if (!ahead.in_data && begin_raw (&ahead, NULL) == GST_GPU_CUT_FAILED)
+  Framer ahead = *framer;
+  if (!ahead.in_data && begin_raw (&ahead, NULL) == FRAMER_FAILED)
     return (GstGpuRowLayout) { 0 };
 
   return (GstGpuRowLayout) {
@@ -126,61 +126,61 @@ gst_gpu_cutter_get_layout (const GstGpuCutter *cutter)
   };
 }
 
-static GstGpuCutResult
-begin_npy (GstGpuCutter *cutter, GError **error)
+static FramerResult
+begin_npy (Framer *framer, GError **error)
 {
-  const GstGpuCutSettings *settings = &cutter->settings;
+  const FramerSettings *settings = &framer->settings;
 
-  cutter->is_npy = TRUE;
-  cutter->info = cutter->npy.info;
-  if ((settings->type != GST_GPU_ARRAY_TYPE_UNKNOWN && settings->type != cutter->info.type) ||
-      (settings->stride > 0 && settings->stride != cutter->info.stride)) {
-    g_autofree gchar *found = gst_gpu_array_info_describe (&cutter->info);
+  framer->is_npy = TRUE;
+  framer->info = framer->npy.info;
+  if ((settings->type != GST_GPU_ARRAY_TYPE_UNKNOWN && settings->type != framer->info.type) ||
+      (settings->stride > 0 && settings->stride != framer->info.stride)) {
+    g_autofree gchar *found = gst_gpu_array_info_describe (&framer->info);
     return fail (error, "The .npy holds %s, but type=%s and stride=%u are set: leave them unset",
         found, gst_gpu_array_type_name (settings->type), settings->stride);
   }
-  skip (cutter, cutter->npy.offset);
-  return begin_data (cutter, error);
+  skip (framer, framer->npy.offset);
+  return begin_data (framer, error);
 }
 
-static GstGpuCutResult
-read_header (GstGpuCutter *cutter, GstGpuCutMode mode, GError **error)
+static FramerResult
+read_header (Framer *framer, FramerMode mode, GError **error)
 {
-  const gboolean final = mode == GST_GPU_CUT_FINAL;
-  gsize size = MIN (cutter->queued, GST_GPU_NPY_MAGIC_SIZE);
+  const gboolean final = mode == FRAMER_FINAL;
+  gsize size = MIN (framer->queued, GST_GPU_NPY_MAGIC_SIZE);
 
   if (size == 0)
-    return final && !cutter->is_npy ? begin_raw (cutter, error)
-                                    : starve (cutter, GST_GPU_NPY_MAGIC_SIZE);
+    return final && !framer->is_npy ? begin_raw (framer, error)
+                                    : starve (framer, GST_GPU_NPY_MAGIC_SIZE);
 
   /* Each round learns how much more of the header there is. */
-  for (;; size = cutter->npy.offset) {
+  for (;; size = framer->npy.offset) {
     g_autofree guint8 *bytes = g_malloc (size);
     GError *cause = NULL;
 
-    if (!cutter->queue->peek (cutter->queue, bytes, size, error))
-      return GST_GPU_CUT_FAILED;
+    if (!framer->queue->peek (framer->queue, bytes, size, error))
+      return FRAMER_FAILED;
     if (!gst_gpu_npy_has_magic (bytes, size) || (final && size < GST_GPU_NPY_MAGIC_SIZE))
-      return begin_raw (cutter, error);
-    if (gst_gpu_npy_parse_header (&cutter->npy, bytes, size, &cause))
-      return begin_npy (cutter, error);
+      return begin_raw (framer, error);
+    if (gst_gpu_npy_parse_header (&framer->npy, bytes, size, &cause))
+      return begin_npy (framer, error);
     if (cause) {
       g_propagate_error (error, cause);
-      return GST_GPU_CUT_FAILED;
+      return FRAMER_FAILED;
     }
-    if (cutter->npy.offset > cutter->queued)
+    if (framer->npy.offset > framer->queued)
       return final ? fail (error, "The .npy is cut short in its header")
-                   : starve (cutter, cutter->npy.offset);
+                   : starve (framer, framer->npy.offset);
   }
 }
 
 /* Takes @buffer. */
 static GstBuffer *
-normalize (GstGpuCutter *cutter, GstBuffer *buffer, GError **error)
+normalize (Framer *framer, GstBuffer *buffer, GError **error)
 {
   GstMapInfo map;
 
-  if (!buffer || !(cutter->npy.swapped || cutter->npy.fortran_order))
+  if (!buffer || !(framer->npy.swapped || framer->npy.fortran_order))
     return buffer;
 
   buffer = gst_buffer_make_writable (buffer);
@@ -189,100 +189,100 @@ normalize (GstGpuCutter *cutter, GstBuffer *buffer, GError **error)
     gst_buffer_unref (buffer);
     return NULL;
   }
-  gst_gpu_npy_normalize (&cutter->npy, map.data, map.size);
+  gst_gpu_npy_normalize (&framer->npy, map.data, map.size);
   gst_buffer_unmap (buffer, &map);
   return buffer;
 }
 
 /* Replaces the queued array, which is in Fortran order, with one in rows. */
 static gboolean
-transpose (GstGpuCutter *cutter, GError **error)
+transpose (Framer *framer, GError **error)
 {
-  g_autoptr (GstBuffer) array = normalize (cutter, take (cutter, cutter->npy.size, error), error);
-  GstBuffer *rest = array ? take (cutter, cutter->queued, error) : NULL;
+  g_autoptr (GstBuffer) array = normalize (framer, take (framer, framer->npy.size, error), error);
+  GstBuffer *rest = array ? take (framer, framer->queued, error) : NULL;
 
   if (!rest)
     return FALSE;
-  cutter->pushed -= cutter->npy.size + gst_buffer_get_size (rest);
-  gst_gpu_cutter_push (cutter, g_steal_pointer (&array));
-  gst_gpu_cutter_push (cutter, rest);
-  cutter->npy.swapped = cutter->npy.fortran_order = FALSE;
+  framer->pushed -= framer->npy.size + gst_buffer_get_size (rest);
+  framer_push (framer, g_steal_pointer (&array));
+  framer_push (framer, rest);
+  framer->npy.swapped = framer->npy.fortran_order = FALSE;
   return TRUE;
 }
 
 static gboolean
-check_whole (GstGpuCutter *cutter, guint64 size, GError **error)
+check_whole (Framer *framer, guint64 size, GError **error)
 {
-  if (size % cutter->whole == 0)
+  if (size % framer->whole == 0)
     return TRUE;
   return gst_gpu_invalid (error,
       "The input ends with %zu bytes left over, but %s of %s takes %zu: check `type`, `dims` and "
       "`offset`",
-      (gsize) (size % cutter->whole),
-      cutter->whole == cutter->info.stride ? "an element" : "a row or array",
-      gst_gpu_array_type_name (cutter->info.type), cutter->whole);
+      (gsize) (size % framer->whole),
+      framer->whole == framer->info.stride ? "an element" : "a row or array",
+      gst_gpu_array_type_name (framer->info.type), framer->whole);
 }
 
-static GstGpuCutResult
-emit (GstGpuCutter *cutter, gsize size, GstBuffer **buffer, GError **error)
+static FramerResult
+emit (Framer *framer, gsize size, GstBuffer **buffer, GError **error)
 {
-  cutter->sent += size;
-  *buffer = normalize (cutter, take (cutter, size, error), error);
-  return *buffer ? GST_GPU_CUT_BUFFER : GST_GPU_CUT_FAILED;
+  framer->sent += size;
+  *buffer = normalize (framer, take (framer, size, error), error);
+  return *buffer ? FRAMER_BUFFER : FRAMER_FAILED;
 }
 
-static GstGpuCutResult
-cut_raw (GstGpuCutter *cutter, GstGpuCutMode mode, GstBuffer **buffer, GError **error)
+static FramerResult
+cut_raw (Framer *framer, FramerMode mode, GstBuffer **buffer, GError **error)
 {
-  const gboolean eager = mode == GST_GPU_CUT_EAGER && cutter->settings.rows_per_buffer == 0;
-  const gsize ready = cutter->queued - cutter->queued % cutter->unit;
+  const gboolean eager = mode == FRAMER_EAGER && framer->settings.rows_per_buffer == 0;
+  const gsize ready = framer->queued - framer->queued % framer->unit;
 
-  if (eager && ready > 0 && gst_gpu_array_info_varies (&cutter->info))
-    return emit (cutter, ready, buffer, error);
-  if (ready >= cutter->block)
-    return emit (cutter, cutter->block, buffer, error);
-  if (mode != GST_GPU_CUT_FINAL)
-    return starve (cutter, cutter->block);
-  if (!check_whole (cutter, cutter->sent + cutter->queued, error))
-    return GST_GPU_CUT_FAILED;
-  return ready > 0 ? emit (cutter, ready, buffer, error) : starve (cutter, cutter->block);
+  if (eager && ready > 0 && gst_gpu_array_info_varies (&framer->info))
+    return emit (framer, ready, buffer, error);
+  if (ready >= framer->block)
+    return emit (framer, framer->block, buffer, error);
+  if (mode != FRAMER_FINAL)
+    return starve (framer, framer->block);
+  if (!check_whole (framer, framer->sent + framer->queued, error))
+    return FRAMER_FAILED;
+  return ready > 0 ? emit (framer, ready, buffer, error) : starve (framer, framer->block);
 }
 
-static GstGpuCutResult
-cut_npy (GstGpuCutter *cutter, GstGpuCutMode mode, GstBuffer **buffer, GError **error)
+static FramerResult
+cut_npy (Framer *framer, FramerMode mode, GstBuffer **buffer, GError **error)
 {
-  const gsize left = cutter->npy.size - cutter->sent;
-  const gsize size = MIN (left, cutter->block);
-  const gsize needed = cutter->npy.fortran_order ? left : size;
+  const gsize left = framer->npy.size - framer->sent;
+  const gsize size = MIN (left, framer->block);
+  const gsize needed = framer->npy.fortran_order ? left : size;
 
-  if (!check_whole (cutter, cutter->npy.size, error))
-    return GST_GPU_CUT_FAILED;
-  if (cutter->queued < needed) {
-    if (mode != GST_GPU_CUT_FINAL)
-      return starve (cutter, needed);
+  if (!check_whole (framer, framer->npy.size, error))
+    return FRAMER_FAILED;
+  if (framer->queued < needed) {
+    if (mode != FRAMER_FINAL)
+      return starve (framer, needed);
     return fail (error, "The .npy is cut short: it has %zu of its %zu bytes of data",
-        (gsize) cutter->sent + cutter->queued, cutter->npy.size);
+        (gsize) framer->sent + framer->queued, framer->npy.size);
   }
-  if (cutter->npy.fortran_order && !transpose (cutter, error))
-    return GST_GPU_CUT_FAILED;
+  if (framer->npy.fortran_order && !transpose (framer, error))
+    return FRAMER_FAILED;
 
-  cutter->in_data = size < left;
-  return emit (cutter, size, buffer, error);
+  framer->in_data = size < left;
+  return emit (framer, size, buffer, error);
 }
 
-GstGpuCutResult
-gst_gpu_cutter_next (GstGpuCutter *cutter, GstGpuCutMode mode, GstBuffer **buffer, GError **error)
+FramerResult
+framer_next (Framer *framer, FramerMode mode, GstBuffer **buffer, GError **error)
 {
-  cutter->to_skip -= skip (cutter, MIN (cutter->to_skip, cutter->queued));
-  if (cutter->to_skip > 0) {
-    if (mode != GST_GPU_CUT_FINAL)
-      return starve (cutter, MIN (cutter->to_skip, BLOCK_SIZE));
+  framer->to_skip -= skip (framer, MIN (framer->to_skip, framer->queued));
+  if (framer->to_skip > 0) {
+    if (mode != FRAMER_FINAL)
+      return starve (framer, MIN (framer->to_skip, BLOCK_SIZE));
     return fail (error, "The input has %" G_GUINT64_FORMAT " bytes, fewer than `offset`",
-        cutter->settings.offset - cutter->to_skip);
+        framer->settings.offset - framer->to_skip);
   }
 
-  if (!cutter->in_data)
-    return read_header (cutter, mode, error);
-  return cutter->is_npy ? cut_npy (cutter, mode, buffer, error)
-                        : cut_raw (cutter, mode, buffer, error);
+  if (!framer->in_data)
+    return read_header (framer, mode, error);
+  return framer->is_npy ? cut_npy (framer, mode, buffer, error)
+                        : cut_raw (framer, mode, buffer, error);
 }

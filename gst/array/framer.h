@@ -14,21 +14,21 @@ typedef struct {
   gchar *dims;
   guint64 offset;
   guint64 rows_per_buffer;
-} GstGpuCutSettings;
+} FramerSettings;
 
 typedef struct {
-  GstGpuByteQueue *queue;
+  ByteQueue *queue;
   gsize queued;
-  /* The shape of the buffers, once GST_GPU_CUT_SHAPE has been returned. */
+  /* The shape of the buffers, once FRAMER_SHAPE has been returned. */
   GstGpuArrayInfo info;
   gboolean is_npy;
   /* The bytes in a full buffer. */
   gsize block;
-  /* After GST_GPU_CUT_STARVED, how many more bytes would bring progress. */
+  /* After FRAMER_STARVED, how many more bytes would bring progress. */
   gsize wanted;
 
   /*< private >*/
-  GstGpuCutSettings settings;
+  FramerSettings settings;
   guint64 pushed;
   guint64 to_skip;
   gboolean in_data;
@@ -38,36 +38,35 @@ typedef struct {
   /* Data bytes sent since the header. */
   guint64 sent;
   GstGpuNpyHeader npy;
-} GstGpuCutter;
+} Framer;
 
 typedef enum {
   /* More input will follow: fill each buffer. */
-  GST_GPU_CUT_PATIENT,
+  FRAMER_PATIENT,
   /* Unless the settings fix a buffer's size, send the whole rows that are there. */
-  GST_GPU_CUT_EAGER,
+  FRAMER_EAGER,
   /* The input has ended. */
-  GST_GPU_CUT_FINAL,
-} GstGpuCutMode;
+  FRAMER_FINAL,
+} FramerMode;
 
 typedef enum {
-  GST_GPU_CUT_FAILED,
-  GST_GPU_CUT_STARVED,
-  GST_GPU_CUT_SHAPE,
-  GST_GPU_CUT_BUFFER,
-} GstGpuCutResult;
+  FRAMER_FAILED,
+  FRAMER_STARVED,
+  FRAMER_SHAPE,
+  FRAMER_BUFFER,
+} FramerResult;
 
 /* Takes @queue. */
-GstGpuCutter *gst_gpu_cutter_new (GstGpuByteQueue *queue, const GstGpuCutSettings *settings);
-void gst_gpu_cutter_free (GstGpuCutter *cutter);
+Framer *framer_new (ByteQueue *queue, const FramerSettings *settings);
+void framer_free (Framer *framer);
 
 /* Takes @buffer. */
-void gst_gpu_cutter_push (GstGpuCutter *cutter, GstBuffer *buffer);
+void framer_push (Framer *framer, GstBuffer *buffer);
 /* Forgets the queued bytes, which the caller will push again, and returns their number. */
-gsize gst_gpu_cutter_unread (GstGpuCutter *cutter);
+gsize framer_unread (Framer *framer);
 
 /* Where pushed buffers should end if none is to be joined to the next, as far as is known yet. */
-GstGpuRowLayout gst_gpu_cutter_get_layout (const GstGpuCutter *cutter);
+GstGpuRowLayout framer_get_layout (const Framer *framer);
 
-/* Call it until it starves or fails. It sets @buffer if it returns GST_GPU_CUT_BUFFER. */
-GstGpuCutResult gst_gpu_cutter_next (
-    GstGpuCutter *cutter, GstGpuCutMode mode, GstBuffer **buffer, GError **error);
+/* Call it until it starves or fails. It sets @buffer if it returns FRAMER_BUFFER. */
+FramerResult framer_next (Framer *framer, FramerMode mode, GstBuffer **buffer, GError **error);

@@ -1,6 +1,4 @@
 /* arrayenc: turns arrays into a .npy, text or raw bytes. */
-#include "config.h"
-
 #include "elements.h"
 #include "npywriter.h"
 #include "text.h"
@@ -27,7 +25,7 @@ struct _GstGpuArrayEnc {
   GstGpuArrayInfo info;
   gboolean started;
   gboolean as_text;
-  GstGpuNpyWriter *writer;
+  NpyWriter *writer;
   /* The stream is incomplete, so a .npy must not get its header. */
   gboolean failed;
 };
@@ -46,7 +44,7 @@ static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src", GST_P
 static void
 reset (GstGpuArrayEnc *self)
 {
-  g_clear_pointer (&self->writer, gst_gpu_npy_writer_free);
+  g_clear_pointer (&self->writer, npy_writer_free);
   self->started = self->failed = FALSE;
 }
 
@@ -63,7 +61,7 @@ start (GstGpuArrayEnc *self)
   gst_pad_push_event (self->src, gst_event_new_caps (caps));
   gst_gpu_push_byte_segment (self->src);
   if (format == FORMAT_NPY)
-    self->writer = gst_gpu_npy_writer_new (self->src, &self->info);
+    self->writer = npy_writer_new (self->src, &self->info);
   self->as_text = format == FORMAT_TEXT;
   self->started = TRUE;
 }
@@ -82,7 +80,7 @@ push_text (GstGpuArrayEnc *self, GstBuffer *buffer, GError **error)
   }
   for (gsize at = 0; at < map.size && flow == GST_FLOW_OK; at += step) {
     GString *text = g_string_new (NULL);
-    gst_gpu_array_print (text, &self->info, map.data + at, MIN (step, map.size - at));
+    text_print (text, &self->info, map.data + at, MIN (step, map.size - at));
     g_autoptr (GBytes) bytes = g_string_free_to_bytes (text);
     flow = gst_pad_push (self->src, gst_buffer_new_wrapped_bytes (bytes));
   }
@@ -101,7 +99,7 @@ encode (GstGpuArrayEnc *self, GstBuffer *buffer, GError **error)
 
   start (self);
   if (self->writer)
-    return gst_gpu_npy_writer_add (self->writer, &self->info, buffer, error);
+    return npy_writer_add (self->writer, &self->info, buffer, error);
   return self->as_text ? push_text (self, buffer, error)
                        : gst_pad_push (self->src, gst_buffer_ref (buffer));
 }
@@ -132,8 +130,7 @@ finish (GstGpuArrayEnc *self)
   if (!self->started && self->format == FORMAT_NPY)
     (void) gst_gpu_invalid (&error, "The stream ended before any array, so a .npy has no type");
 
-  const GstFlowReturn flow =
-      self->writer ? gst_gpu_npy_writer_finish (self->writer, &error) : GST_FLOW_OK;
+  const GstFlowReturn flow = self->writer ? npy_writer_finish (self->writer, &error) : GST_FLOW_OK;
   if (error)
     gst_gpu_post_error (GST_ELEMENT (self), error);
   else if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)

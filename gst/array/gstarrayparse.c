@@ -1,15 +1,9 @@
-/* arrayparse: turns raw bytes or .npy files into arrays.
- *
- * Directly behind a seekable source, it pulls whole buffers straight into downstream's memory. */
-#include "config.h"
-
-#include "framer.h"
+/* arrayparse: turns raw bytes or .npy files into arrays. */
 #include "elements.h"
+#include "puller.h"
 
 #include "gst/gpubridge/internal/filepads.h"
 #include "gst/gpubridge/internal/format.h"
-
-#include <gst/base/gstbasesrc.h>
 
 #define CUDA_FEATURE "memory:CUDAMemory"
 #define HOST_INPUT GST_GPU_BYTES_CAPS "; " GST_GPU_NPY_CAPS
@@ -22,14 +16,13 @@ struct _GstGpuArrayParse {
   GstPad *src;
 
   /* Under the object lock. */
-  GstGpuCutSettings settings;
+  FramerSettings settings;
 
-  /* The next byte to pull. */
-  _Atomic guint64 position;
+  Puller puller;
   GstGpuStats stats;
 
   /* For the streaming thread. */
-  GstGpuCutter *cutter;
+  Framer *framer;
   gboolean in_cuda;
   gboolean live;
   /* The last result of the chain function. */
@@ -54,54 +47,43 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_GPU_ARRAY_CAPS "; " CUDA_OUTPUT));
 
-static GstFlowReturn
-fail (GstGpuArrayParse *self, const GError *error)
+static gboolean
+is_pulling (const GstGpuArrayParse *self)
 {
-  gst_gpu_post_error (GST_ELEMENT (self), error);
-  return GST_FLOW_ERROR;
+  return GST_PAD_MODE (self->sink) == GST_PAD_MODE_PULL;
 }
 
 static void
 reset (GstGpuArrayParse *self)
 {
-  g_clear_pointer (&self->cutter, gst_gpu_cutter_free);
+  g_clear_pointer (&self->framer, framer_free);
   g_queue_clear_full (&self->pending, (GDestroyNotify) gst_event_unref);
-  self->position = 0;
+  self->puller.position = 0;
   self->flow = GST_FLOW_OK;
 }
 
-static GstGpuByteQueue *
-new_queue (GstGpuArrayParse *self)
+static Framer *
+get_framer (GstGpuArrayParse *self)
 {
-#ifdef HAVE_CUDA
-  if (self->in_cuda)
-    return gst_gpu_cuda_queue_new (&self->stats);
-#endif
-  return gst_gpu_host_queue_new ();
-}
-
-static GstGpuCutter *
-get_cutter (GstGpuArrayParse *self)
-{
-  if (self->cutter)
-    return self->cutter;
+  if (self->framer)
+    return self->framer;
 
   g_autoptr (GstQuery) latency = gst_query_new_latency ();
   self->live = FALSE;
   if (gst_pad_peer_query (self->sink, latency))
     gst_query_parse_latency (latency, &self->live, NULL, NULL);
 
-  GstGpuByteQueue *queue = new_queue (self);
+  ByteQueue *queue = self->in_cuda ? cuda_bytes_new (&self->stats) : host_bytes_new ();
   GST_OBJECT_LOCK (self);
-  self->cutter = gst_gpu_cutter_new (queue, &self->settings);
+  self->framer = framer_new (queue, &self->settings);
   GST_OBJECT_UNLOCK (self);
-  return self->cutter;
+  return self->framer;
 }
 
 static void
 decide_allocation (GstGpuArrayParse *self)
 {
-  GstGpuByteQueue *queue = self->cutter->queue;
+  ByteQueue *queue = self->framer->queue;
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (self->src);
 
   gst_pad_check_reconfigure (self->src);
@@ -116,7 +98,7 @@ decide_allocation (GstGpuArrayParse *self)
 static GstFlowReturn
 announce_shape (GstGpuArrayParse *self)
 {
-  g_autoptr (GstCaps) caps = gst_gpu_array_info_to_caps (&self->cutter->info);
+  g_autoptr (GstCaps) caps = gst_gpu_array_info_to_caps (&self->framer->info);
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->src);
 
   if (self->in_cuda)
@@ -125,7 +107,7 @@ announce_shape (GstGpuArrayParse *self)
 
   if (changed && gst_pad_is_linked (self->src) &&
       !gst_pad_peer_query_accept_caps (self->src, caps) && !GST_PAD_IS_FLUSHING (self->src)) {
-    g_autofree gchar *shape = gst_gpu_array_info_describe (&self->cutter->info);
+    g_autofree gchar *shape = gst_gpu_array_info_describe (&self->framer->info);
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("The next element does not take an array of %s in %s memory", shape,
             self->in_cuda ? "CUDA" : "system"),
@@ -142,36 +124,37 @@ announce_shape (GstGpuArrayParse *self)
     decide_allocation (self);
 
   /* Only now are the rows of a .npy known. */
-  if (self->in_cuda && self->cutter->is_npy)
+  if (self->in_cuda && self->framer->is_npy)
     gst_pad_push_event (self->sink, gst_event_new_reconfigure ());
-  if (GST_PAD_MODE (self->sink) == GST_PAD_MODE_PULL)
-    self->position -= gst_gpu_cutter_unread (self->cutter);
+  if (is_pulling (self))
+    self->puller.position -= framer_unread (self->framer);
   return GST_FLOW_OK;
 }
 
-/* Sends what the cutter has ready. The first buffer gets the time @pts. */
+/* Sends what the framer has ready. The first buffer gets the time @pts. */
 static GstFlowReturn
-drain (GstGpuArrayParse *self, GstGpuCutMode mode, GstClockTime pts)
+drain (GstGpuArrayParse *self, FramerMode mode, GstClockTime pts)
 {
-  GstGpuCutter *cutter = get_cutter (self);
+  Framer *framer = get_framer (self);
   GstFlowReturn flow = GST_FLOW_OK;
 
   while (flow == GST_FLOW_OK) {
     g_autoptr (GError) error = NULL;
     GstBuffer *buffer;
 
-    switch (gst_gpu_cutter_next (cutter, mode, &buffer, &error)) {
-      case GST_GPU_CUT_FAILED:
-        return fail (self, error);
-      case GST_GPU_CUT_STARVED:
+    switch (framer_next (framer, mode, &buffer, &error)) {
+      case FRAMER_FAILED:
+        gst_gpu_post_error (GST_ELEMENT (self), error);
+        return GST_FLOW_ERROR;
+      case FRAMER_STARVED:
         return GST_FLOW_OK;
-      case GST_GPU_CUT_SHAPE:
+      case FRAMER_SHAPE:
         flow = announce_shape (self);
         /* What was unread is still to come. */
-        if (GST_PAD_MODE (self->sink) == GST_PAD_MODE_PULL)
-          mode = GST_GPU_CUT_PATIENT;
+        if (is_pulling (self))
+          mode = FRAMER_PATIENT;
         break;
-      case GST_GPU_CUT_BUFFER:
+      case FRAMER_BUFFER:
         buffer = gst_buffer_make_writable (buffer);
         GST_BUFFER_PTS (buffer) = pts;
         pts = GST_BUFFER_DTS (buffer) = GST_CLOCK_TIME_NONE;
@@ -192,10 +175,10 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstGpuArrayParse *self = GST_GPU_ARRAY_PARSE (parent);
   const GstClockTime pts = GST_BUFFER_PTS (buffer);
 
-  gst_gpu_cutter_push (get_cutter (self), buffer);
+  framer_push (get_framer (self), buffer);
   /* Filling a block would delay a timed stream, and cost a copy of CUDA's large buffers. */
   const gboolean eager = self->in_cuda || self->live || GST_CLOCK_TIME_IS_VALID (pts);
-  self->flow = drain (self, eager ? GST_GPU_CUT_EAGER : GST_GPU_CUT_PATIENT, pts);
+  self->flow = drain (self, eager ? FRAMER_EAGER : FRAMER_PATIENT, pts);
   return self->flow;
 }
 
@@ -209,66 +192,31 @@ new_time_segment (void)
   return gst_event_new_segment (&segment);
 }
 
-/* Elements such as identity cannot fill a buffer that they are given. */
-static gboolean
-peer_fills_buffers (GstPad *pad)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
-  g_autoptr (GstElement) element = peer ? gst_pad_get_parent_element (peer) : NULL;
-
-  return GST_IS_BASE_SRC (element);
-}
-
-static GstFlowReturn
-pull (GstGpuArrayParse *self)
-{
-  GstGpuCutter *cutter = get_cutter (self);
-  gsize size = MIN (cutter->wanted, (gsize) G_MAXINT);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstBuffer) buffer = NULL;
-  gint64 total;
-
-  /* A header may claim any size, so allocate only what is known to be there. */
-  if (!gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &total) ||
-      total <= (gint64) self->position) {
-    size = MIN (size, (gsize) 1 << 20);
-  } else {
-    size = MIN (size, total - self->position);
-    if (peer_fills_buffers (self->sink) &&
-        !(buffer = cutter->queue->allocate (cutter->queue, size, &error)))
-      return fail (self, error);
-  }
-
-  const GstFlowReturn flow = gst_pad_pull_range (self->sink, self->position, size, &buffer);
-  if (flow != GST_FLOW_OK)
-    return flow;
-  size = gst_buffer_get_size (buffer);
-  self->position += size;
-  gst_gpu_cutter_push (cutter, g_steal_pointer (&buffer));
-  return size > 0 ? GST_FLOW_OK : GST_FLOW_EOS;
-}
-
 static void
 loop (gpointer data)
 {
   GstGpuArrayParse *self = data;
+  g_autoptr (GError) error = NULL;
 
-  if (!self->cutter) {
+  if (!self->framer) {
     gst_gpu_push_stream_start (self->src);
     g_queue_push_tail (&self->pending, new_time_segment ());
   }
 
-  GstFlowReturn flow = drain (self, GST_GPU_CUT_PATIENT, GST_CLOCK_TIME_NONE);
-  if (flow == GST_FLOW_OK && (flow = pull (self)) == GST_FLOW_EOS) {
-    const guint64 end = self->position;
-    flow = drain (self, GST_GPU_CUT_FINAL, GST_CLOCK_TIME_NONE);
-    if (flow == GST_FLOW_OK && self->position == end)
+  GstFlowReturn flow = drain (self, FRAMER_PATIENT, GST_CLOCK_TIME_NONE);
+  if (flow == GST_FLOW_OK &&
+      (flow = puller_feed (&self->puller, self->framer, &error)) == GST_FLOW_EOS) {
+    const guint64 end = self->puller.position;
+    flow = drain (self, FRAMER_FINAL, GST_CLOCK_TIME_NONE);
+    if (flow == GST_FLOW_OK && self->puller.position == end)
       flow = GST_FLOW_EOS;
   }
   if (flow == GST_FLOW_OK)
     return;
 
   gst_pad_pause_task (self->sink);
+  if (error)
+    gst_gpu_post_error (GST_ELEMENT (self), error);
   /* Whoever returns GST_FLOW_ERROR has posted the cause. */
   if (flow == GST_FLOW_EOS)
     gst_pad_push_event (self->src, gst_event_new_eos ());
@@ -301,7 +249,7 @@ set_input_caps (GstGpuArrayParse *self, GstEvent *event)
       gst_caps_features_contains (gst_caps_get_features (caps, 0), CUDA_FEATURE);
   gst_event_unref (event);
 
-  if (self->cutter && in_cuda != self->in_cuda) {
+  if (self->framer && in_cuda != self->in_cuda) {
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("The input cannot move between CUDA and system memory in mid-stream"), (NULL));
     return FALSE;
@@ -317,7 +265,7 @@ finish (GstGpuArrayParse *self)
   GstFlowReturn flow = self->flow;
 
   if (flow == GST_FLOW_OK) {
-    flow = drain (self, GST_GPU_CUT_FINAL, GST_CLOCK_TIME_NONE);
+    flow = drain (self, FRAMER_FINAL, GST_CLOCK_TIME_NONE);
     if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
       GST_ELEMENT_FLOW_ERROR (self, flow);
   }
@@ -336,7 +284,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   if (type == GST_EVENT_FLUSH_STOP) {
     reset (self);
-  } else if (type == GST_EVENT_EOS || (type == GST_EVENT_STREAM_START && self->cutter)) {
+  } else if (type == GST_EVENT_EOS || (type == GST_EVENT_STREAM_START && self->framer)) {
     if (!finish (self)) {
       gst_event_unref (event);
       return FALSE;
@@ -349,7 +297,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   }
 
   if (type > GST_EVENT_CAPS && type != GST_EVENT_EOS && GST_EVENT_IS_STICKY (event) &&
-      (!self->cutter || self->pending.length > 0 || !gst_pad_has_current_caps (self->src))) {
+      (!self->framer || self->pending.length > 0 || !gst_pad_has_current_caps (self->src))) {
     g_queue_push_tail (&self->pending, event);
     return TRUE;
   }
@@ -389,7 +337,7 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
     return TRUE;
   }
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && self->in_cuda) {
-    const GstGpuRowLayout layout = gst_gpu_cutter_get_layout (get_cutter (self));
+    const GstGpuRowLayout layout = framer_get_layout (get_framer (self));
     gst_gpu_row_layout_add_to_query (&layout, query);
     return TRUE;
   }
@@ -400,21 +348,9 @@ static gboolean
 src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstGpuArrayParse *self = GST_GPU_ARRAY_PARSE (parent);
-  GstFormat format;
 
-  /* A source that is pulled keeps no position. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION &&
-      GST_PAD_MODE (self->sink) == GST_PAD_MODE_PULL) {
-    gint64 position = (gint64) self->position, total;
-    gst_query_parse_position (query, &format, NULL);
-    if (format == GST_FORMAT_PERCENT &&
-        gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &total) && total > 0)
-      position = (gint64) gst_util_uint64_scale (position, GST_FORMAT_PERCENT_MAX, total);
-    else if (format != GST_FORMAT_BYTES)
-      return FALSE;
-    gst_query_set_position (query, format, position);
-    return TRUE;
-  }
+  if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION && is_pulling (self))
+    return puller_answer_position (&self->puller, query);
   return gst_gpu_file_pad_query (pad, parent, query);
 }
 
@@ -435,7 +371,7 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GstGpuCutSettings *settings = &GST_GPU_ARRAY_PARSE (object)->settings;
+  FramerSettings *settings = &GST_GPU_ARRAY_PARSE (object)->settings;
 
   GST_OBJECT_LOCK (object);
   switch (id) {
@@ -463,7 +399,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  const GstGpuCutSettings *settings = &GST_GPU_ARRAY_PARSE (object)->settings;
+  const FramerSettings *settings = &GST_GPU_ARRAY_PARSE (object)->settings;
 
   GST_OBJECT_LOCK (object);
   switch (id) {
@@ -538,7 +474,7 @@ gst_gpu_array_parse_class_init (GstGpuArrayParseClass *klass)
 static void
 gst_gpu_array_parse_init (GstGpuArrayParse *self)
 {
-  self->sink = gst_pad_new_from_static_template (&sink_template, "sink");
+  self->puller.pad = self->sink = gst_pad_new_from_static_template (&sink_template, "sink");
   gst_pad_set_activate_function (self->sink, activate);
   gst_pad_set_activatemode_function (self->sink, activate_mode);
   gst_pad_set_chain_function (self->sink, chain);

@@ -7,7 +7,7 @@
 
 #define CHUNK_SIZE (4 << 20)
 
-struct _GstGpuNpyWriter {
+struct _NpyWriter {
   GstPad *pad;
   GstGpuArrayInfo info;
   gsize rows;
@@ -15,10 +15,10 @@ struct _GstGpuNpyWriter {
   GFileIOStream *spool;
 };
 
-GstGpuNpyWriter *
-gst_gpu_npy_writer_new (GstPad *pad, const GstGpuArrayInfo *info)
+NpyWriter *
+npy_writer_new (GstPad *pad, const GstGpuArrayInfo *info)
 {
-  GstGpuNpyWriter *writer = g_new0 (GstGpuNpyWriter, 1);
+  NpyWriter *writer = g_new0 (NpyWriter, 1);
 
   writer->pad = pad;
   writer->info = *info;
@@ -26,14 +26,14 @@ gst_gpu_npy_writer_new (GstPad *pad, const GstGpuArrayInfo *info)
 }
 
 void
-gst_gpu_npy_writer_free (GstGpuNpyWriter *writer)
+npy_writer_free (NpyWriter *writer)
 {
   g_clear_object (&writer->spool);
   g_free (writer);
 }
 
 static GstBuffer *
-make_header (GstGpuNpyWriter *writer)
+make_header (NpyWriter *writer)
 {
   GstGpuArrayInfo info = writer->info;
 
@@ -56,7 +56,7 @@ spool_failed (GError **error)
 }
 
 static GstFlowReturn
-start (GstGpuNpyWriter *writer, GError **error)
+start (NpyWriter *writer, GError **error)
 {
   g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_BYTES);
   gboolean seekable = FALSE;
@@ -81,7 +81,7 @@ start (GstGpuNpyWriter *writer, GError **error)
 }
 
 static gboolean
-check_shape (GstGpuNpyWriter *writer, const GstGpuArrayInfo *info, GError **error)
+check_shape (NpyWriter *writer, const GstGpuArrayInfo *info, GError **error)
 {
   const GstGpuArrayInfo *first = &writer->info;
   const guint n_dims = MAX (first->n_dims, 1);
@@ -100,8 +100,7 @@ check_shape (GstGpuNpyWriter *writer, const GstGpuArrayInfo *info, GError **erro
 }
 
 GstFlowReturn
-gst_gpu_npy_writer_add (
-    GstGpuNpyWriter *writer, const GstGpuArrayInfo *info, GstBuffer *buffer, GError **error)
+npy_writer_add (NpyWriter *writer, const GstGpuArrayInfo *info, GstBuffer *buffer, GError **error)
 {
   const gsize size = gst_buffer_get_size (buffer);
 
@@ -128,7 +127,7 @@ gst_gpu_npy_writer_add (
 }
 
 static GstFlowReturn
-replay (GstGpuNpyWriter *writer, GError **error)
+replay (NpyWriter *writer, GError **error)
 {
   GInputStream *input = g_io_stream_get_input_stream (G_IO_STREAM (writer->spool));
   GstFlowReturn flow = GST_FLOW_OK;
@@ -148,7 +147,7 @@ replay (GstGpuNpyWriter *writer, GError **error)
 }
 
 GstFlowReturn
-gst_gpu_npy_writer_finish (GstGpuNpyWriter *writer, GError **error)
+npy_writer_finish (NpyWriter *writer, GError **error)
 {
   GstBuffer *header = make_header (writer);
 

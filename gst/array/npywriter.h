@@ -7,13 +7,13 @@
 
 #include "gst/gpubridge/internal/arrayinfo.h"
 
-typedef struct _GstGpuNpyWriter GstGpuNpyWriter;
+typedef struct _NpyWriter NpyWriter;
 
 /* Pushes on @pad, which has its caps and a segment in bytes, and outlives the writer. */
-GstGpuNpyWriter *gst_gpu_npy_writer_new (GstPad *pad, const GstGpuArrayInfo *info);
-void gst_gpu_npy_writer_free (GstGpuNpyWriter *writer);
+NpyWriter *npy_writer_new (GstPad *pad, const GstGpuArrayInfo *info);
+void npy_writer_free (NpyWriter *writer);
 
 /* These set @error only if the failure is their own. @buffer holds whole rows of @info. */
-GstFlowReturn gst_gpu_npy_writer_add (
-    GstGpuNpyWriter *writer, const GstGpuArrayInfo *info, GstBuffer *buffer, GError **error);
-GstFlowReturn gst_gpu_npy_writer_finish (GstGpuNpyWriter *writer, GError **error);
+GstFlowReturn npy_writer_add (
+    NpyWriter *writer, const GstGpuArrayInfo *info, GstBuffer *buffer, GError **error);
+GstFlowReturn npy_writer_finish (NpyWriter *writer, GError **error);

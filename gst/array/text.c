@@ -66,7 +66,7 @@ print_value (GString *text, gchar kind, const guint8 *data, gsize size)
 }
 
 void
-gst_gpu_array_print (GString *text, const GstGpuArrayInfo *info, const guint8 *data, gsize size)
+text_print (GString *text, const GstGpuArrayInfo *info, const guint8 *data, gsize size)
 {
   const gchar kind = gst_gpu_array_type_kind (info->type);
   const gsize row = gst_gpu_array_info_row_size (info);

@@ -4,5 +4,4 @@
 
 /* Appends @size bytes of whole rows to @text, a row a line with spaces between the values. Floats
  * get the digits that are needed to read them back exactly, and records are hexadecimal. */
-void gst_gpu_array_print (
-    GString *text, const GstGpuArrayInfo *info, const guint8 *data, gsize size);
+void text_print (GString *text, const GstGpuArrayInfo *info, const guint8 *data, gsize size);

@@ -80,9 +80,9 @@ GST_START_TEST (test_picks_the_backend_for_the_file)
 }
 GST_END_TEST;
 
-/* Enough small members for six batches, and a whole number of @row's after @header bytes. */
+/* Enough small members for six groups, and a whole number of @row's after @header bytes. */
 static Sample
-make_many_batches (gsize header, gsize row)
+make_many_groups (gsize header, gsize row)
 {
   g_auto (Sample) part = sample_new ();
   sample_add (&part, PACK_BGZF, 499 * (gsize) 101, 101);
@@ -106,7 +106,7 @@ GST_START_TEST (test_rows_reach_vulkan_without_a_copy)
     { "cpu", 0, 784 } };
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     const gsize header = cases[i].header;
-    g_auto (Sample) sample = make_many_batches (header, cases[i].row);
+    g_auto (Sample) sample = make_many_groups (header, cases[i].row);
     g_autofree gchar *chain = g_strdup_printf (
         "! gpudecompress name=d backend=%s ! arrayparse name=rows type=uint8 offset=%zu dims=0,%zu "
         "! " TO_VULKAN,
@@ -124,7 +124,7 @@ GST_END_TEST;
 GST_START_TEST (test_cuts_and_joins_arrays_on_the_gpu)
 {
   need_nvcomp ();
-  g_auto (Sample) sample = make_many_batches (0, 1000);
+  g_auto (Sample) sample = make_many_groups (0, 1000);
   run_sample (&sample,
       "! gpudecompress name=d ! arrayparse type=uint32 dims=0,250 rows-per-buffer=77 ! " TO_VULKAN);
   /* Nothing tells gpudecompress of the rows here. */
@@ -234,7 +234,7 @@ GST_END_TEST;
 GST_START_TEST (test_falls_back_if_nvcomp_cannot_run)
 {
   gpu_test_need_test_driver ();
-  g_auto (Sample) sample = make_many_batches (0, 784);
+  g_auto (Sample) sample = make_many_groups (0, 784);
   gpu_test_driver_fail ("nvcompBatchedGzipDecompressAsync", 1);
   const gchar *chain = "! gpudecompress name=d ! arrayparse type=uint8 dims=0,784 ! " TO_VULKAN;
   assert_equals_uint64 (run_sample (&sample, chain), 0);
@@ -245,7 +245,7 @@ GST_END_TEST;
 GST_START_TEST (test_a_failing_call_is_one_error_and_leaks_nothing)
 {
   gpu_test_need_test_driver ();
-  g_auto (Sample) sample = make_many_batches (0, 784);
+  g_auto (Sample) sample = make_many_groups (0, 784);
   const gchar *path = write_sample (&sample);
   const gchar *functions[] = { "cuMemAlloc", "cuMemHostAlloc", "cuMemcpyHtoDAsync",
     "cuMemcpyDtoDAsync", "cuImportExternalMemory", "nvcompBatchedGzipDecompressAsync",

@@ -132,12 +132,12 @@ assert_damage_is_an_error (const gchar *chain)
     assert_refused (pipeline, &sample, "damaged: its CRC");
     sample.file->data[trailer] ^= 1;
 
-    const guint32 length = read_le (sample.file->data + trailer + 4, 4);
+    const guint32 length = bytes_read_le (sample.file->data + trailer + 4, 4);
     for (gint wrong = -1; wrong <= 1; wrong += 2) {
-      write_le (sample.file->data + trailer + 4, 4, length + wrong);
+      bytes_write_le (sample.file->data + trailer + 4, 4, length + wrong);
       assert_refused (pipeline, &sample, "damaged: its length");
     }
-    write_le (sample.file->data + trailer + 4, 4, length);
+    bytes_write_le (sample.file->data + trailer + 4, 4, length);
 
     assert_plays (pipeline, &sample);
 

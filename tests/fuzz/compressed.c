@@ -60,12 +60,14 @@ decode (Feed feed)
   }
 
   Outcome outcome = { 0 };
-  DecoderProgress progress = { 0 };
-  const DecoderSetup setup = { BACKEND_CPU, 128 * KIB, workers, pool, NULL, &progress, read_input,
-    &feed, add_output, &outcome };
+  Progress progress = { 0 };
+  const DecoderSetup setup = { 128 * KIB, workers, pool, &progress, read_input, &feed, add_output,
+    &outcome, .backend = NULL };
+  Decoder *decoder = decoder_new (&setup);
   g_autoptr (GError) error = NULL;
   g_autofree gchar *warning = NULL;
-  outcome.succeeded = decoder_run (&setup, &warning, &error);
+  outcome.succeeded = decoder_run (decoder, &warning, &error);
+  decoder_free (decoder);
   fuzz_check_outcome (outcome.succeeded, error);
   return outcome;
 }

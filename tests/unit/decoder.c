@@ -1,8 +1,9 @@
-/* gpudecompress's CPU paths without the element, where a small window and a source that pauses at
+/* gpudecompress's CPU paths without the element, where a small window and input that pauses at
  * random put every boundary in every place. */
 #include "compressed.h"
 #include "gputest.h"
 
+#include "ext/decompress/container/gzipheader.h"
 #include "ext/decompress/decoder.h"
 #include "ext/decompress/container/gzipsearch.h"
 #include "ext/decompress/cpu/parallelinflate.h"
@@ -12,7 +13,7 @@
 typedef struct {
   gsize window_size;
   guint threads;
-  /* The source pauses after up to this many bytes; 0 is never. */
+  /* The input pauses after up to this many bytes; 0 is never. */
   gint burst;
 } Feed;
 
@@ -50,14 +51,16 @@ decode (const GByteArray *file, Feed feed)
   GST_DEBUG_CATEGORY_INIT (gpu_decompress_debug, "gpudecompress", 0, NULL);
   g_autoptr (GByteArray) output = g_byte_array_new ();
   Run run = { .burst = feed.burst, .file = file, .output = output };
-  DecoderProgress progress = { 0 };
-  const DecoderSetup setup = { BACKEND_CPU, feed.window_size, workers_new (feed.threads),
-    block_pool_new (), NULL, &progress, read_file, &run, keep_output, &run };
+  Progress progress = { 0 };
+  const DecoderSetup setup = { feed.window_size, workers_new (feed.threads), block_pool_new (),
+    &progress, read_file, &run, keep_output, &run, .backend = NULL };
+  Decoder *decoder = decoder_new (&setup);
 
   g_autoptr (GError) error = NULL;
   g_autofree gchar *warning = NULL;
-  const gboolean decoded = decoder_run (&setup, &warning, &error);
+  const gboolean decoded = decoder_run (decoder, &warning, &error);
   fail_unless (decoded == (error == NULL));
+  decoder_free (decoder);
   workers_free (setup.workers);
   block_pool_free (setup.pool);
   return decoded ? g_steal_pointer (&output) : NULL;
@@ -157,13 +160,13 @@ GST_START_TEST (test_finds_every_block_and_threads_inflate_them)
   }
 
   Workers *workers = workers_new (4);
-  Speculation *speculation = speculation_new (workers);
-  speculation_run (speculation, &(Input) { .data = file->data, .size = file->len }, file->len);
+  ParallelInflate *parallel = parallel_inflate_new (workers);
+  parallel_inflate_run (parallel, &(Input) { .data = file->data, .size = file->len }, file->len);
   guint usable = 0;
-  for (; speculation_next (speculation, 0) >= 0; speculation_reject (speculation))
+  for (; parallel_inflate_next (parallel, 0) >= 0; parallel_inflate_reject (parallel))
     usable++;
   assert_equals_int (usable, 8);
-  speculation_free (speculation);
+  parallel_inflate_free (parallel);
   workers_free (workers);
 }
 GST_END_TEST;
@@ -193,8 +196,7 @@ GST_START_TEST (test_doubts_each_header_in_a_stored_block)
   sample_add (&sample, PACK_GZIP_STORED, 10, 0);
 
   Workers *workers = workers_new (3);
-  g_auto (GzipSearch) search;
-  gzip_search_init (&search, sample.file->data, sample.file->len, workers);
+  g_auto (GzipSearch) search = { sample.file->data, sample.file->len, .workers = workers };
   GzipCandidate candidate = { 0 };
   guint n_doubted = 0;
   while (gzip_search_next (&search, candidate.offset + 1, G_MAXINT, &candidate) &&

@@ -9,7 +9,7 @@
 #define MIB ((gsize) 1 << 20)
 
 static inline guint64
-read_le (const guint8 *data, gsize size)
+bytes_read_le (const guint8 *data, gsize size)
 {
   guint64 value = 0;
   memcpy (&value, data, size);
@@ -17,7 +17,7 @@ read_le (const guint8 *data, gsize size)
 }
 
 static inline void
-write_le (guint8 *dest, gsize size, guint64 value)
+bytes_write_le (guint8 *dest, gsize size, guint64 value)
 {
   value = GUINT64_TO_LE (value);
   memcpy (dest, &value, size);

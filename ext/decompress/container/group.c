@@ -1,6 +1,6 @@
-/* Finding a batch's members. */
 #include "group.h"
 
+#include "gzipheader.h"
 #include "gzipsearch.h"
 
 #include <zstd.h>
@@ -12,10 +12,10 @@
 #define ZSTD_DESCRIPTOR_DICTIONARY 0x03
 
 typedef struct {
-  Batch *batch;
+  Group *group;
   const Input *input;
-  const BatchLimits *limits;
-  GzipSearch search;
+  const GroupLimits *limits;
+  GzipSearch *search;
 } Scan;
 
 /* Sets @member's size and what is known of its end. */
@@ -36,7 +36,7 @@ find_gzip_end (Scan *scan, const GzipHeader *header, Member *member)
     if (left > member->size && format_detect (after, left - member->size) != FORMAT_GZIP)
       member->end = END_DOUBTFUL;
   } else if (gzip_search_next (
-                 &scan->search, member->offset + min_size, member->offset + max_size, &next)) {
+                 scan->search, member->offset + min_size, member->offset + max_size, &next)) {
     member->size = next.offset - member->offset;
     member->end = next.doubtful ? END_DOUBTFUL : END_CERTAIN;
   } else if (left > max_size) {
@@ -54,15 +54,15 @@ static ParseResult
 scan_gzip (Scan *scan, const guint8 *data, gsize left, Member *member)
 {
   GzipHeader header;
-  ParseResult result = gzip_parse_header (data, left, &header);
+  ParseResult result = gzip_header_parse (data, left, &header);
   if (result == PARSE_OK)
     result = find_gzip_end (scan, &header, member);
   if (result != PARSE_OK)
     return result;
 
   const guint8 *trailer = data + member->size - GZIP_TRAILER_SIZE;
-  member->crc = read_le (trailer, 4);
-  member->inflated_size = read_le (trailer + 4, 4);
+  member->crc = bytes_read_le (trailer, 4);
+  member->inflated_size = bytes_read_le (trailer + 4, 4);
   /* The GPU is not given empty members, nor the old magic. */
   if (member->inflated_size == 0)
     member->end = END_DOUBTFUL;
@@ -90,7 +90,7 @@ scan_zstd (Scan *scan, const guint8 *data, gsize left, Format format, Member *me
   if (format == FORMAT_ZSTD && (data[MAGIC_SIZE] & ZSTD_DESCRIPTOR_DICTIONARY))
     return PARSE_INVALID;
   if (format == FORMAT_ZSTD && (data[MAGIC_SIZE] & ZSTD_DESCRIPTOR_CHECKSUM))
-    scan->batch->needs_cpu = TRUE;
+    scan->group->needs_cpu = TRUE;
   member->size = size;
   member->inflated_size = inflated_size;
   member->end = inflated_size == 0 ? END_DOUBTFUL : END_CERTAIN;
@@ -106,63 +106,62 @@ scan_member (Scan *scan, Member *member)
     return PARSE_NEEDS_MORE;
 
   const Format format = format_detect (data, left);
-  if (scan->batch->format == FORMAT_GZIP && format == FORMAT_GZIP)
+  if (scan->group->format == FORMAT_GZIP && format == FORMAT_GZIP)
     return scan_gzip (scan, data, left, member);
-  if (scan->batch->format == FORMAT_ZSTD && (format == FORMAT_ZSTD || format == FORMAT_SKIPPABLE))
+  if (scan->group->format == FORMAT_ZSTD && (format == FORMAT_ZSTD || format == FORMAT_SKIPPABLE))
     return scan_zstd (scan, data, left, format, member);
   return PARSE_INVALID;
 }
 
 static void
-count_member (Batch *batch, const Member *member)
+count_member (Group *group, const Member *member)
 {
-  batch->size += member->size;
-  batch->inflated_size += member->inflated_size;
-  batch->largest = MAX (batch->largest, member->inflated_size);
+  group->size += member->size;
+  group->inflated_size += member->inflated_size;
+  group->largest = MAX (group->largest, member->inflated_size);
 }
 
-Batch *
-batch_scan (const Input *input, Format format, const BatchLimits *limits, Workers *workers)
+Group *
+group_scan (const Input *input, Format format, const GroupLimits *limits, Workers *workers)
 {
-  Batch *batch = g_new0 (Batch, 1);
-  batch->format = format;
-  batch->offset = input->offset;
-  batch->block = block_ref (input->block);
-  batch->data = input->data;
-  batch->members = g_array_new (FALSE, FALSE, sizeof (Member));
+  Group *group = g_new0 (Group, 1);
+  group->format = format;
+  group->offset = input->offset;
+  group->block = block_ref (input->block);
+  group->data = input->data;
+  group->members = g_array_new (FALSE, FALSE, sizeof (Member));
 
-  Scan scan = { .batch = batch, .input = input, .limits = limits };
-  gzip_search_init (&scan.search, input->data, input->size, workers);
+  g_auto (GzipSearch) search = { .data = input->data, .size = input->size, .workers = workers };
+  Scan scan = { group, input, limits, &search };
 
-  while (batch->members->len < limits->max_members && batch->largest <= limits->max_member_size) {
-    Member member = { .offset = batch->size, .inflated_offset = batch->inflated_size };
+  while (group->members->len < limits->max_members && group->largest <= limits->max_member_size) {
+    Member member = { .offset = group->size, .inflated_offset = group->inflated_size };
     const ParseResult result = scan_member (&scan, &member);
-    batch->wants_input = result == PARSE_NEEDS_MORE && !input->at_end;
+    group->wants_input = result == PARSE_NEEDS_MORE && !input->at_end;
 
-    const gsize max_size = batch->size == 0 ? limits->max_lone_size : limits->max_member_size;
+    const gsize max_size = group->size == 0 ? limits->max_lone_size : limits->max_member_size;
     if (result != PARSE_OK ||
-        member.inflated_size > MIN (max_size, BATCH_MAX_INFLATED - batch->inflated_size))
+        member.inflated_size > MIN (max_size, GROUP_MAX_INFLATED - group->inflated_size))
       break;
-    g_array_append_val (batch->members, member);
-    count_member (batch, &member);
+    g_array_append_val (group->members, member);
+    count_member (group, &member);
   }
-  gzip_search_clear (&scan.search);
-  return batch;
+  return group;
 }
 
 void
-batch_free (Batch *batch)
+group_free (Group *group)
 {
-  block_unref (batch->block);
-  g_array_unref (batch->members);
-  g_free (batch);
+  block_unref (group->block);
+  g_array_unref (group->members);
+  g_free (group);
 }
 
 void
-batch_truncate (Batch *batch, guint n)
+group_truncate (Group *group, guint n)
 {
-  g_array_set_size (batch->members, n);
-  batch->size = batch->inflated_size = batch->largest = 0;
+  g_array_set_size (group->members, n);
+  group->size = group->inflated_size = group->largest = 0;
   for (guint i = 0; i < n; i++)
-    count_member (batch, batch_member (batch, i));
+    count_member (group, group_get (group, i));
 }

@@ -1,13 +1,13 @@
-/* Consecutive members whose sizes are known before they are inflated, so that all can be inflated
- * at once. What a batch says of them is a claim: whoever inflates it verifies each member, and
- * leaves one that fails to the serial path. */
+/* A group is consecutive members whose sizes are known before they are inflated, so that all can be
+ * inflated at once. What a group says of them is a claim: whoever inflates it verifies each member,
+ * and leaves one that fails to the serial path. Any thread may read a group that none changes. */
 #pragma once
 
 #include "format.h"
 #include "input.h"
 
-#define BATCH_MAX_MEMBERS 8192
-#define BATCH_MAX_INFLATED (64 * MIB)
+#define GROUP_MAX_MEMBERS 8192
+#define GROUP_MAX_INFLATED (64 * MIB)
 
 typedef enum {
   /* The member states its size, or a header follows that is beyond doubt. */
@@ -19,7 +19,7 @@ typedef enum {
 } MemberEnd;
 
 typedef struct {
-  /* From the start of the batch, compressed and inflated. */
+  /* From the start of the group, compressed and inflated. */
   guint32 offset;
   guint32 inflated_offset;
   guint32 size;
@@ -45,32 +45,25 @@ typedef struct {
   gboolean wants_input;
   /* A member has a checksum that only the CPU can compute. */
   gboolean needs_cpu;
-} Batch;
+} Group;
 
 typedef struct {
   guint max_members;
-  /* A member that inflates to more than this is a batch of its own, up to @max_lone_size. */
+  /* A member that inflates to more than this is a group of its own, up to @max_lone_size. */
   gsize max_member_size;
   gsize max_lone_size;
-} BatchLimits;
+} GroupLimits;
 
 /* The members of @format at the start of @input, which may be none. Consumes nothing. */
-Batch *batch_scan (const Input *input, Format format, const BatchLimits *limits, Workers *workers);
-void batch_free (Batch *batch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Batch, batch_free)
+Group *group_scan (const Input *input, Format format, const GroupLimits *limits, Workers *workers);
+void group_free (Group *group);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Group, group_free)
 
 static inline const Member *
-batch_member (const Batch *batch, guint index)
+group_get (const Group *group, guint index)
 {
-  return &g_array_index (batch->members, Member, index);
+  return &g_array_index (group->members, Member, index);
 }
 
 /* Keeps the first @n members. */
-void batch_truncate (Batch *batch, guint n);
-
-/* Inflates to @dest on the CPU, and returns how many members, from the first on, are sound. */
-guint batch_inflate (const Batch *batch, Workers *workers, guint8 *dest);
-
-/* Settles all doubts about where members end, as must be done before the GPU sees them. Returns how
- * many members, from the first on, are whole. */
-guint batch_confirm (const Batch *batch, Workers *workers);
+void group_truncate (Group *group, guint n);

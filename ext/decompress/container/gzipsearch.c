@@ -1,9 +1,6 @@
 #include "gzipsearch.h"
 
-#include "bytes.h"
-#include "format.h"
-
-#include <string.h>
+#include "gzipheader.h"
 
 #define FIRST_STEP (16 * KIB)
 #define MAX_SLICES 64
@@ -62,8 +59,8 @@ look_at (Slice *slice, gsize at)
   const guint8 *here = first + at;
 
   /* The block's type and the padding after it leave at least two zero bits before the length. */
-  const gsize length = read_le (here, 2);
-  if ((length ^ read_le (here + 2, 2)) == 0xffff && (here[-1] & 0xc0) == 0)
+  const gsize length = bytes_read_le (here, 2);
+  if ((length ^ bytes_read_le (here + 2, 2)) == 0xffff && (here[-1] & 0xc0) == 0)
     slice->stored_until = MAX (slice->stored_until, at + STORED_HEADER_SIZE + length);
 
   if (at < slice->from || memcmp (here, "\x1f\x8b\x08", 3) != 0)
@@ -114,25 +111,15 @@ search_further (GzipSearch *search)
   }
   workers_run (search->workers, n, search_slice, slices);
 
-  g_array_set_size (search->found, 0);
-  for (guint i = 0; i < n; i++) {
+  gzip_search_clear (search);
+  search->found = slices[0].found;
+  for (guint i = 1; i < n; i++) {
     g_array_append_vals (search->found, slices[i].found->data, slices[i].found->len);
     g_array_unref (slices[i].found);
   }
   search->next = 0;
   search->searched = to;
   return TRUE;
-}
-
-void
-gzip_search_init (GzipSearch *search, const guint8 *data, gsize size, Workers *workers)
-{
-  *search = (GzipSearch) {
-    .data = data,
-    .size = size,
-    .workers = workers,
-    .found = g_array_new (FALSE, FALSE, sizeof (GzipCandidate)),
-  };
 }
 
 void
@@ -145,7 +132,7 @@ gboolean
 gzip_search_next (GzipSearch *search, gsize from, gsize to, GzipCandidate *candidate)
 {
   do {
-    for (; search->next < search->found->len; search->next++) {
+    for (; search->found && search->next < search->found->len; search->next++) {
       *candidate = g_array_index (search->found, GzipCandidate, search->next);
       if (candidate->offset >= from)
         return candidate->offset <= to;

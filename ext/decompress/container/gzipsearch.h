@@ -14,18 +14,19 @@ typedef struct {
   gboolean doubtful;
 } GzipCandidate;
 
+/* Use it from one thread. */
 typedef struct {
-  /*< private >*/
+  /* @data starts with a member's header. */
   const guint8 *data;
   gsize size;
   Workers *workers;
+
+  /*< private >*/
   gsize searched;
   GArray *found;
   guint next;
 } GzipSearch;
 
-/* @data starts with a member's header. */
-void gzip_search_init (GzipSearch *search, const guint8 *data, gsize size, Workers *workers);
 void gzip_search_clear (GzipSearch *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GzipSearch, gzip_search_clear)
 

@@ -1,19 +1,6 @@
 #include "input.h"
 
 void
-input_init (Input *input, gsize capacity, BlockPool *pool, Workers *workers, InputReadFunc read,
-    gpointer user_data)
-{
-  *input = (Input) {
-    .capacity = capacity,
-    .read = read,
-    .user_data = user_data,
-    .pool = pool,
-    .workers = workers,
-  };
-}
-
-void
 input_clear (Input *input)
 {
   g_clear_pointer (&input->block, block_unref);
@@ -75,14 +62,14 @@ input_fill (Input *input, gboolean wait, GError **error)
   fill_from_unread (input);
 
   const gsize wanted = space_left (input);
-  if (wanted > 0 && !input->source_at_end) {
+  if (wanted > 0 && !input->read_all) {
     gsize n_read = 0;
-    if (!input->read (input->user_data, window_end (input), wanted, wait, &n_read,
-            &input->source_at_end, error))
+    if (!input->read (
+            input->user_data, window_end (input), wanted, wait, &n_read, &input->read_all, error))
       return FALSE;
     input->size += n_read;
   }
-  input->at_end = input->source_at_end && input->unread.length == 0;
+  input->at_end = input->read_all && input->unread.length == 0;
   input->starved = space_left (input) > 0 && !input->at_end;
   return TRUE;
 }

@@ -69,8 +69,7 @@ workers_count (const Workers *workers)
   return workers->n_threads;
 }
 
-/* Threads start with the first loop that can use them. Where they cannot, the caller works alone.
- */
+/* Threads start with the first loop that can use them. If they cannot, the caller works alone. */
 static void
 start_threads (Workers *workers)
 {

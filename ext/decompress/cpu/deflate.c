@@ -3,6 +3,7 @@
 #include "ext/decompress/container/bytes.h"
 
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <zlib.h>
 
 /* The fixed part of a dynamic block's header, and the bytes that looking at one reads. */
@@ -12,7 +13,7 @@
 static guint64
 bits_at (const guint8 *data, guint64 position)
 {
-  return read_le (data + position / 8, 8) >> (position % 8);
+  return bytes_read_le (data + position / 8, 8) >> (position % 8);
 }
 
 /* Rules out all but one position in thousands: the counts must be in range, and the code in which
@@ -129,4 +130,21 @@ deflate_is_whole (const guint8 *data, gsize size)
   if (block >= 0 && runs_to_the_end (data + size - tail, tail, block))
     return TRUE;
   return size > 0 && runs_to_the_end (data, size, 0);
+}
+
+gsize
+deflate_output_shift (DeflateOutput *inflated, gsize size)
+{
+  const gsize kept = MIN (size, DEFLATE_HISTORY);
+  memmove (inflated->history, inflated->history + kept, DEFLATE_HISTORY - kept);
+  inflated->size += size;
+  return kept;
+}
+
+void
+deflate_output_add (DeflateOutput *inflated, const guint8 *data, gsize size)
+{
+  const gsize kept = deflate_output_shift (inflated, size);
+  memcpy (inflated->history + DEFLATE_HISTORY - kept, data + size - kept, kept);
+  inflated->crc = libdeflate_crc32 (inflated->crc, data, size);
 }

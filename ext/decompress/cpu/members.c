@@ -1,6 +1,7 @@
-/* Inflating and checking a batch's members on all cores, with libdeflate and libzstd. */
-#include "ext/decompress/container/group.h"
+#include "members.h"
+
 #include "deflate.h"
+#include "ext/decompress/container/gzipheader.h"
 
 #include <libdeflate.h>
 #include <stdatomic.h>
@@ -10,7 +11,7 @@
 #define SMALL_MEMBER MIB
 
 typedef struct {
-  const Batch *batch;
+  const Group *group;
   /* NULL if only doubts are to be settled. */
   guint8 *dest;
   atomic_uint next;
@@ -25,10 +26,10 @@ typedef struct {
 } Tools;
 
 static gboolean
-inflate_member (Tools *tools, const Batch *batch, const Member *member, guint8 *dest)
+inflate_member (Tools *tools, const Group *group, const Member *member, guint8 *dest)
 {
-  const guint8 *data = batch->data + member->offset;
-  if (batch->format == FORMAT_ZSTD) {
+  const guint8 *data = group->data + member->offset;
+  if (group->format == FORMAT_ZSTD) {
     if (!tools->zstd)
       tools->zstd = ZSTD_createDCtx ();
     return tools->zstd &&
@@ -46,21 +47,21 @@ inflate_member (Tools *tools, const Batch *batch, const Member *member, guint8 *
 }
 
 static gboolean
-confirm_member (Tools *tools, const Batch *batch, const Member *member)
+confirm_member (Tools *tools, const Group *group, const Member *member)
 {
   if (member->end == END_CERTAIN)
     return TRUE;
 
   if (member->end == END_OF_INPUT && member->size > SMALL_MEMBER) {
-    const guint8 *data = batch->data + member->offset;
+    const guint8 *data = group->data + member->offset;
     GzipHeader header;
-    return gzip_parse_header (data, member->size, &header) == PARSE_OK &&
+    return gzip_header_parse (data, member->size, &header) == PARSE_OK &&
         deflate_is_whole (data + header.size, member->size - header.size - GZIP_TRAILER_SIZE);
   }
 
   if (!tools->scratch)
-    tools->scratch = g_try_malloc (batch->largest + 1);
-  return tools->scratch && inflate_member (tools, batch, member, tools->scratch);
+    tools->scratch = g_try_malloc (group->largest + 1);
+  return tools->scratch && inflate_member (tools, group, member, tools->scratch);
 }
 
 static void
@@ -77,10 +78,10 @@ work_through (gpointer data, guint thread)
   Run *run = data;
   Tools tools = { 0 };
   for (guint index = run->next++; index < run->first_failure; index = run->next++) {
-    const Member *member = batch_member (run->batch, index);
+    const Member *member = group_get (run->group, index);
     const gboolean sound = run->dest
-        ? inflate_member (&tools, run->batch, member, run->dest + member->inflated_offset)
-        : confirm_member (&tools, run->batch, member);
+        ? inflate_member (&tools, run->group, member, run->dest + member->inflated_offset)
+        : confirm_member (&tools, run->group, member);
     if (!sound)
       note_failure (run, index);
   }
@@ -92,25 +93,25 @@ work_through (gpointer data, guint thread)
 static guint
 run_threads (Run *run, Workers *workers, guint n_tasks)
 {
-  run->first_failure = run->batch->members->len;
+  run->first_failure = run->group->members->len;
   workers_run (workers, MIN (workers_count (workers), n_tasks), work_through, run);
   return run->first_failure;
 }
 
 guint
-batch_inflate (const Batch *batch, Workers *workers, guint8 *dest)
+members_inflate (const Group *group, Workers *workers, guint8 *dest)
 {
-  Run run = { .batch = batch };
+  Run run = { .group = group };
   run.dest = dest;
-  return run_threads (&run, workers, batch->members->len);
+  return run_threads (&run, workers, group->members->len);
 }
 
 guint
-batch_confirm (const Batch *batch, Workers *workers)
+members_confirm (const Group *group, Workers *workers)
 {
   guint n_doubts = 0;
-  for (guint i = 0; i < batch->members->len; i++)
-    n_doubts += batch_member (batch, i)->end != END_CERTAIN;
-  Run run = { .batch = batch };
+  for (guint i = 0; i < group->members->len; i++)
+    n_doubts += group_get (group, i)->end != END_CERTAIN;
+  Run run = { .group = group };
   return run_threads (&run, workers, n_doubts);
 }

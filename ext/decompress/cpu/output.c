@@ -1,13 +1,6 @@
 #include "output.h"
 
 void
-output_init (Output *output, gsize block_size, BlockPool *pool, OutputFunc send, gpointer user_data)
-{
-  *output =
-      (Output) { .block_size = block_size, .pool = pool, .send = send, .user_data = user_data };
-}
-
-void
 output_clear (Output *output)
 {
   g_clear_pointer (&output->block, block_unref);

@@ -1,4 +1,4 @@
-/* Gathers what the CPU inflates into large blocks. */
+/* Gathers what the CPU inflates into large blocks. Use it from one thread. */
 #pragma once
 
 #include "ext/decompress/container/block.h"
@@ -7,20 +7,19 @@
 typedef gboolean (*OutputFunc) (gpointer user_data, Block *block, gsize size, GError **error);
 
 typedef struct {
-  /* All that was ever committed. */
-  guint64 total;
-
-  /*< private >*/
+  /* Its owner sets these four, and zeroes the rest. */
   gsize block_size;
   BlockPool *pool;
   OutputFunc send;
   gpointer user_data;
+  /* All that was ever committed. */
+  guint64 total;
+
+  /*< private >*/
   Block *block;
   gsize size;
 } Output;
 
-void output_init (
-    Output *output, gsize block_size, BlockPool *pool, OutputFunc send, gpointer user_data);
 /* Drops what has not been sent. */
 void output_clear (Output *output);
 

@@ -1,7 +1,6 @@
 #include "parallelinflate.h"
 
 #include <libdeflate.h>
-#include <string.h>
 #include <zlib.h>
 
 #define MAX_SEGMENTS 32
@@ -29,7 +28,7 @@ typedef struct {
 } Pass;
 
 typedef struct {
-  /* Bits of the stream. */
+  /* Bits of the input. */
   gint64 start;
   gint64 end;
   Pass *passes[2];
@@ -39,7 +38,7 @@ typedef struct {
   guint32 crc;
 } Segment;
 
-struct _Speculation {
+struct _ParallelInflate {
   Workers *workers;
   guint max_segments;
   guint8 histories[2][DEFLATE_HISTORY];
@@ -53,66 +52,62 @@ struct _Speculation {
   guint next;
 };
 
-Speculation *
-speculation_new (Workers *workers)
+ParallelInflate *
+parallel_inflate_new (Workers *workers)
 {
-  Speculation *speculation = g_new0 (Speculation, 1);
-  speculation->workers = workers;
-  speculation->max_segments = MIN (2 * workers_count (workers), MAX_SEGMENTS);
+  ParallelInflate *parallel = g_new0 (ParallelInflate, 1);
+  parallel->workers = workers;
+  parallel->max_segments = MIN (2 * workers_count (workers), MAX_SEGMENTS);
   for (gsize i = 0; i < DEFLATE_HISTORY; i++) {
     const gsize index = N_LITERALS + i;
-    speculation->histories[0][i] = index & 0xff;
-    speculation->histories[1][i] = (index & 0xff) ^ (index >> 8);
+    parallel->histories[0][i] = index & 0xff;
+    parallel->histories[1][i] = (index & 0xff) ^ (index >> 8);
   }
-  for (guint i = 0; i < MAX_SEGMENTS; i++) {
-    for (guint literal = 0; literal < N_LITERALS; literal++)
-      speculation->segments[i].table[literal] = literal;
-  }
-  return speculation;
+  return parallel;
 }
 
 void
-speculation_free (Speculation *speculation)
+parallel_inflate_free (ParallelInflate *parallel)
 {
   for (guint i = 0; i < MAX_SEGMENTS; i++) {
-    g_free (speculation->segments[i].passes[0]);
-    g_free (speculation->segments[i].passes[1]);
+    g_free (parallel->segments[i].passes[0]);
+    g_free (parallel->segments[i].passes[1]);
   }
-  g_free (speculation);
+  g_free (parallel);
 }
 
 gsize
-speculation_appetite (const Speculation *speculation, gdouble ratio)
+parallel_inflate_appetite (const ParallelInflate *parallel, gdouble ratio)
 {
   if (ratio > MAX_RATIO)
     return 0;
   const gsize size = (gsize) ((gdouble) USUAL_INFLATED_SIZE / MAX (ratio, 1));
-  return (speculation->max_segments + 1) * CLAMP (size, MIN_SEGMENT_SIZE, MAX_SEGMENT_SIZE);
+  return (parallel->max_segments + 1) * CLAMP (size, MIN_SEGMENT_SIZE, MAX_SEGMENT_SIZE);
 }
 
 static void
 find_start (gpointer data, guint index)
 {
-  Speculation *speculation = data;
-  const Input *input = speculation->input;
-  const gsize from = index * speculation->spacing;
+  ParallelInflate *parallel = data;
+  const Input *input = parallel->input;
+  const gsize from = index * parallel->spacing;
   const gint64 found = deflate_find_block (
-      input->data + from, input->size - from, MIN (speculation->spacing, MAX_SEARCH));
-  speculation->starts[index] = found < 0 ? -1 : (gint64) (input->offset + from) * 8 + found;
+      input->data + from, input->size - from, MIN (parallel->spacing, MAX_SEARCH));
+  parallel->starts[index] = found < 0 ? -1 : (gint64) (input->offset + from) * 8 + found;
 }
 
 static void
 inflate_pass (gpointer data, guint index)
 {
-  const Speculation *speculation = data;
-  const Segment *segment = &speculation->segments[index / 2];
-  const Input *input = speculation->input;
+  const ParallelInflate *parallel = data;
+  const Segment *segment = &parallel->segments[index / 2];
+  const Input *input = parallel->input;
   const guint8 *first = input->data + (segment->start / 8 - input->offset);
   const guint8 *last = input->data + (segment->end / 8 - input->offset);
   Pass *pass = segment->passes[index % 2];
   Inflater *inflater = &pass->inflater;
 
-  deflate_start (inflater, *first, segment->start % 8, speculation->histories[index % 2]);
+  deflate_start (inflater, *first, segment->start % 8, parallel->histories[index % 2]);
   inflater->next_in = (guint8 *) first + 1;
   inflater->avail_in = last - first - 1;
   inflater->next_out = pass->data;
@@ -128,50 +123,52 @@ inflate_pass (gpointer data, guint index)
 }
 
 static void
-add_segment (Speculation *speculation, gint64 start, gint64 end)
+add_segment (ParallelInflate *parallel, gint64 start, gint64 end)
 {
-  Segment *segment = &speculation->segments[speculation->n_segments];
+  Segment *segment = &parallel->segments[parallel->n_segments];
   for (guint i = 0; i < G_N_ELEMENTS (segment->passes); i++) {
     if (!segment->passes[i])
       segment->passes[i] = g_try_new (Pass, 1);
     if (!segment->passes[i])
       return;
   }
+  for (guint literal = 0; literal < N_LITERALS; literal++)
+    segment->table[literal] = literal;
   segment->start = start;
   segment->end = end;
-  speculation->n_segments++;
+  parallel->n_segments++;
 }
 
 void
-speculation_reset (Speculation *speculation)
+parallel_inflate_reset (ParallelInflate *parallel)
 {
-  speculation->n_segments = 0;
-  speculation->next = 0;
+  parallel->n_segments = 0;
+  parallel->next = 0;
 }
 
 void
-speculation_run (Speculation *speculation, const Input *input, gsize size)
+parallel_inflate_run (ParallelInflate *parallel, const Input *input, gsize size)
 {
-  speculation_reset (speculation);
-  const guint n_starts = MIN (speculation->max_segments + 1, size / MIN_SEGMENT_SIZE);
-  if (n_starts <= SPECULATION_MIN_THREADS)
+  parallel_inflate_reset (parallel);
+  const guint n_starts = MIN (parallel->max_segments + 1, size / MIN_SEGMENT_SIZE);
+  if (n_starts <= PARALLEL_INFLATE_MIN_THREADS)
     return;
 
-  speculation->input = input;
-  speculation->spacing = size / n_starts;
-  workers_run (speculation->workers, n_starts, find_start, speculation);
+  parallel->input = input;
+  parallel->spacing = size / n_starts;
+  workers_run (parallel->workers, n_starts, find_start, parallel);
 
   gint64 previous = -1;
   for (guint i = 0; i < n_starts; i++) {
-    const gint64 start = speculation->starts[i];
+    const gint64 start = parallel->starts[i];
     if (start < 0)
       continue;
     if (previous >= 0)
-      add_segment (speculation, previous, start);
+      add_segment (parallel, previous, start);
     previous = start;
   }
-  workers_run (speculation->workers, 2 * speculation->n_segments, inflate_pass, speculation);
-  speculation->input = NULL;
+  workers_run (parallel->workers, 2 * parallel->n_segments, inflate_pass, parallel);
+  parallel->input = NULL;
 }
 
 static gboolean
@@ -181,10 +178,10 @@ is_usable (const Segment *segment)
 }
 
 gint64
-speculation_next (Speculation *speculation, guint64 offset)
+parallel_inflate_next (ParallelInflate *parallel, guint64 offset)
 {
-  for (; speculation->next < speculation->n_segments; speculation->next++) {
-    const Segment *segment = &speculation->segments[speculation->next];
+  for (; parallel->next < parallel->n_segments; parallel->next++) {
+    const Segment *segment = &parallel->segments[parallel->next];
     if (is_usable (segment) && (guint64) segment->start / 8 >= offset)
       return segment->start;
   }
@@ -192,9 +189,9 @@ speculation_next (Speculation *speculation, guint64 offset)
 }
 
 void
-speculation_reject (Speculation *speculation)
+parallel_inflate_reject (ParallelInflate *parallel)
 {
-  speculation->next++;
+  parallel->next++;
 }
 
 static void
@@ -215,32 +212,14 @@ resolve_segment (gpointer data, guint index)
   segment->crc = libdeflate_crc32 (0, segment->dest, size);
 }
 
-/* Makes room for the end of @size more bytes, and returns how many of them belong in it. */
-static gsize
-shift_history (Inflated *inflated, gsize size)
-{
-  const gsize kept = MIN (size, DEFLATE_HISTORY);
-  memmove (inflated->history, inflated->history + kept, DEFLATE_HISTORY - kept);
-  inflated->size += size;
-  return kept;
-}
-
-void
-inflated_add (Inflated *inflated, const guint8 *data, gsize size)
-{
-  const gsize kept = shift_history (inflated, size);
-  memcpy (inflated->history + DEFLATE_HISTORY - kept, data + size - kept, kept);
-  inflated->crc = libdeflate_crc32 (inflated->crc, data, size);
-}
-
 gboolean
-speculation_accept (
-    Speculation *speculation, Inflated *inflated, Output *output, gint64 *end, GError **error)
+parallel_inflate_accept (
+    ParallelInflate *parallel, DeflateOutput *inflated, Output *output, gint64 *end, GError **error)
 {
-  Segment *run = &speculation->segments[speculation->next];
+  Segment *run = &parallel->segments[parallel->next];
   guint n = 0;
   gsize total = 0;
-  while (speculation->next + n < speculation->n_segments && is_usable (&run[n]) &&
+  while (parallel->next + n < parallel->n_segments && is_usable (&run[n]) &&
       (n == 0 || run[n].start == run[n - 1].end) && total + run[n].passes[0]->size <= MAX_RUN_SIZE)
     total += run[n++].passes[0]->size;
 
@@ -252,17 +231,17 @@ speculation_accept (
   for (guint i = 0; i < n; i++) {
     const gsize size = run[i].passes[0]->size;
     memcpy (run[i].table + N_LITERALS, inflated->history, DEFLATE_HISTORY);
-    const gsize kept = shift_history (inflated, size);
+    const gsize kept = deflate_output_shift (inflated, size);
     resolve (&run[i], size - kept, kept, inflated->history + DEFLATE_HISTORY - kept);
     run[i].dest = dest;
     dest += size;
   }
-  workers_run (speculation->workers, n, resolve_segment, run);
+  workers_run (parallel->workers, n, resolve_segment, run);
 
   for (guint i = 0; i < n; i++)
     inflated->crc = crc32_combine (inflated->crc, run[i].crc, (z_off_t) run[i].passes[0]->size);
   output_commit (output, total);
-  speculation->next += n;
+  parallel->next += n;
   *end = run[n - 1].end;
   return TRUE;
 }

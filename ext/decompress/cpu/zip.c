@@ -1,5 +1,5 @@
 /* A ZIP archive of one entry, read from its local header. It takes the rest of the input. */
-#include "serial.h"
+#include "codecs.h"
 
 #include <libdeflate.h>
 
@@ -39,32 +39,32 @@ refuse (const gchar *reason, GError **error)
 }
 
 static gboolean
-read_extra (Stream *stream, gsize left, Entry *entry, GError **error)
+read_extra (Serial *serial, gsize left, Entry *entry, GError **error)
 {
-  const Input *input = stream->input;
+  const Input *input = serial->input;
   while (left >= 4) {
-    if (!stream_need (stream, MIN (left, 12), error))
+    if (!serial_need (serial, MIN (left, 12), error))
       return FALSE;
-    const gsize size = MIN (4 + read_le (input->data + 2, 2), left);
-    if (read_le (input->data, 2) == EXTRA_ZIP64) {
+    const gsize size = MIN (4 + bytes_read_le (input->data + 2, 2), left);
+    if (bytes_read_le (input->data, 2) == EXTRA_ZIP64) {
       entry->zip64 = TRUE;
       if (size >= 12 && entry->expected.size == G_MAXUINT32)
-        entry->expected.size = read_le (input->data + 4, 8);
+        entry->expected.size = bytes_read_le (input->data + 4, 8);
     }
-    if (!stream_skip (stream, size, error))
+    if (!serial_skip (serial, size, error))
       return FALSE;
     left -= size;
   }
-  return stream_skip (stream, left, error);
+  return serial_skip (serial, left, error);
 }
 
 static gboolean
-read_header (Stream *stream, Entry *entry, GError **error)
+read_header (Serial *serial, Entry *entry, GError **error)
 {
-  if (!stream_need (stream, HEADER_SIZE, error))
+  if (!serial_need (serial, HEADER_SIZE, error))
     return FALSE;
-  const guint8 *header = stream->input->data;
-  const guint method = read_le (header + METHOD_AT, 2);
+  const guint8 *header = serial->input->data;
+  const guint method = bytes_read_le (header + METHOD_AT, 2);
   if (header[FLAGS_AT] & FLAG_ENCRYPTED)
     return refuse ("is encrypted", error);
   if (method != METHOD_STORED && method != METHOD_DEFLATE)
@@ -72,10 +72,11 @@ read_header (Stream *stream, Entry *entry, GError **error)
 
   entry->stored = method == METHOD_STORED;
   entry->has_descriptor = (header[FLAGS_AT] & FLAG_DESCRIPTOR) != 0;
-  entry->expected = (Checksum) { read_le (header + SIZE_AT, 4), read_le (header + CRC_AT, 4) };
-  const gsize extra_size = read_le (header + EXTRA_SIZE_AT, 2);
-  if (!stream_skip (stream, HEADER_SIZE + read_le (header + NAME_SIZE_AT, 2), error) ||
-      !read_extra (stream, extra_size, entry, error))
+  entry->expected =
+      (Checksum) { bytes_read_le (header + SIZE_AT, 4), bytes_read_le (header + CRC_AT, 4) };
+  const gsize extra_size = bytes_read_le (header + EXTRA_SIZE_AT, 2);
+  if (!serial_skip (serial, HEADER_SIZE + bytes_read_le (header + NAME_SIZE_AT, 2), error) ||
+      !read_extra (serial, extra_size, entry, error))
     return FALSE;
   if (entry->stored && entry->has_descriptor && entry->expected.size == 0)
     return refuse ("stores its data without telling the length first", error);
@@ -83,13 +84,13 @@ read_header (Stream *stream, Entry *entry, GError **error)
 }
 
 static gboolean
-copy_stored (Stream *stream, guint64 total, Checksum *found, guint8 *tail, GError **error)
+copy_stored (Serial *serial, guint64 total, Checksum *found, guint8 *tail, GError **error)
 {
-  Input *input = stream->input;
+  Input *input = serial->input;
   while (found->size < total) {
     gsize room;
     guint8 *dest =
-        stream_need (stream, 1, error) ? output_reserve (stream->output, 1, &room, error) : NULL;
+        serial_need (serial, 1, error) ? output_reserve (serial->output, 1, &room, error) : NULL;
     if (!dest)
       return FALSE;
     const gsize size = MIN (MIN (room, input->size), total - found->size);
@@ -97,9 +98,9 @@ copy_stored (Stream *stream, guint64 total, Checksum *found, guint8 *tail, GErro
     found->crc = libdeflate_crc32 (found->crc, dest, size);
     found->size += size;
     input_consume (input, size);
-    output_commit (stream->output, size);
+    output_commit (serial->output, size);
   }
-  return stream_read (stream, tail, TAIL_SIZE, error);
+  return serial_read (serial, tail, TAIL_SIZE, error);
 }
 
 /* Returns what follows the descriptor at @tail. Some writers use 64 bits without notice. */
@@ -109,34 +110,29 @@ read_descriptor (const guint8 *tail, const Checksum *found, Entry *entry)
   const gsize width = entry->zip64 || found->size >= G_MAXUINT32 ? 8 : 4;
   if (memcmp (tail, "PK\7\10", MAGIC_SIZE) == 0)
     tail += MAGIC_SIZE;
-  entry->expected = (Checksum) { read_le (tail + 4 + width, width), read_le (tail, 4) };
+  entry->expected = (Checksum) { bytes_read_le (tail + 4 + width, width), bytes_read_le (tail, 4) };
   return tail + 4 + 2 * width;
 }
 
 gboolean
-zip_stream_member (Stream *stream, GError **error)
+zip_decode (Serial *serial, GError **error)
 {
   Entry entry = { 0 };
   Checksum found = { 0 };
   guint8 tail[TAIL_SIZE];
-  if (!read_header (stream, &entry, error))
+  if (!read_header (serial, &entry, error))
     return FALSE;
-  if (entry.stored ? !copy_stored (stream, entry.expected.size, &found, tail, error)
-                   : !gzip_stream_inflate (stream, &found, tail, sizeof tail, error))
+  if (entry.stored ? !copy_stored (serial, entry.expected.size, &found, tail, error)
+                   : !gzip_inflate (serial, &found, tail, sizeof tail, error))
     return FALSE;
 
   const guint8 *next = entry.has_descriptor ? read_descriptor (tail, &found, &entry) : tail;
-  if (!stream_verify (stream, &found, &entry.expected, error))
+  if (!serial_verify (serial, &found, &entry.expected, error))
     return FALSE;
   if (format_detect (next, MAGIC_SIZE) == FORMAT_ZIP)
     return refuse ("has more than one entry", error);
   if (memcmp (next, "PK\1\2", MAGIC_SIZE) != 0)
-    return stream_damaged (stream, "no directory follows its entry", error);
-
-  do {
-    input_consume (stream->input, stream->input->size);
-    if (!stream_want (stream, 1, error))
-      return FALSE;
-  } while (stream->input->size > 0);
-  return TRUE;
+    return serial_damaged (serial, "no directory follows its entry", error);
+  gboolean all_zeros;
+  return serial_skip_rest (serial, &all_zeros, error);
 }

@@ -42,7 +42,7 @@ typedef NvcompStatus NvcompTempSize5 (
     gsize n_chunks, gsize largest, NvcompOptions options, gsize *temp_size, gsize total);
 typedef NvcompStatus NvcompTempSize6 (gsize n_chunks, gsize largest, NvcompOptions options,
     gsize *temp_size, gsize total, CUstream stream);
-typedef NvcompStatus NvcompDecompress (CUdeviceptr sources, CUdeviceptr source_sizes,
+typedef NvcompStatus NvcompDecompress (CUdeviceptr inputs, CUdeviceptr input_sizes,
     CUdeviceptr capacities, CUdeviceptr sizes, gsize n_chunks, CUdeviceptr temp, gsize temp_size,
     CUdeviceptr dests, NvcompOptions options, CUdeviceptr statuses, CUstream stream);
 typedef NvcompStatus NvcompCrcChooseKernel (

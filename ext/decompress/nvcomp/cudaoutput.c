@@ -1,7 +1,6 @@
 #include "cudaoutput.h"
 
 #include <gst/gpubridge/internal/cudaview.h>
-#include <gst/gpubridge/internal/pool.h>
 
 /* Longer rows span several pieces, which downstream joins. */
 #define MAX_ROW (32 * MIB)
@@ -41,7 +40,7 @@ cuda_output_free (CudaOutput *output)
 }
 
 void
-piece_clear (Piece *piece)
+cuda_output_clear_piece (Piece *piece)
 {
   g_clear_pointer (&piece->allocation, gst_gpu_allocation_unref);
 }
@@ -113,7 +112,7 @@ cuda_output_finish (CudaOutput *output, Piece *piece, GstBuffer **buffer, GError
 
   output->finished += piece->size;
   output->finished_carry = piece->carry_out;
-  piece_clear (piece);
+  cuda_output_clear_piece (piece);
   *buffer = data.size > 0 ? g_steal_pointer (&view) : NULL;
   return TRUE;
 }

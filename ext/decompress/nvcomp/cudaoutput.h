@@ -8,10 +8,14 @@
 #include "ext/decompress/container/block.h"
 
 #include <gst/gpubridge/internal/contexts.h>
-#include <gst/gpubridge/internal/lane.h>
+#include <gst/gpubridge/internal/pool.h>
 #include <gst/gpubridge/internal/rowlayout.h>
 
-typedef struct {
+/* The writer includes this in every build, so it does without cuda.h. */
+typedef struct _GstGpuLane GstGpuLane;
+typedef unsigned long long CUdeviceptr;
+
+typedef struct _CudaOutput {
   GstGpuLane *lane;
   GstGpuStats *stats;
   /* May change at any time. */
@@ -38,8 +42,8 @@ typedef struct {
   gsize carry_out;
 } Piece;
 
-void piece_clear (Piece *piece);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Piece, piece_clear)
+void cuda_output_clear_piece (Piece *piece);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Piece, cuda_output_clear_piece)
 
 CudaOutput *cuda_output_new (GstGpuContexts *contexts, GstGpuStats *stats, GError **error);
 void cuda_output_free (CudaOutput *output);

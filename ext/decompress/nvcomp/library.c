@@ -1,7 +1,9 @@
 #include "library.h"
 
 #include <gmodule.h>
-#include <gst/gpubridge/gstgpuerror.h>
+#include <gst/gpubridge/internal/common.h>
+
+#define MIN_LOOKAHEAD_SIZE MIB
 
 typedef struct {
   NvcompTempSize5 *temp_size_5;
@@ -58,58 +60,62 @@ load_newest (gpointer unused)
 }
 
 gboolean
-nvcomp_load (GError **error)
+library_load (GError **error)
 {
   static GOnce once = G_ONCE_INIT;
-  if (g_once (&once, load_newest, NULL))
-    return TRUE;
-  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_NO_DEVICE,
-      "nvCOMP 6 or 5 was not found. Install NVIDIA's nvidia-libnvcomp-cu13 package and put the "
-      "folder of libnvcomp.so.6 in LD_LIBRARY_PATH, or set backend=auto.");
-  return FALSE;
+  return g_once (&once, load_newest, NULL) ||
+      gst_gpu_fail (error, NO_DEVICE,
+          "nvCOMP 6 or 5 was not found. Install NVIDIA's nvidia-libnvcomp-cu13 package and put the "
+          "folder of libnvcomp.so.6 in LD_LIBRARY_PATH, or set backend=auto.");
 }
 
 static gboolean
 check (NvcompStatus status, const gchar *action, GError **error)
 {
-  if (status != 0) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED,
-        "nvCOMP could not %s (status %d). Check that it suits the CUDA driver, or set backend=cpu.",
-        action, status);
-  }
-  return status == 0;
+  return status == 0 ||
+      gst_gpu_fail (error, FAILED,
+          "nvCOMP could not %s (status %d). Check that it suits the CUDA driver, or set "
+          "backend=cpu.",
+          action, status);
+}
+
+gboolean
+library_looks_ahead (const Group *group)
+{
+  return group->format == FORMAT_GZIP && group->members->len == 1 &&
+      group->largest >= MIN_LOOKAHEAD_SIZE;
 }
 
 static const Codec *
-job_codec (const NvcompJob *job)
+job_codec (const Job *job)
 {
-  return job->format == FORMAT_GZIP ? &nvcomp.gzip : &nvcomp.zstd;
+  return job->group->format == FORMAT_GZIP ? &nvcomp.gzip : &nvcomp.zstd;
 }
 
 /* A GPU's decompression engine, where there is one, needs memory that was allocated for it. */
 static NvcompOptions
-job_options (const NvcompJob *job)
+job_options (const Job *job)
 {
   return (NvcompOptions) {
     .backend = NVCOMP_BACKEND_CUDA,
-    .algorithm = job->lookahead ? NVCOMP_GZIP_LOOKAHEAD : 0,
+    .algorithm = library_looks_ahead (job->group) ? NVCOMP_GZIP_LOOKAHEAD : 0,
   };
 }
 
 gboolean
-nvcomp_size_temp (NvcompJob *job, GError **error)
+library_get_temp_size (const Job *job, gsize *size, GError **error)
 {
   const Codec *codec = job_codec (job);
   const NvcompOptions options = job_options (job);
+  const gsize total = job->group->inflated_size;
   const NvcompStatus status = codec->temp_size_6
-      ? codec->temp_size_6 (
-            job->n_members, job->largest, options, &job->temp_size, job->total, job->stream)
-      : codec->temp_size_5 (job->n_members, job->largest, options, &job->temp_size, job->total);
+      ? codec->temp_size_6 (job->n_rows, job->group->largest, options, size, total, job->stream)
+      : codec->temp_size_5 (job->n_rows, job->group->largest, options, size, total);
   return check (status, "size its work space", error);
 }
 
 static NvcompStatus
-queue_crcs (const NvcompJob *job)
+queue_crcs (const Job *job)
 {
   NvcompCrcOptions options = {
     .polynomial = 0x04c11db7,
@@ -119,19 +125,20 @@ queue_crcs (const NvcompJob *job)
     .final_xor = G_MAXUINT32,
   };
   const NvcompStatus status =
-      nvcomp.crc_choose_kernel (0, job->n_members, &options.kernel, job->largest, job->stream);
+      nvcomp.crc_choose_kernel (0, job->n_rows, &options.kernel, job->group->largest, job->stream);
   if (status != 0)
     return status;
-  return nvcomp.crc (job->dests, job->dest_sizes, job->n_members, job->crcs, options,
-      NVCOMP_CRC_ONLY_SEGMENT, 0, job->stream);
+  return nvcomp.crc (library_column (job, DESTS), library_column (job, DEST_SIZES), job->n_rows,
+      library_column (job, CRCS), options, NVCOMP_CRC_ONLY_SEGMENT, 0, job->stream);
 }
 
 gboolean
-nvcomp_queue (const NvcompJob *job, GError **error)
+library_queue (const Job *job, CUdeviceptr temp, gsize temp_size, GError **error)
 {
-  const NvcompStatus status = job_codec (job)->decompress (job->sources, job->source_sizes,
-      job->dest_sizes, job->sizes, job->n_members, job->temp, job->temp_size, job->dests,
-      job_options (job), job->statuses, job->stream);
+  const NvcompStatus status = job_codec (job)->decompress (library_column (job, INPUTS),
+      library_column (job, INPUT_SIZES), library_column (job, DEST_SIZES),
+      library_column (job, SIZES), job->n_rows, temp, temp_size, library_column (job, DESTS),
+      job_options (job), library_column (job, STATUSES), job->stream);
   return check (status, "start inflating", error) &&
-      (job->format != FORMAT_GZIP || check (queue_crcs (job), "compute CRCs", error));
+      (job->group->format != FORMAT_GZIP || check (queue_crcs (job), "compute CRCs", error));
 }

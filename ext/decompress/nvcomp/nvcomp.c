@@ -1,9 +1,16 @@
 #include "nvcomp.h"
 
-#include "decoder.h"
+#include "cudaoutput.h"
 #include "library.h"
 
-#define GST_CAT_DEFAULT gpu_decompress_debug
+#include <gst/gpubridge/internal/lane.h>
+
+/* nvCOMP gives a member of a group one warp, which inflates some 20 MB/s. */
+#define MAX_MEMBER (2 * MIB)
+#define QUICK_MEMBER (128 * KIB)
+/* With all its groups under way, the GPU keeps up with a core for every three members in one. */
+#define MEMBERS_PER_CORE 3
+#define MIN_MEMBERS 16
 
 #define MAX_SLOTS 8
 /* About this many members at once keep a large GPU busy. */
@@ -11,23 +18,9 @@
 #define MIN_DEPTH 4
 /* Zstandard's work space is three times its output. */
 #define ZSTD_DEPTH 3
-#define MIN_LOOKAHEAD_SIZE MIB
 /* Growing a device buffer waits for the whole GPU, so it is done in large steps. */
 #define GROWTH_STEP (32 * MIB)
-
-/* The columns of a job's tables, in eight bytes for each member. Results come last. */
-enum {
-  SOURCES,
-  SOURCE_SIZES,
-  DESTS,
-  DEST_SIZES,
-  SIZES,
-  STATUSES,
-  CRCS,
-  N_COLUMNS,
-};
-
-#define TABLES_SIZE (sizeof (guint64) * N_COLUMNS * BATCH_MAX_MEMBERS)
+#define TABLE_SIZE (sizeof (guint64) * N_COLUMNS * GROUP_MAX_MEMBERS)
 
 typedef struct {
   CUdeviceptr pointer;
@@ -38,48 +31,49 @@ typedef struct {
   GstGpuLane *lane;
   DeviceBuffer input;
   DeviceBuffer temp;
-  DeviceBuffer tables;
-  guint64 *host_tables;
+  DeviceBuffer table;
+  guint64 *host_table;
 
-  /* NULL while the slot is free. */
-  const Batch *batch;
-  gsize n_rows;
+  /* Its group is NULL while the slot is free. */
+  Job job;
   Piece piece;
 } Slot;
 
 typedef struct {
-  Offload parent;
-  Sender *sender;
+  const BackendSetup *setup;
+  /* The setup's, or else our own, from which pieces are downloaded. */
   CudaOutput *cuda;
   Slot slots[MAX_SLOTS];
   /* Slots, oldest first. */
   GQueue busy;
-} NvcompOffload;
+} Nvcomp;
 
 static gboolean
-open_gpu (Offload *offload, GError **error)
+is_faster (const Group *group, guint n_cores, gboolean is_open)
 {
-  NvcompOffload *self = (NvcompOffload *) offload;
-  if (nvcomp_load (error))
-    self->cuda = sender_get_cuda (self->sender, error);
-  return self->cuda != NULL;
-}
-
-static gboolean
-uses_lookahead (const Batch *batch)
-{
-  return batch->format == FORMAT_GZIP && batch->members->len == 1 &&
-      batch->largest >= MIN_LOOKAHEAD_SIZE;
+  return (is_open && group->largest <= QUICK_MEMBER) ||
+      (group->largest <= MAX_MEMBER &&
+          group->inflated_size / group->largest >= MAX (MEMBERS_PER_CORE * n_cores, MIN_MEMBERS));
 }
 
 static guint
-depth (Offload *offload, const Batch *batch)
+depth (const Group *group)
 {
-  if (uses_lookahead (batch))
+  if (library_looks_ahead (group))
     return 1;
-  if (batch->format == FORMAT_ZSTD)
+  if (group->format == FORMAT_ZSTD)
     return ZSTD_DEPTH;
-  return CLAMP (MEMBERS_UNDER_WAY / batch->members->len, MIN_DEPTH, MAX_SLOTS);
+  return CLAMP (MEMBERS_UNDER_WAY / group->members->len, MIN_DEPTH, MAX_SLOTS);
+}
+
+static gpointer
+open_nvcomp (const BackendSetup *setup, GError **error)
+{
+  if (!library_load (error))
+    return NULL;
+  const Nvcomp self = { setup,
+    .cuda = setup->cuda ? setup->cuda : cuda_output_new (setup->contexts, setup->stats, error) };
+  return self.cuda ? g_memdup2 (&self, sizeof self) : NULL;
 }
 
 static void
@@ -104,65 +98,58 @@ device_buffer_reserve (DeviceBuffer *buffer, gsize size, GError **error)
 }
 
 static gboolean
-prepare_slot (NvcompOffload *self, Slot *slot, const Batch *batch, GError **error)
+prepare_slot (Slot *slot, const GstGpuLane *shared, const Group *group, GError **error)
 {
-  const GstGpuLane *shared = self->cuda->lane;
   if (!slot->lane)
     slot->lane = gst_gpu_lane_new_with_own_stream (shared->device, shared->context, error);
   return slot->lane &&
-      (slot->host_tables ||
-          GST_GPU_CU (error, cuMemHostAlloc, (void **) &slot->host_tables, TABLES_SIZE, 0)) &&
-      device_buffer_reserve (&slot->tables, TABLES_SIZE, error) &&
-      device_buffer_reserve (&slot->input, batch->size, error);
+      (slot->host_table ||
+          GST_GPU_CU (error, cuMemHostAlloc, (void **) &slot->host_table, TABLE_SIZE, 0)) &&
+      device_buffer_reserve (&slot->table, TABLE_SIZE, error) &&
+      device_buffer_reserve (&slot->input, group->size, error);
 }
 
 static guint64 *
 host_column (const Slot *slot, guint column)
 {
-  return slot->host_tables + column * slot->n_rows;
-}
-
-static CUdeviceptr
-device_column (const Slot *slot, guint column)
-{
-  return slot->tables.pointer + column * slot->n_rows * sizeof (guint64);
+  return slot->host_table + column * slot->job.n_rows;
 }
 
 /* Empty members have been verified on the host, and get no row. */
 static void
-fill_tables (Slot *slot)
+fill_table (Slot *slot, const Group *group)
 {
-  const Batch *batch = slot->batch;
-  slot->n_rows = 0;
-  for (guint i = 0; i < batch->members->len; i++)
-    slot->n_rows += batch_member (batch, i)->inflated_size > 0;
+  slot->job = (Job) { group, slot->table.pointer, 0, slot->lane->handle };
+  for (guint i = 0; i < group->members->len; i++)
+    slot->job.n_rows += group_get (group, i)->inflated_size > 0;
 
-  for (guint i = 0, row = 0; i < batch->members->len; i++) {
-    const Member *member = batch_member (batch, i);
+  for (guint i = 0, row = 0; i < group->members->len; i++) {
+    const Member *member = group_get (group, i);
     if (member->inflated_size == 0)
       continue;
-    host_column (slot, SOURCES)[row] = slot->input.pointer + member->offset;
-    host_column (slot, SOURCE_SIZES)[row] = member->size;
+    host_column (slot, INPUTS)[row] = slot->input.pointer + member->offset;
+    host_column (slot, INPUT_SIZES)[row] = member->size;
     host_column (slot, DESTS)[row] = slot->piece.pointer + member->inflated_offset;
     host_column (slot, DEST_SIZES)[row] = member->inflated_size;
+    /* A result that nvCOMP does not write must not pass for a good one. */
+    for (guint column = SIZES; column < N_COLUMNS; column++)
+      host_column (slot, column)[row] = G_MAXUINT64;
     row++;
   }
-  /* A result that nvCOMP does not write must not pass for a good one. */
-  memset (host_column (slot, SIZES), 0xff, (N_COLUMNS - SIZES) * slot->n_rows * sizeof (guint64));
 }
 
 static gboolean
-tables_verify (const Slot *slot)
+verify_table (const Slot *slot)
 {
-  const Batch *batch = slot->batch;
+  const Group *group = slot->job.group;
   const NvcompStatus *statuses = (const NvcompStatus *) host_column (slot, STATUSES);
   const guint32 *crcs = (const guint32 *) host_column (slot, CRCS);
-  for (guint i = 0, row = 0; i < batch->members->len; i++) {
-    const Member *member = batch_member (batch, i);
+  for (guint i = 0, row = 0; i < group->members->len; i++) {
+    const Member *member = group_get (group, i);
     if (member->inflated_size == 0)
       continue;
     if (statuses[row] != 0 || host_column (slot, SIZES)[row] != member->inflated_size ||
-        (batch->format == FORMAT_GZIP && crcs[row] != member->crc))
+        (group->format == FORMAT_GZIP && crcs[row] != member->crc))
       return FALSE;
     row++;
   }
@@ -172,41 +159,25 @@ tables_verify (const Slot *slot)
 static gboolean
 queue_work (Slot *slot, GError **error)
 {
-  const Batch *batch = slot->batch;
-  const gsize column_size = slot->n_rows * sizeof (guint64);
-  NvcompJob job = {
-    .format = batch->format,
-    .lookahead = uses_lookahead (batch),
-    .n_members = slot->n_rows,
-    .largest = batch->largest,
-    .total = batch->inflated_size,
-    .sources = device_column (slot, SOURCES),
-    .source_sizes = device_column (slot, SOURCE_SIZES),
-    .dests = device_column (slot, DESTS),
-    .dest_sizes = device_column (slot, DEST_SIZES),
-    .sizes = device_column (slot, SIZES),
-    .statuses = device_column (slot, STATUSES),
-    .crcs = device_column (slot, CRCS),
-    .stream = slot->lane->handle,
-  };
-  if (!nvcomp_size_temp (&job, error) || !device_buffer_reserve (&slot->temp, job.temp_size, error))
-    return FALSE;
-  job.temp = slot->temp.pointer;
-
-  return GST_GPU_CU (
-             error, cuMemcpyHtoDAsync, slot->input.pointer, batch->data, batch->size, job.stream) &&
-      GST_GPU_CU (error, cuMemcpyHtoDAsync, slot->tables.pointer, slot->host_tables,
-          N_COLUMNS * column_size, job.stream) &&
-      nvcomp_queue (&job, error) &&
-      GST_GPU_CU (error, cuMemcpyDtoHAsync, host_column (slot, SIZES), job.sizes,
-          (N_COLUMNS - SIZES) * column_size, job.stream);
+  const Job *job = &slot->job;
+  const gsize column_size = job->n_rows * sizeof (guint64);
+  gsize temp_size;
+  return library_get_temp_size (job, &temp_size, error) &&
+      device_buffer_reserve (&slot->temp, temp_size, error) &&
+      GST_GPU_CU (error, cuMemcpyHtoDAsync, slot->input.pointer, job->group->data, job->group->size,
+          job->stream) &&
+      GST_GPU_CU (error, cuMemcpyHtoDAsync, job->table, slot->host_table, N_COLUMNS * column_size,
+          job->stream) &&
+      library_queue (job, slot->temp.pointer, temp_size, error) &&
+      GST_GPU_CU (error, cuMemcpyDtoHAsync, host_column (slot, SIZES), library_column (job, SIZES),
+          (N_COLUMNS - SIZES) * column_size, job->stream);
 }
 
 static void
 release_slot (Slot *slot)
 {
-  piece_clear (&slot->piece);
-  slot->batch = NULL;
+  cuda_output_clear_piece (&slot->piece);
+  slot->job.group = NULL;
 }
 
 static gboolean
@@ -217,55 +188,57 @@ wait_for_slot (const Slot *slot, GError **error)
 }
 
 static gboolean
-submit (Offload *offload, const Batch *batch, GError **error)
+submit (gpointer state, const Group *group, GError **error)
 {
-  NvcompOffload *self = (NvcompOffload *) offload;
-  CudaOutput *cuda = sender_get_cuda (self->sender, NULL);
-  GST_GPU_CUDA_SCOPE (cuda->lane->context);
+  Nvcomp *self = state;
+  GST_GPU_CUDA_SCOPE (self->cuda->lane->context);
 
   Slot *slot = self->slots;
-  while (slot->batch)
+  while (slot->job.group)
     slot++;
-  if (!prepare_slot (self, slot, batch, error) ||
-      !cuda_output_plan (cuda, slot->lane, batch->inflated_size, &slot->piece, error))
+  if (!prepare_slot (slot, self->cuda->lane, group, error) ||
+      !cuda_output_plan (self->cuda, slot->lane, group->inflated_size, &slot->piece, error))
     return FALSE;
 
-  slot->batch = batch;
-  fill_tables (slot);
-  GST_LOG ("allocated");
-  cuda_output_pin (cuda, batch->block, batch->size);
-  GST_LOG ("pinned");
+  fill_table (slot, group);
+  cuda_output_pin (self->cuda, group->block, group->size);
   if (!queue_work (slot, error)) {
     wait_for_slot (slot, NULL);
     release_slot (slot);
     return FALSE;
   }
   g_queue_push_tail (&self->busy, slot);
-  GST_LOG ("queued, with %u under way", self->busy.length);
   return TRUE;
 }
 
 static gboolean
-collect (Offload *offload, gboolean *sound, GError **error)
+take_data (Nvcomp *self, Piece *piece, BackendResult *result, GError **error)
 {
-  NvcompOffload *self = (NvcompOffload *) offload;
+  if (self->setup->cuda)
+    return cuda_output_finish (self->cuda, piece, &result->buffer, error);
+  result->block = block_acquire (self->setup->pool, piece->size, error);
+  return result->block && cuda_output_download (self->cuda, piece, result->block, error);
+}
+
+static gboolean
+collect (gpointer state, BackendResult *result, GError **error)
+{
+  Nvcomp *self = state;
   Slot *slot = g_queue_peek_head (&self->busy);
-  self->cuda->stats->host_waits++;
+  self->setup->stats->host_waits++;
   if (!wait_for_slot (slot, error))
     return FALSE;
 
-  GST_LOG ("inflated");
-  *sound = tables_verify (slot);
-  const gboolean ok = !*sound || sender_send_piece (self->sender, &slot->piece, error);
+  result->sound = verify_table (slot);
+  const gboolean ok = !result->sound || take_data (self, &slot->piece, result, error);
   release_slot (g_queue_pop_head (&self->busy));
-  GST_LOG ("sent");
   return ok;
 }
 
 static void
-discard (Offload *offload)
+discard (gpointer state)
 {
-  NvcompOffload *self = (NvcompOffload *) offload;
+  Nvcomp *self = state;
   while (self->busy.length > 0) {
     Slot *slot = g_queue_pop_head (&self->busy);
     wait_for_slot (slot, NULL);
@@ -275,32 +248,30 @@ discard (Offload *offload)
 }
 
 static void
-slot_free_memory (Slot *slot)
+close_nvcomp (gpointer state)
 {
-  GST_GPU_CUDA_SCOPE (slot->lane->context);
-  device_buffer_clear (&slot->input);
-  device_buffer_clear (&slot->temp);
-  device_buffer_clear (&slot->tables);
-  if (slot->host_tables)
-    gst_gpu_cuda.cuMemFreeHost (slot->host_tables);
-}
-
-static void
-free_offload (Offload *offload)
-{
-  NvcompOffload *self = (NvcompOffload *) offload;
-  for (guint i = 0; i < MAX_SLOTS && self->slots[i].lane; i++) {
-    slot_free_memory (&self->slots[i]);
-    gst_gpu_lane_unref (self->slots[i].lane);
+  g_autofree Nvcomp *self = state;
+  discard (self);
+  for (Slot *slot = self->slots; slot < self->slots + MAX_SLOTS && slot->lane; slot++) {
+    g_autoptr (GstGpuLane) lane = slot->lane;
+    GST_GPU_CUDA_SCOPE (lane->context);
+    device_buffer_clear (&slot->input);
+    device_buffer_clear (&slot->temp);
+    device_buffer_clear (&slot->table);
+    if (slot->host_table)
+      gst_gpu_cuda.cuMemFreeHost (slot->host_table);
   }
-  g_free (self);
+  if (!self->setup->cuda)
+    cuda_output_free (self->cuda);
 }
 
-Offload *
-nvcomp_offload_new (Sender *sender)
-{
-  NvcompOffload *self = g_new0 (NvcompOffload, 1);
-  self->parent = (Offload) { open_gpu, depth, submit, collect, discard, free_offload };
-  self->sender = sender;
-  return &self->parent;
-}
+const Backend nvcomp_backend = {
+  .gzip_limits = { .max_member_size = MAX_MEMBER, .max_lone_size = GROUP_MAX_INFLATED },
+  .is_faster = is_faster,
+  .depth = depth,
+  .open = open_nvcomp,
+  .submit = submit,
+  .collect = collect,
+  .discard = discard,
+  .close = close_nvcomp,
+};

@@ -86,7 +86,7 @@ pack_gzip (Packing packing, const guint8 *data, gsize size, guint8 *dest, gsize 
   deflateEnd (&zlib);
 
   if (packing == PACK_BGZF)
-    write_le (dest + BGZF_SIZE_AT, 2, zlib.total_out - 1);
+    bytes_write_le (dest + BGZF_SIZE_AT, 2, zlib.total_out - 1);
   return zlib.total_out;
 }
 
@@ -115,8 +115,8 @@ pack_lz4 (Packing packing, const guint8 *data, gsize size, guint8 *dest, gsize r
 static gsize
 pack_skippable (const guint8 *data, gsize size, guint8 *dest)
 {
-  write_le (dest, 4, 0x184d2a53);
-  write_le (dest + 4, 4, size);
+  bytes_write_le (dest, 4, 0x184d2a53);
+  bytes_write_le (dest + 4, 4, size);
   memcpy (dest + 8, data, size);
   return 8 + size;
 }
@@ -162,8 +162,8 @@ pack_repeated (GByteArray *file, const guint8 *data, gsize size, guint n)
 
   /* An empty last block, and the trailer. */
   guint8 end[10] = { 3 };
-  write_le (end + 2, 4, crc);
-  write_le (end + 6, 4, n * size);
+  bytes_write_le (end + 2, 4, crc);
+  bytes_write_le (end + 6, 4, n * size);
   g_byte_array_append (file, end, sizeof end);
 }
 

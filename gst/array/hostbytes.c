@@ -3,43 +3,42 @@
 #include "bytequeue.h"
 
 #include <gst/base/gstadapter.h>
-#include <gst/gpubridge/gstgpuerror.h>
 
 typedef struct {
-  GstGpuByteQueue parent;
+  ByteQueue parent;
   GstAdapter *adapter;
   GstAllocator *allocator;
   GstAllocationParams params;
   /* The first buffer has lost its start, so the rest may be misaligned. */
   gboolean begun;
-} HostQueue;
+} HostBytes;
 
 static void
-push (GstGpuByteQueue *queue, GstBuffer *buffer)
+push (ByteQueue *queue, GstBuffer *buffer)
 {
-  gst_adapter_push (((HostQueue *) queue)->adapter, buffer);
+  gst_adapter_push (((HostBytes *) queue)->adapter, buffer);
 }
 
 static gboolean
-peek (GstGpuByteQueue *queue, guint8 *dest, gsize size, GError **error)
+peek (ByteQueue *queue, guint8 *dest, gsize size, GError **error)
 {
-  gst_adapter_copy (((HostQueue *) queue)->adapter, dest, 0, size);
+  gst_adapter_copy (((HostBytes *) queue)->adapter, dest, 0, size);
   return TRUE;
 }
 
 static void
-skip (GstGpuByteQueue *queue, gsize size)
+skip (ByteQueue *queue, gsize size)
 {
-  HostQueue *self = (HostQueue *) queue;
+  HostBytes *self = (HostBytes *) queue;
 
   gst_adapter_flush (self->adapter, size);
   self->begun = gst_adapter_available (self->adapter) > 0;
 }
 
 static GstBuffer *
-allocate (GstGpuByteQueue *queue, gsize size, GError **error)
+allocate (ByteQueue *queue, gsize size, GError **error)
 {
-  HostQueue *self = (HostQueue *) queue;
+  HostBytes *self = (HostBytes *) queue;
   GstBuffer *buffer = gst_buffer_new_allocate (self->allocator, size, &self->params);
 
   if (!buffer)
@@ -49,9 +48,9 @@ allocate (GstGpuByteQueue *queue, gsize size, GError **error)
 }
 
 static GstBuffer *
-take (GstGpuByteQueue *queue, gsize size, GError **error)
+take (ByteQueue *queue, gsize size, GError **error)
 {
-  HostQueue *self = (HostQueue *) queue;
+  HostBytes *self = (HostBytes *) queue;
 
   if (size == 0)
     return gst_buffer_new ();
@@ -73,9 +72,9 @@ take (GstGpuByteQueue *queue, gsize size, GError **error)
 }
 
 static void
-decide_allocation (GstGpuByteQueue *queue, GstQuery *query)
+decide_allocation (ByteQueue *queue, GstQuery *query)
 {
-  HostQueue *self = (HostQueue *) queue;
+  HostBytes *self = (HostBytes *) queue;
 
   gst_clear_object (&self->allocator);
   if (gst_query_get_n_allocation_params (query) > 0)
@@ -83,29 +82,21 @@ decide_allocation (GstGpuByteQueue *queue, GstQuery *query)
 }
 
 static void
-host_queue_free (GstGpuByteQueue *queue)
+free_queue (ByteQueue *queue)
 {
-  HostQueue *self = (HostQueue *) queue;
+  HostBytes *self = (HostBytes *) queue;
 
   g_object_unref (self->adapter);
   gst_clear_object (&self->allocator);
   g_free (self);
 }
 
-GstGpuByteQueue *
-gst_gpu_host_queue_new (void)
+ByteQueue *
+host_bytes_new (void)
 {
-  HostQueue *self = g_new0 (HostQueue, 1);
+  HostBytes *self = g_new0 (HostBytes, 1);
 
-  self->parent = (GstGpuByteQueue) {
-    .push = push,
-    .peek = peek,
-    .skip = skip,
-    .take = take,
-    .decide_allocation = decide_allocation,
-    .allocate = allocate,
-    .free = host_queue_free,
-  };
+  self->parent = (ByteQueue) { push, peek, skip, take, decide_allocation, allocate, free_queue };
   self->adapter = gst_adapter_new ();
   return &self->parent;
 }

@@ -6,7 +6,7 @@
 #include "gst/gpubridge/internal/pool.h"
 
 typedef struct {
-  GstGpuByteQueue parent;
+  ByteQueue parent;
   GstGpuStats *stats;
   /* Each has one memory, and keeps its pool from using that again. */
   GQueue buffers;
@@ -15,12 +15,12 @@ typedef struct {
 
   GstGpuLane *lane;
   GstGpuPool *pool;
-} CudaQueue;
+} CudaBytes;
 
 static void
-push (GstGpuByteQueue *queue, GstBuffer *buffer)
+push (ByteQueue *queue, GstBuffer *buffer)
 {
-  CudaQueue *self = (CudaQueue *) queue;
+  CudaBytes *self = (CudaBytes *) queue;
 
   if (gst_buffer_n_memory (buffer) == 1) {
     g_queue_push_tail (&self->buffers, buffer);
@@ -36,9 +36,9 @@ push (GstGpuByteQueue *queue, GstBuffer *buffer)
 }
 
 static void
-skip (GstGpuByteQueue *queue, gsize size)
+skip (ByteQueue *queue, gsize size)
 {
-  CudaQueue *self = (CudaQueue *) queue;
+  CudaBytes *self = (CudaBytes *) queue;
 
   self->skipped += size;
   while (self->buffers.head && self->skipped >= gst_buffer_get_size (self->buffers.head->data)) {
@@ -78,15 +78,15 @@ copy_part (GstCudaMemory *memory, gsize from, gsize size, const Target *to, GErr
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED, "Cannot map the input's CUDA memory");
     return FALSE;
   }
-  const CUdeviceptr source = (CUdeviceptr) map.data + from;
+  const CUdeviceptr start = (CUdeviceptr) map.data + from;
   gboolean ok;
   if (to->host) {
-    ok = GST_GPU_CU (error, cuMemcpyDtoHAsync, to->host, source, size, stream) &&
+    ok = GST_GPU_CU (error, cuMemcpyDtoHAsync, to->host, start, size, stream) &&
         gst_gpu_cuda_finish (stream, error);
   } else {
     const gboolean ordered = stream == to->stream;
     ok = (ordered || gst_gpu_cuda_finish (stream, error)) &&
-        GST_GPU_CU (error, cuMemcpyDtoDAsync, to->device, source, size, to->stream) &&
+        GST_GPU_CU (error, cuMemcpyDtoDAsync, to->device, start, size, to->stream) &&
         (ordered || gst_gpu_cuda_finish (to->stream, error));
   }
   gst_memory_unmap (GST_MEMORY_CAST (memory), &map);
@@ -94,7 +94,7 @@ copy_part (GstCudaMemory *memory, gsize from, gsize size, const Target *to, GErr
 }
 
 static gboolean
-copy_first (const CudaQueue *self, gsize size, Target to, GError **error)
+copy_first (const CudaBytes *self, gsize size, Target to, GError **error)
 {
   gsize from = self->skipped;
 
@@ -112,9 +112,9 @@ copy_first (const CudaQueue *self, gsize size, Target to, GError **error)
 }
 
 static gboolean
-peek (GstGpuByteQueue *queue, guint8 *dest, gsize size, GError **error)
+peek (ByteQueue *queue, guint8 *dest, gsize size, GError **error)
 {
-  CudaQueue *self = (CudaQueue *) queue;
+  CudaBytes *self = (CudaBytes *) queue;
   Target to = { 0 };
 
   to.host = dest;
@@ -136,7 +136,7 @@ find_device (GstCudaMemory *memory, GError **error)
 }
 
 static gboolean
-open_lane (CudaQueue *self, GstBuffer *buffer, GError **error)
+open_lane (CudaBytes *self, GstBuffer *buffer, GError **error)
 {
   GstCudaMemory *memory = get_memory (buffer, error);
   g_autoptr (GstGpuDevice) device = memory ? find_device (memory, error) : NULL;
@@ -151,7 +151,7 @@ open_lane (CudaQueue *self, GstBuffer *buffer, GError **error)
 }
 
 static GstBuffer *
-gather (CudaQueue *self, gsize size, GError **error)
+gather (CudaBytes *self, gsize size, GError **error)
 {
   if (!self->lane && !open_lane (self, self->buffers.head->data, error))
     return NULL;
@@ -171,9 +171,9 @@ gather (CudaQueue *self, gsize size, GError **error)
 }
 
 static GstBuffer *
-take (GstGpuByteQueue *queue, gsize size, GError **error)
+take (ByteQueue *queue, gsize size, GError **error)
 {
-  CudaQueue *self = (CudaQueue *) queue;
+  CudaBytes *self = (CudaBytes *) queue;
 
   if (size == 0)
     return gst_buffer_new ();
@@ -193,9 +193,9 @@ take (GstGpuByteQueue *queue, gsize size, GError **error)
 }
 
 static void
-cuda_queue_free (GstGpuByteQueue *queue)
+free_queue (ByteQueue *queue)
 {
-  CudaQueue *self = (CudaQueue *) queue;
+  CudaBytes *self = (CudaBytes *) queue;
 
   g_queue_clear_full (&self->buffers, (GDestroyNotify) gst_buffer_unref);
   g_clear_pointer (&self->pool, gst_gpu_pool_free);
@@ -203,18 +203,12 @@ cuda_queue_free (GstGpuByteQueue *queue)
   g_free (self);
 }
 
-GstGpuByteQueue *
-gst_gpu_cuda_queue_new (GstGpuStats *stats)
+ByteQueue *
+cuda_bytes_new (GstGpuStats *stats)
 {
-  CudaQueue *self = g_new0 (CudaQueue, 1);
+  CudaBytes *self = g_new0 (CudaBytes, 1);
 
-  self->parent = (GstGpuByteQueue) {
-    .push = push,
-    .peek = peek,
-    .skip = skip,
-    .take = take,
-    .free = cuda_queue_free,
-  };
+  self->parent = (ByteQueue) { push, peek, skip, take, .free = free_queue };
   self->stats = stats;
   return &self->parent;
 }
