@@ -1,7 +1,8 @@
 #include "hooks.h"
 
-#include "ext/vulkan/shader/text.h"
 #include "params.h"
+
+#include <gst/gpubridge/internal/util/text.h>
 
 #define MAX_FILE_SIZE (64 << 20)
 
@@ -133,11 +134,11 @@ number_lines (const gchar *text)
 static gboolean
 add_file (PlaceboHooks *hooks, const gchar *path, GError **error)
 {
-  g_autoptr (GBytes) bytes = text_read_file (path, MAX_FILE_SIZE, error);
+  g_autoptr (GBytes) bytes = gst_gpu_text_read_file (path, MAX_FILE_SIZE, error);
   if (!bytes)
     return FALSE;
 
-  g_autofree gchar *text = text_decode (bytes);
+  g_autofree gchar *text = gst_gpu_text_decode (bytes);
   if (!text || !strstr (text, "//!HOOK")) {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
         "%s: has no //!HOOK line, so it is not an mpv shader. Compute shaders run in "

@@ -6,7 +6,6 @@ have_placebo = get_option('placebo').require(
 if have_placebo
   plugins += shared_module('gstgpubridgeplacebo',
     'backend.c', 'calls.c', 'frame.c', 'gstvulkanplacebo.c', 'hooks.c', 'params.c', 'renderer.c',
-    shader_text_sources,
     dependencies: [gpubridge_dep, placebo_dep, m_dep],
     kwargs: plugin_options,
   )

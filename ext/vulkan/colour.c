@@ -1,11 +1,11 @@
 #include "colour.h"
 
-#include "shader/stream.h"
+#include "shader/facts.h"
 
 static gboolean
 is_limited (const GstVideoInfo *info)
 {
-  return gst_gpu_stream_range (info) == GST_VIDEO_COLOR_RANGE_16_235;
+  return gst_gpu_facts_range (info) == GST_VIDEO_COLOR_RANGE_16_235;
 }
 
 static gboolean
@@ -71,7 +71,7 @@ encoding_of (const GstVideoInfo *info)
       encoding.matrix[GST_VIDEO_INFO_COMP_PLANE (info, component)][component] = 1;
   }
   gst_video_color_range_offsets (
-      gst_gpu_stream_range (info), info->finfo, encoding.offset, encoding.scale);
+      gst_gpu_facts_range (info), info->finfo, encoding.offset, encoding.scale);
   return encoding;
 }
 

@@ -2,6 +2,7 @@
 
 #include "conversion-shaders.h"
 #include "program.h"
+#include "shader/load.h"
 
 #include <gio/gio.h>
 
@@ -64,8 +65,8 @@ prepare (GstGpuConverter *self, Direction *direction, const gchar *path, GError 
 
   /* A resource's data ends with a zero byte. */
   g_autoptr (GBytes) code = g_resource_lookup_data (get_resource (), path, 0, NULL);
-  const GstGpuShaderSource source = { .code = g_bytes_get_data (code, NULL) };
-  g_autoptr (GstGpuShader) shader = gst_gpu_shader_load (&source, error);
+  const GstGpuShaderOrigin origin = { .code = g_bytes_get_data (code, NULL) };
+  g_autoptr (GstGpuShader) shader = gst_gpu_load_shader (&origin, error);
   g_autoptr (GstGpuProgram) program =
       shader ? gst_gpu_program_new (self->device, shader, error) : NULL;
   if (!program)
@@ -75,7 +76,7 @@ prepare (GstGpuConverter *self, Direction *direction, const gchar *path, GError 
 
   g_autoptr (GstGpuParams) params = gst_gpu_params_new (shader);
   direction->pipeline =
-      gst_gpu_program_get_pipeline (program, params, 0, &(GstGpuStream) { 0 }, error);
+      gst_gpu_program_get_pipeline (program, params, 0, &(GstGpuFacts) { 0 }, error);
   if (!direction->pipeline)
     return FALSE;
   direction->program = g_steal_pointer (&program);

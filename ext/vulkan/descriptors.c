@@ -98,7 +98,7 @@ create_set_layout (GstGpuDescriptors *self, guint set, GError **error)
       continue;
     bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding) {
       .binding = self->pass->slots[i].binding,
-      .descriptorType = gst_gpu_binding_descriptor_type (binding_of (self, i)),
+      .descriptorType = binding_of (self, i)->kind,
       .descriptorCount = 1,
       .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
     };
@@ -149,7 +149,7 @@ gst_gpu_descriptors_new (
       .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
       .dstBinding = self->pass->slots[i].binding,
       .descriptorCount = 1,
-      .descriptorType = gst_gpu_binding_descriptor_type (binding_of (self, i)),
+      .descriptorType = binding_of (self, i)->kind,
       .pImageInfo = &self->infos[i].image,
       .pBufferInfo = &self->infos[i].buffer,
     };

@@ -3,6 +3,7 @@
 #include "caps.h"
 #include "knobs.h"
 #include "runner.h"
+#include "shader/expr.h"
 
 #define GST_CAT_DEFAULT gst_gpu_compute_debug
 
@@ -248,19 +249,19 @@ static gboolean
 ask_for_same_output (const GstGpuPlan *plan, const GstGpuParams *a, const GstGpuParams *b)
 {
   const GstGpuMedia *input = &plan->inputs[0].media;
-  const GstGpuStream stream = {
+  const GstGpuFacts facts = {
     .in = gst_gpu_media_facts (input, gst_gpu_media_sample_size (input)),
     .plane = GST_GPU_PLANE_RGB,
   };
   const guint output = plan->recipe->output;
   GstGpuExtent size_a, size_b;
 
-  return gst_gpu_params_output_size (a, &stream, &size_a, NULL) &&
-      gst_gpu_params_output_size (b, &stream, &size_b, NULL) &&
+  return gst_gpu_expr_output_size (a, &facts, &size_a, NULL) &&
+      gst_gpu_expr_output_size (b, &facts, &size_b, NULL) &&
       memcmp (size_a.v, size_b.v, size_a.n * sizeof size_a.v[0]) == 0 &&
       (plan->recipe->makes_video ||
-          g_strcmp0 (gst_gpu_params_output_type (a, output, &stream),
-              gst_gpu_params_output_type (b, output, &stream)) == 0);
+          g_strcmp0 (gst_gpu_expr_output_type (a, output, &facts),
+              gst_gpu_expr_output_type (b, output, &facts)) == 0);
 }
 
 gboolean

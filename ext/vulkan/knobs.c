@@ -58,7 +58,7 @@ static GType
 child_type_for (const GstGpuShader *shader)
 {
   static GMutex lock;
-  g_autoptr (GArray) scalars = gst_gpu_shader_list_scalars (shader);
+  g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader);
   g_autoptr (GString) signature = g_string_new (NULL);
 
   for (guint i = 0; i < scalars->len; i++) {

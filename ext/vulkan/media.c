@@ -28,15 +28,15 @@ gst_gpu_media_describe (const GstGpuMedia *media)
   return g_strconcat ("an array of ", array, NULL);
 }
 
-GstGpuStreamSide
+GstGpuFactsSide
 gst_gpu_media_facts (const GstGpuMedia *media, gsize size)
 {
   if (media->is_video)
-    return (GstGpuStreamSide) { .video = &media->video };
+    return (GstGpuFactsSide) { .video = &media->video };
 
   const GstGpuArrayInfo *array = &media->array;
   const guint64 count = size / array->stride;
-  return (GstGpuStreamSide) {
+  return (GstGpuFactsSide) {
     .type = gst_gpu_array_type_name (array->type),
     .count = count,
     .columns = array->n_dims > 1 ? array->dims[array->n_dims - 1] : count,

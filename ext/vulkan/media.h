@@ -1,11 +1,10 @@
 /* What a pad carries, as far as a shader cares: frames or arrays, in whichever memory. */
 #pragma once
 
-#include "shader/stream.h"
+#include "shader/facts.h"
+#include "shader/role.h"
 
 #include <gst/gpubridge/internal/arrayinfo.h>
-
-#define GST_GPU_MAX_INPUTS 16
 
 typedef struct {
   gboolean is_video;
@@ -19,7 +18,7 @@ gboolean gst_gpu_media_from_caps (GstGpuMedia *media, const GstCaps *caps, GErro
 gchar *gst_gpu_media_describe (const GstGpuMedia *media);
 
 /* The facts of one buffer, which has @size bytes if it is an array. They point into @media. */
-GstGpuStreamSide gst_gpu_media_facts (const GstGpuMedia *media, gsize size);
+GstGpuFactsSide gst_gpu_media_facts (const GstGpuMedia *media, gsize size);
 
 /* Bytes in a buffer that stands for all, where no real one is at hand yet. */
 gsize gst_gpu_media_sample_size (const GstGpuMedia *media);

@@ -1,3 +1,4 @@
+subdir('spirv')
 subdir('shader')
 
 conversion_shaders = import('gnome').compile_resources('conversion-shaders',
@@ -10,6 +11,7 @@ vulkan_sources = files(
   'caps.c',
   'colour.c',
   'converter.c',
+  'coverage.c',
   'descriptors.c',
   'engine.c',
   'gstvulkancompute.c',
@@ -28,11 +30,6 @@ vulkan_sources = files(
   'script.c',
   'settings.c',
   'shape.c',
-  'spirv/coverage.c',
-  'spirv/fold.c',
-  'spirv/inspect.c',
-  'spirv/proof.c',
-  'spirv/symbolic.c',
   'supplies.c',
   'support.c',
   'timer.c',

@@ -35,7 +35,7 @@ input_mismatch (const GstGpuPlan *self, guint pad, GError **error)
         ? "one image, or one for each plane,"
         : "one image";
   }
-  return gst_gpu_recipe_mismatch (self->recipe, error,
+  return gst_gpu_shader_mismatch (self->recipe->shader, error,
       "%s is %s, so expected %s to read it. Give other resources a role with `bind`; several "
       "inputs need vulkancomputemulti, with a pad for each",
       gst_gpu_plan_input_name (self, pad), given, expected);
@@ -46,7 +46,7 @@ attach (GstGpuPlan *self, guint index, guint pad, GError **error)
 {
   GstGpuPlanSide *side = &self->inputs[pad];
 
-  if (gst_gpu_binding_is_image (binding_at (self, index)) != side->media.is_video)
+  if (binding_at (self, index)->is_image != side->media.is_video)
     return input_mismatch (self, pad, error);
   if (side->n_bindings == 0)
     side->binding = index;
@@ -57,7 +57,7 @@ attach (GstGpuPlan *self, guint index, guint pad, GError **error)
 static gboolean
 missing_pad (const GstGpuPlan *self, guint index, GError **error)
 {
-  return gst_gpu_recipe_mismatch (self->recipe, error,
+  return gst_gpu_shader_mismatch (self->recipe->shader, error,
       "'%s' has no input, as only %u %s linked. Use vulkancomputemulti with a pad for each input, "
       "or give it another role with `bind`",
       binding_at (self, index)->name, self->n_inputs, self->n_inputs == 1 ? "is" : "are");
@@ -121,7 +121,7 @@ check_numbered (
   const GstGpuShader *shader = self->recipe->shader;
 
   if (side->media.array.type != GST_GPU_ARRAY_TYPE_STRUCT ||
-      !binding_at (self, side->binding)->any_type || !gst_gpu_shader_has_param (shader, type))
+      !binding_at (self, side->binding)->any_type || !gst_gpu_shader_find_param (shader, type, -1))
     return TRUE;
   return gst_gpu_fail (error, SHADER,
       "%s: works on numbers, but %s has records (type=struct). Give the array a numeric type",
@@ -176,14 +176,14 @@ place_outputs (GstGpuPlan *self, GError **error)
       self->places[i].plane = self->output.n_bindings++;
     else if (kind == GST_GPU_ROLE_PREVIOUS_OUTPUT)
       self->places[i].plane = n_previous++;
-    if (kind != GST_GPU_ROLE_TEMP && gst_gpu_binding_is_image (binding) && binding->integer)
-      return gst_gpu_recipe_mismatch (recipe, error,
+    if (kind != GST_GPU_ROLE_TEMP && binding->is_image && binding->integer)
+      return gst_gpu_shader_mismatch (recipe->shader, error,
           "'%s' has integer texels, but video is bound as floats from 0 to 1: declare it as "
           "image2D, sampler2D or a texture of f32",
           binding->name);
   }
   if (self->output.n_bindings > 1 && recipe->planes != GST_GPU_PLANES_AUTO)
-    return gst_gpu_recipe_mismatch (recipe, error,
+    return gst_gpu_shader_mismatch (recipe->shader, error,
         "%u images are written, but planes=rgb and planes=each expect one. Use planes=auto",
         self->output.n_bindings);
   return TRUE;
@@ -331,7 +331,7 @@ check_array_output (const GstGpuPlan *self, GError **error)
 
   for (guint i = 0; i < recipe->shader->n_bindings; i++) {
     const GstGpuRoleKind kind = recipe->roles[i].kind;
-    if ((kind == GST_GPU_ROLE_OUTPUT || kind == GST_GPU_ROLE_PREVIOUS_OUTPUT) &&
+    if (gst_gpu_role_infos[kind].like_output &&
         !gst_gpu_shape_check_type (
             recipe->shader, binding_at (self, i), &self->output.media.array, "the output", error))
       return FALSE;
@@ -348,7 +348,7 @@ gst_gpu_plan_set_output (GstGpuPlan *plan, const GstGpuMedia *output, GError **e
   plan->output.media = *output;
   if (plan->original && !has_shape_of (output, &plan->original->media)) {
     if (recipe->needs_original)
-      return gst_gpu_recipe_mismatch (recipe, error,
+      return gst_gpu_shader_mismatch (recipe->shader, error,
           "the shader works in place, so the output cannot have another %s than the input. Read "
           "one resource and write another",
           output->is_video ? "size" : "type");
@@ -359,7 +359,7 @@ gst_gpu_plan_set_output (GstGpuPlan *plan, const GstGpuMedia *output, GError **e
 
   const guint planes = gst_gpu_plan_output_planes (plan);
   if (planes != 0 && planes != n_planes (&plan->output))
-    return gst_gpu_recipe_mismatch (recipe, error,
+    return gst_gpu_shader_mismatch (recipe->shader, error,
         "%u images are written, but the output format %s has %u planes", planes,
         GST_VIDEO_INFO_NAME (&output->video), n_planes (&plan->output));
 

@@ -84,7 +84,7 @@ static gboolean
 compile (GstGpuProgram *self, guint pass, const GstGpuKernel *kernel, gboolean folded,
     VkPipeline *pipeline, GError **error)
 {
-  g_autoptr (GBytes) spirv = folded ? gst_gpu_spirv_fold (kernel->spirv, kernel->workgroup_size)
+  g_autoptr (GBytes) spirv = folded ? gst_gpu_fold_spirv (kernel->spirv, kernel->workgroup_size)
                                     : g_bytes_ref (kernel->spirv);
   const VkShaderModuleCreateInfo module_info = {
     .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -113,9 +113,9 @@ compile (GstGpuProgram *self, guint pass, const GstGpuKernel *kernel, gboolean f
 
 GstGpuPipeline *
 gst_gpu_program_get_pipeline (GstGpuProgram *program, const GstGpuParams *params, guint pass,
-    const GstGpuStream *stream, GError **error)
+    const GstGpuFacts *facts, GError **error)
 {
-  g_autoptr (GBytes) key = gst_gpu_kernel_key (params, pass, stream);
+  g_autoptr (GBytes) key = gst_gpu_kernel_key (params, pass, facts);
 
   for (guint i = 0; i < program->pipelines->len; i++) {
     GstGpuPipeline *pipeline = program->pipelines->pdata[i];
@@ -124,7 +124,7 @@ gst_gpu_program_get_pipeline (GstGpuProgram *program, const GstGpuParams *params
   }
 
   g_autoptr (GstGpuKernel) kernel = gst_gpu_kernel_new (
-      params, pass, stream, gst_gpu_support_kernel_flags (program->device), error);
+      params, pass, facts, gst_gpu_support_kernel_flags (program->device), error);
   VkPipeline handle;
   if (!kernel || !gst_gpu_support_check (program->device, kernel, program->shader->label, error) ||
       !compile (program, pass, kernel, FALSE, &handle, error))

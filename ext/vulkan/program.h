@@ -27,7 +27,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuProgram, gst_gpu_program_unref)
 
 /* Borrowed until gst_gpu_program_trim() drops it. */
 GstGpuPipeline *gst_gpu_program_get_pipeline (GstGpuProgram *program, const GstGpuParams *params,
-    guint pass, const GstGpuStream *stream, GError **error);
+    guint pass, const GstGpuFacts *facts, GError **error);
 
 /* Drops the pipelines, and returns TRUE, if changing constants have piled them up. @script must be
  * empty. */

@@ -3,36 +3,14 @@
 #pragma once
 
 #include "media.h"
-#include "shader/shader.h"
-#include "shader/table.h"
+#include "shader/role.h"
+#include "shader/watch.h"
 
 typedef enum {
   GST_GPU_PLANES_AUTO,
   GST_GPU_PLANES_RGB,
   GST_GPU_PLANES_EACH,
 } GstGpuPlanes;
-
-typedef enum {
-  GST_GPU_ROLE_UNDECIDED,
-  GST_GPU_ROLE_INPUT,
-  GST_GPU_ROLE_OUTPUT,
-  GST_GPU_ROLE_PREVIOUS_OUTPUT,
-  GST_GPU_ROLE_FILE,
-  GST_GPU_ROLE_TEMP,
-  GST_GPU_ROLE_SAMPLER,
-  GST_GPU_ROLE_PARAMS,
-} GstGpuRoleKind;
-
-#define GST_GPU_NO_PAD (-1)
-
-typedef struct {
-  GstGpuRoleKind kind;
-  /* The sink pad that `bind` names for an input, or GST_GPU_NO_PAD. */
-  gint pad;
-  /* Of a file. */
-  gchar *path;
-  GstGpuTable *table;
-} GstGpuRole;
 
 /* The element's properties of the same names, and a watch that gets the files that are read. */
 typedef struct {
@@ -73,7 +51,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuRecipe, gst_gpu_recipe_unref)
 
 /* How many of the images, or else of the buffers, have the role @kind. */
 guint gst_gpu_recipe_count (const GstGpuRecipe *recipe, GstGpuRoleKind kind, gboolean images);
-
-/* Sets @error to the shader's name, the message and a list of the bindings. Returns FALSE. */
-gboolean gst_gpu_recipe_mismatch (
-    const GstGpuRecipe *recipe, GError **error, const gchar *format, ...) G_GNUC_PRINTF (3, 4);

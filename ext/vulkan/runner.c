@@ -1,9 +1,10 @@
 #include "runner.h"
 
 #include "ports.h"
-#include "spirv/coverage.h"
+#include "coverage.h"
 #include "supplies.h"
 #include "support.h"
+#include "shader/expr.h"
 
 #define GST_CAT_DEFAULT gst_gpu_compute_debug
 
@@ -42,7 +43,7 @@ struct _GstGpuRunner {
 /* One run over one buffer. */
 typedef struct {
   const GstGpuParams *params;
-  GstGpuStream stream;
+  GstGpuFacts facts;
   guint index;
   gsize output_size;
 } Run;
@@ -145,10 +146,10 @@ start_run (const GstGpuRunner *self, Run *run, const GstGpuParams *params, const
   *run = (Run) { .params = params };
   if (!output_size (self, params, inputs, &run->output_size, error))
     return FALSE;
-  run->stream.in = gst_gpu_media_facts (&plan->inputs[0].media, inputs[0].size);
-  run->stream.out = gst_gpu_media_facts (&plan->output.media, run->output_size);
+  run->facts.in = gst_gpu_media_facts (&plan->inputs[0].media, inputs[0].size);
+  run->facts.out = gst_gpu_media_facts (&plan->output.media, run->output_size);
   if (plan->output.media.is_video && !plan->rgb)
-    run->stream.out.video = &plan->output.seen;
+    run->facts.out.video = &plan->output.seen;
   return TRUE;
 }
 
@@ -156,7 +157,7 @@ static void
 set_run (const GstGpuRunner *self, Run *run, guint index)
 {
   run->index = index;
-  run->stream.plane = self->plan->rgb ? GST_GPU_PLANE_RGB : (gint) index;
+  run->facts.plane = self->plan->rgb ? GST_GPU_PLANE_RGB : (gint) index;
 }
 
 gboolean
@@ -175,7 +176,7 @@ gst_gpu_runner_check (GstGpuRunner *runner, const GstGpuParams *params, GError *
   for (guint index = 0; index < plan->n_runs; index++) {
     set_run (runner, &run, index);
     for (guint pass = 0; pass < runner->shader->n_passes; pass++) {
-      if (!gst_gpu_program_get_pipeline (runner->program, params, pass, &run.stream, error))
+      if (!gst_gpu_program_get_pipeline (runner->program, params, pass, &run.facts, error))
         return FALSE;
     }
   }
@@ -208,26 +209,26 @@ work_out_step (GstGpuRunner *self, const Run *run, guint pass, Step *step, GErro
   if (step->pipeline && !self->shader->passes[pass].varies)
     return TRUE;
   if (self->plan->recipe->workgroups[0] == 0 &&
-      !gst_gpu_params_invocations (run->params, pass, &run->stream, &step->invocations, error))
+      !gst_gpu_expr_invocations (run->params, pass, &run->facts, &step->invocations, error))
     return FALSE;
 
   step->pipeline =
-      gst_gpu_program_get_pipeline (self->program, run->params, pass, &run->stream, error);
+      gst_gpu_program_get_pipeline (self->program, run->params, pass, &run->facts, error);
   return step->pipeline != NULL;
 }
 
 static void
-drop_stale_steps (GstGpuRunner *self, const GstGpuStream *stream)
+drop_stale_steps (GstGpuRunner *self, const GstGpuFacts *facts)
 {
   const gboolean trimmed = gst_gpu_program_trim (self->program, self->script);
 
-  if (!trimmed && self->same_params && self->in_count == stream->in.count &&
-      self->out_count == stream->out.count)
+  if (!trimmed && self->same_params && self->in_count == facts->in.count &&
+      self->out_count == facts->out.count)
     return;
 
   self->same_params = TRUE;
-  self->in_count = stream->in.count;
-  self->out_count = stream->out.count;
+  self->in_count = facts->in.count;
+  self->out_count = facts->out.count;
   for (guint i = 0; i < self->n_steps; i++)
     self->steps[i].pipeline = NULL;
 }
@@ -312,7 +313,7 @@ zero_what_is_new (
     if (!is_new || !(slot->reads || slot->writes) || !is_first_use (self, pass, i, &read))
       continue;
     if (!read && (resource->image || resource->size >= SMALL_BUFFER) &&
-        (promised || gst_gpu_coverage_is_full (coverage, launch, slot->index)))
+        (promised || gst_gpu_coverage_is_full (coverage, launch, slot)))
       continue;
 
     GST_LOG ("%s: zeroing '%s'", self->shader->label, self->shader->bindings[slot->index].name);
@@ -338,7 +339,7 @@ add_pass (GstGpuRunner *self, const Run *run, guint pass, guint stage, GError **
     .push = self->push,
   };
   count_groups (self, run, step->invocations, &launch);
-  gst_gpu_params_write_push (run->params, pass, &run->stream, self->push);
+  gst_gpu_params_write_push (run->params, pass, &run->facts, self->push);
   zero_what_is_new (self, run, &launch, step->coverage);
   return gst_gpu_program_launch (self->program, &launch, self->script, stage, error);
 }
@@ -348,12 +349,11 @@ add_run (GstGpuRunner *self, const Run *run, guint stage, GError **error)
 {
   for (guint i = 0; i < self->shader->n_bindings; i++) {
     const GstGpuRoleKind role = self->plan->recipe->roles[i].kind;
-    if (role == GST_GPU_ROLE_INPUT || role == GST_GPU_ROLE_OUTPUT ||
-        role == GST_GPU_ROLE_PREVIOUS_OUTPUT)
+    if (gst_gpu_role_infos[role].is_streamed)
       self->resources[i] = gst_gpu_ports_get (self->ports, i, run->index);
   }
   if (!gst_gpu_supplies_provide (
-          self->supplies, run->params, &run->stream, run->index, self->resources, error))
+          self->supplies, run->params, &run->facts, run->index, self->resources, error))
     return FALSE;
 
   for (guint pass = 0; pass < self->shader->n_passes; pass++) {
@@ -396,9 +396,9 @@ gst_gpu_runner_run (GstGpuRunner *runner, const GstGpuParams *params, const GstG
 
   if (!start_run (runner, &run, params, inputs, error))
     return FALSE;
-  run.stream.time = moment->time;
-  run.stream.frame = moment->frame;
-  drop_stale_steps (runner, &run.stream);
+  run.facts.time = moment->time;
+  run.facts.frame = moment->frame;
+  drop_stale_steps (runner, &run.facts);
 
   if (!write_script (runner, &run, inputs, &result, error) ||
       !gst_gpu_script_record (runner->script, timer, error)) {

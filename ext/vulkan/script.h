@@ -18,7 +18,7 @@ typedef struct {
   /* Set to the end of the job, for the owner of @sets. */
   GstGpuPoint *busy_until;
   guint groups[3];
-  /* Whether @pipeline has the code of gst_gpu_spirv_fold(). */
+  /* Whether @pipeline has the code of gst_gpu_fold_spirv(). */
   gboolean folded;
 } GstGpuDispatch;
 

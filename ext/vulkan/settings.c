@@ -1,5 +1,8 @@
 #include "settings.h"
 
+#include "shader/load.h"
+#include "shader/builtins.h"
+
 enum {
   PROP_LOCATION = 1,
   PROP_CODE,
@@ -98,7 +101,7 @@ void
 gst_gpu_settings_install (GObjectClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING;
-  g_autofree gchar *list = gst_gpu_shader_describe_builtins ();
+  g_autofree gchar *list = gst_gpu_builtins_describe ();
   g_autofree gchar *builtins = g_strconcat ("The name of a built-in shader:\n", list, NULL);
   const gchar *const texts[][3] = {
     [PROP_LOCATION] = { "location", "Location", "A GLSL, WGSL or SPIR-V compute shader file" },
@@ -201,7 +204,7 @@ gst_gpu_settings_get_property (GstGpuSettings *settings, guint id, GValue *value
 static GstGpuShader *
 load_shader (GstGpuSettings *self, GError **error)
 {
-  const GstGpuShaderSource source = {
+  const GstGpuShaderOrigin origin = {
     .location = self->texts[PROP_LOCATION],
     .code = self->texts[PROP_CODE],
     .builtin = self->texts[PROP_BUILTIN],
@@ -211,7 +214,7 @@ load_shader (GstGpuSettings *self, GError **error)
 
   if (!self->shader_is_stale && !self->load_error)
     return gst_gpu_shader_ref (self->setup.recipe->shader);
-  return gst_gpu_shader_load (&source, error);
+  return gst_gpu_load_shader (&origin, error);
 }
 
 static GstGpuRecipe *

@@ -141,7 +141,7 @@ gst_gpu_shape_invocations (const GstGpuBinding *binding, const GstGpuArrayInfo *
 }
 
 static void
-choose_type (const GstGpuShapeRule *rule, const GstGpuStream *stream, GstGpuArrayInfo *output)
+choose_type (const GstGpuShapeRule *rule, const GstGpuFacts *facts, GstGpuArrayInfo *output)
 {
   const GstGpuBinding *binding = &rule->shader->bindings[rule->output];
   const GstGpuBinding *from = rule->input->is_video ? NULL : rule->input_binding;
@@ -157,8 +157,8 @@ choose_type (const GstGpuShapeRule *rule, const GstGpuStream *stream, GstGpuArra
     return;
   }
 
-  output->type = gst_gpu_array_type_from_name (
-      gst_gpu_params_output_type (rule->params, rule->output, stream));
+  output->type =
+      gst_gpu_array_type_from_name (gst_gpu_expr_output_type (rule->params, rule->output, facts));
   output->stride = gst_gpu_array_type_size (output->type);
   if (output->type == GST_GPU_ARRAY_TYPE_STRUCT)
     output->stride = binding->any_type && from ? input->stride : binding->layout.stride;
@@ -202,17 +202,17 @@ gboolean
 gst_gpu_shape_of_buffer (
     const GstGpuShapeRule *rule, gsize size, GstGpuArrayInfo *output, GError **error)
 {
-  const GstGpuStream stream = {
+  const GstGpuFacts facts = {
     .in = gst_gpu_media_facts (rule->input, size),
     .plane = GST_GPU_PLANE_RGB,
   };
   GstGpuExtent extent;
 
-  if (!gst_gpu_params_output_size (rule->params, &stream, &extent, error))
+  if (!gst_gpu_expr_output_size (rule->params, &facts, &extent, error))
     return FALSE;
 
   *output = (GstGpuArrayInfo) { .n_dims = extent.n };
-  choose_type (rule, &stream, output);
+  choose_type (rule, &facts, output);
   for (guint i = 0; i < extent.n; i++)
     output->dims[i] = extent.v[i];
   if (extent.n == 0)

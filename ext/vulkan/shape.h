@@ -4,7 +4,7 @@
 #pragma once
 
 #include "media.h"
-#include "shader/params.h"
+#include "shader/expr.h"
 
 /* Whether arrays like @array can be bound to @binding. */
 gboolean gst_gpu_shape_check_type (const GstGpuShader *shader, const GstGpuBinding *binding,

@@ -2,6 +2,7 @@
 
 #include "ports.h"
 #include "support.h"
+#include "shader/expr.h"
 
 #include <gst/gpubridge/internal/pool.h>
 
@@ -129,13 +130,13 @@ gst_gpu_supplies_free (GstGpuSupplies *supplies)
 
 static GstGpuResource
 provide_uniforms (GstGpuSupplies *self, Supply *supply, guint index, const GstGpuParams *params,
-    const GstGpuStream *stream)
+    const GstGpuFacts *facts)
 {
   const guint size = uniform_size (&self->shader->bindings[index]);
   guint8 *wanted = g_byte_array_set_size (self->uniforms, size)->data;
 
   memset (wanted, 0, size);
-  gst_gpu_params_write_uniform (params, index, stream, wanted);
+  gst_gpu_params_write_uniform (params, index, facts, wanted);
 
   const gboolean changed = !supply->contents || memcmp (supply->contents, wanted, size) != 0;
   gst_gpu_script_use (self->script, supply->allocation, changed ? GST_GPU_WRITE : GST_GPU_READ);
@@ -178,17 +179,17 @@ temp_format (const GstGpuSupplies *self, gint temp, const GstGpuImage *output)
 /* Replaces an empty @size by that of the output, in pixels or elements. */
 static void
 default_temp_size (const GstGpuSupplies *self, const GstGpuBinding *binding,
-    const GstGpuStream *stream, const GstGpuImage *output, GstGpuExtent *size)
+    const GstGpuFacts *facts, const GstGpuImage *output, GstGpuExtent *size)
 {
   if (size->n > 0)
     return;
   if (output)
     *size = (GstGpuExtent) { 2, { output->width, output->height } };
-  else if (gst_gpu_binding_is_image (binding) && stream->in.video)
-    *size = (GstGpuExtent) { 2, { stream->in.video->width, stream->in.video->height } };
+  else if (binding->is_image && facts->in.video)
+    *size = (GstGpuExtent) { 2, { facts->in.video->width, facts->in.video->height } };
   else
     *size = (GstGpuExtent) { 2,
-      { stream->out.columns, stream->out.count / MAX (stream->out.columns, 1) } };
+      { facts->out.columns, facts->out.count / MAX (facts->out.columns, 1) } };
 }
 
 static gboolean
@@ -235,7 +236,7 @@ provide_temp_buffer (GstGpuSupplies *self, const GstGpuBinding *binding, const G
 
 static gboolean
 provide_temp (GstGpuSupplies *self, Supply *supply, guint index, const GstGpuParams *params,
-    const GstGpuStream *stream, GstGpuResource *resources, GError **error)
+    const GstGpuFacts *facts, GstGpuResource *resources, GError **error)
 {
   const GstGpuBinding *binding = &self->shader->bindings[index];
   const GstGpuImage *output = resources[self->plan->recipe->output].image;
@@ -248,10 +249,10 @@ provide_temp (GstGpuSupplies *self, Supply *supply, guint index, const GstGpuPar
     }
   }
 
-  if (!gst_gpu_params_temp_size (params, binding->temp, stream, &size, error))
+  if (!gst_gpu_expr_temp_size (params, binding->temp, facts, &size, error))
     return FALSE;
-  default_temp_size (self, binding, stream, output, &size);
-  if (!gst_gpu_binding_is_image (binding))
+  default_temp_size (self, binding, facts, output, &size);
+  if (!binding->is_image)
     return provide_temp_buffer (self, binding, &size, &resources[index], error);
 
   resources[index] = (GstGpuResource) { .image = &supply->image };
@@ -261,7 +262,7 @@ provide_temp (GstGpuSupplies *self, Supply *supply, guint index, const GstGpuPar
 
 gboolean
 gst_gpu_supplies_provide (GstGpuSupplies *supplies, const GstGpuParams *params,
-    const GstGpuStream *stream, guint run, GstGpuResource *resources, GError **error)
+    const GstGpuFacts *facts, guint run, GstGpuResource *resources, GError **error)
 {
   const guint n_bindings = supplies->shader->n_bindings;
 
@@ -270,11 +271,11 @@ gst_gpu_supplies_provide (GstGpuSupplies *supplies, const GstGpuParams *params,
     Supply *supply = &supplies->supplies[run * n_bindings + i];
 
     if (role == GST_GPU_ROLE_PARAMS)
-      resources[i] = provide_uniforms (supplies, supply, i, params, stream);
+      resources[i] = provide_uniforms (supplies, supply, i, params, facts);
     else if (role == GST_GPU_ROLE_FILE)
       resources[i] = provide_file (supplies, i);
     else if (role == GST_GPU_ROLE_TEMP &&
-        !provide_temp (supplies, supply, i, params, stream, resources, error))
+        !provide_temp (supplies, supply, i, params, facts, resources, error))
       return FALSE;
   }
   return TRUE;

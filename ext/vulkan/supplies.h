@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuSupplies, gst_gpu_supplies_free)
 /* Fills in the rest of @resources, which has an entry for each binding and the output's set. The
  * contents of temporaries are undefined. Each @run has uniforms and temporaries of its own. */
 gboolean gst_gpu_supplies_provide (GstGpuSupplies *supplies, const GstGpuParams *params,
-    const GstGpuStream *stream, guint run, GstGpuResource *resources, GError **error);
+    const GstGpuFacts *facts, guint run, GstGpuResource *resources, GError **error);
 
 /* To call when the script has been dropped, so that what it would have written is written again. */
 void gst_gpu_supplies_forget (GstGpuSupplies *supplies);

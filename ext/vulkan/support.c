@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "media.h"
+#include "spirv/module.h"
 
 #include <spirv_cross_c.h>
 
@@ -117,7 +118,7 @@ gst_gpu_support_check (
     if (!has_capability (&features, capability))
       return gst_gpu_fail (error, UNSUPPORTED,
           "%s needs the SPIR-V capability %s, which is not available on %s", label,
-          gst_gpu_capability_name (capability), name);
+          module_capability_name (capability), name);
   }
   return TRUE;
 }

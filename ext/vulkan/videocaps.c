@@ -1,6 +1,8 @@
 /* The caps of output video. */
 #include "caps.h"
 
+#include "shader/expr.h"
+
 #include <gst/gpubridge/internal/wish.h>
 
 static gboolean
@@ -9,7 +11,7 @@ wish_size (GstGpuWish *wish, const GstGpuPlan *plan, const GstGpuParams *params,
   const GstGpuMedia *input = &plan->inputs[0].media;
   const GstGpuArrayInfo *array = &input->array;
   const gboolean known = input->is_video || !gst_gpu_array_info_varies (array);
-  const GstGpuStream stream = {
+  const GstGpuFacts facts = {
     .in = gst_gpu_media_facts (input, gst_gpu_media_sample_size (input)),
     .plane = GST_GPU_PLANE_RGB,
   };
@@ -18,15 +20,15 @@ wish_size (GstGpuWish *wish, const GstGpuPlan *plan, const GstGpuParams *params,
   if (plan->recipe->has_output_dims) {
     size.v[0] = plan->recipe->output_dims.dims[0];
     size.v[1] = plan->recipe->output_dims.dims[1];
-  } else if (!gst_gpu_params_output_size (params, &stream, &size, error)) {
+  } else if (!gst_gpu_expr_output_size (params, &facts, &size, error)) {
     return FALSE;
   } else if (size.n > 0 && !known) {
     /* A size that follows a varying number of rows is none. */
-    const GstGpuStream longer = {
+    const GstGpuFacts longer = {
       .in = gst_gpu_media_facts (input, 2 * gst_gpu_media_sample_size (input)),
       .plane = GST_GPU_PLANE_RGB,
     };
-    if (!gst_gpu_params_output_size (params, &longer, &other, NULL) || other.v[0] != size.v[0] ||
+    if (!gst_gpu_expr_output_size (params, &longer, &other, NULL) || other.v[0] != size.v[0] ||
         other.v[1] != size.v[1])
       size = (GstGpuExtent) { 0 };
   } else if (size.n == 0 && input->is_video) {
@@ -76,8 +78,8 @@ turns_frames (const GstGpuParams *params, const GstVideoInfo *input)
   GstGpuExtent size;
 
   wide.width = 2 * wide.height;
-  const GstGpuStream stream = { .in.video = &wide, .plane = GST_GPU_PLANE_RGB };
-  return gst_gpu_params_output_size (params, &stream, &size, NULL) &&
+  const GstGpuFacts facts = { .in.video = &wide, .plane = GST_GPU_PLANE_RGB };
+  return gst_gpu_expr_output_size (params, &facts, &size, NULL) &&
       size.v[0] == (guint64) wide.height && size.v[1] == (guint64) wide.width;
 }
 

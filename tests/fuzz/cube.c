@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include <ext/vulkan/shader/cube.h>
-#include <ext/vulkan/shader/private.h>
+#include <gst/gpubridge/internal/util/text.h>
 
 /* The rows before the tables. */
 #define N_HEADER_ROWS 5
@@ -12,7 +12,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   fuzz_init ();
   g_autoptr (GBytes) bytes = g_bytes_new (data, size);
-  g_autofree gchar *text = text_decode (bytes);
+  g_autofree gchar *text = gst_gpu_text_decode (bytes);
   if (!text)
     return 0;
 

@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include <ext/vulkan/shader/params.h>
+#include <ext/vulkan/shader/load.h>
 
 static const gchar code[] =
     "#version 450\n"
@@ -20,14 +21,14 @@ static const gchar code[] =
 static void
 write_values (const GstGpuShader *shader, const GstGpuParams *params)
 {
-  static const GstGpuStream stream;
+  static const GstGpuFacts facts;
   g_autofree guint8 *push = g_malloc (shader->passes[0].push_size);
-  gst_gpu_params_write_push (params, 0, &stream, push);
+  gst_gpu_params_write_push (params, 0, &facts, push);
 
   const gint uniform = gst_gpu_shader_find_binding (shader, "U");
   g_assert_true (uniform >= 0);
   g_autofree guint8 *block = g_malloc (shader->bindings[uniform].size);
-  gst_gpu_params_write_uniform (params, uniform, &stream, block);
+  gst_gpu_params_write_uniform (params, uniform, &facts, block);
 }
 
 int
@@ -36,7 +37,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   static GstGpuShader *shader;
   fuzz_init ();
   if (!shader)
-    shader = gst_gpu_shader_load (&(GstGpuShaderSource) { .code = code }, NULL);
+    shader = gst_gpu_load_shader (&(GstGpuShaderOrigin) { .code = code }, NULL);
   g_assert_nonnull (shader);
 
   g_autofree gchar *text = g_strndup ((const gchar *) data, size);

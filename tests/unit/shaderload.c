@@ -1,6 +1,9 @@
 /* Shader files: as editors save them, and what is said when they are wrong. */
 #include "shadertest.h"
 
+#include <ext/vulkan/shader/load.h>
+#include <ext/vulkan/shader/builtins.h>
+
 #define COPY_BODY \
   "layout(binding = 0) buffer In { float a[]; };\n" \
   "layout(binding = 1) buffer Out { float b[]; };\n" \
@@ -12,17 +15,17 @@
   "@compute @workgroup_size(8)\n" \
   "fn copy(@builtin(global_invocation_id) id: vec3u) { b[id.x] = a[id.x]; }\n"
 
-static GstGpuShaderSource
+static GstGpuShaderOrigin
 file (const gchar *name, gconstpointer contents, gssize size)
 {
-  return (GstGpuShaderSource) { .location = gpu_test_temp_file (name, contents, size) };
+  return (GstGpuShaderOrigin) { .location = gpu_test_temp_file (name, contents, size) };
 }
 
 static void
-assert_is_copy (GstGpuShaderSource source)
+assert_is_copy (GstGpuShaderOrigin origin)
 {
-  gpu_test_note ("%s", source.location);
-  g_autoptr (GstGpuShader) shader = load (source);
+  gpu_test_note ("%s", origin.location);
+  g_autoptr (GstGpuShader) shader = load (origin);
   assert_taken_string (gst_gpu_shader_describe_bindings (shader),
       "a (binding 0, storage buffer of float32, read), "
       "b (binding 1, storage buffer of float32, written)");
@@ -90,7 +93,7 @@ GST_START_TEST (test_glsl_needs_no_ceremony)
   fail_unless_equals_int (shader->n_bindings, 2);
   g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, 0);
   g_autoptr (GstGpuShader) again =
-      load ((GstGpuShaderSource) { .location = save_spirv ("again", kernel) });
+      load ((GstGpuShaderOrigin) { .location = save_spirv ("again", kernel) });
   assert_taken_string (gst_gpu_shader_describe_bindings (again),
       "dst (binding 0, storage image, read and written), src (binding 1, texture, read)");
 
@@ -109,12 +112,12 @@ GST_START_TEST (test_includes_are_relative_and_watched)
   gpu_test_temp_file ("a b/lib/size.glsl",
       "\xef\xbb\xbflayout(local_size_x = 8) in;\r\n#include \"../body.glsl\"\r\n", -1);
   gpu_test_temp_file ("a b/body.glsl", COPY_BODY, -1);
-  const GstGpuShaderSource source =
+  const GstGpuShaderOrigin origin =
       file ("a b/main.comp", "#version 450\n#include \"lib/size.glsl\"\n", -1);
 
-  assert_is_copy (source);
+  assert_is_copy (origin);
 
-  GstGpuShaderSource watched = source;
+  GstGpuShaderOrigin watched = origin;
   watched.watch = gst_gpu_watch_new ();
   gst_gpu_shader_unref (load (watched));
   static const gchar *const names[] = { "a b/main.comp", "a b/lib/size.glsl", "a b/body.glsl" };
@@ -130,7 +133,7 @@ GST_START_TEST (test_includes_are_relative_and_watched)
   gst_gpu_watch_free (watched.watch);
 
   gpu_test_temp_file ("a b/body.glsl", "\n\nvoid main() { oops; }\n", -1);
-  assert_refused (source, "body.glsl:3: .*oops");
+  assert_refused (origin, "body.glsl:3: .*oops");
   assert_refused (
       file ("x.comp", GLSL "#include \"gone.glsl\"\n", -1), "x.comp:3: .*gone.glsl.*No such file");
   assert_refused (
@@ -140,12 +143,12 @@ GST_END_TEST;
 
 GST_START_TEST (test_errors_name_file_line_and_cause)
 {
-  assert_refused ((GstGpuShaderSource) { .location = "/no/such.comp" }, "/no/such.comp.*No such");
-  assert_refused ((GstGpuShaderSource) { .location = g_get_tmp_dir () }, "directory");
-  assert_refused ((GstGpuShaderSource) { .location = "/dev/zero" }, "larger than");
-  assert_refused ((GstGpuShaderSource) { .code = "" }, "no shader.*location, code and builtin");
-  assert_refused ((GstGpuShaderSource) { .code = "a", .builtin = "b" }, "More than one");
-  assert_refused ((GstGpuShaderSource) { .builtin = "blurr" }, "'blurr'.*invert");
+  assert_refused ((GstGpuShaderOrigin) { .location = "/no/such.comp" }, "/no/such.comp.*No such");
+  assert_refused ((GstGpuShaderOrigin) { .location = g_get_tmp_dir () }, "directory");
+  assert_refused ((GstGpuShaderOrigin) { .location = "/dev/zero" }, "larger than");
+  assert_refused ((GstGpuShaderOrigin) { .code = "" }, "no shader.*location, code and builtin");
+  assert_refused ((GstGpuShaderOrigin) { .code = "a", .builtin = "b" }, "More than one");
+  assert_refused ((GstGpuShaderOrigin) { .builtin = "blurr" }, "'blurr'.*invert");
   assert_refused (file ("empty.comp", "// later\n", -1), "empty.comp: is empty");
   assert_refused (file ("a.png", "\x89PNG\r\n\0\0\0\1", 10), "a.png: is neither");
   assert_refused (
@@ -204,9 +207,9 @@ GST_START_TEST (test_spirv_is_validated)
     const guint at = gpu_test_random (5, size / 4 - 1), bit = 1u << gpu_test_random (0, 19);
     gpu_test_note ("word %u ^ %u", at, bit);
     words[at] ^= bit;
-    const GstGpuShaderSource source = file ("damaged.spv", words, size);
+    const GstGpuShaderOrigin origin = file ("damaged.spv", words, size);
     g_autoptr (GError) error = NULL;
-    g_autoptr (GstGpuShader) damaged = gst_gpu_shader_load (&source, &error);
+    g_autoptr (GstGpuShader) damaged = gst_gpu_load_shader (&origin, &error);
     fail_unless (damaged ? !error : strstr (error->message, "damaged.spv") != NULL);
     words[at] ^= bit;
   }
@@ -223,7 +226,7 @@ static void
 assert_entry_writes (const gchar *code, const gchar *entry_point, const gchar *name)
 {
   g_autoptr (GstGpuShader) shader =
-      load ((GstGpuShaderSource) { .code = code, .entry_point = entry_point });
+      load ((GstGpuShaderOrigin) { .code = code, .entry_point = entry_point });
   fail_unless_equals_int (shader->n_bindings, 1);
   fail_unless_equals_string (shader->bindings[0].name, name);
 }
@@ -235,9 +238,9 @@ GST_START_TEST (test_entry_point_chooses_the_function)
   assert_entry_writes (glsl, NULL, "a");
   assert_entry_writes (glsl, "other", "b");
   assert_refused (
-      (GstGpuShaderSource) { .code = glsl, .entry_point = "third" }, "no function.*third");
+      (GstGpuShaderOrigin) { .code = glsl, .entry_point = "third" }, "no function.*third");
   assert_refused (
-      (GstGpuShaderSource) { .code = glsl, .entry_point = "a=1;other" }, "not the name");
+      (GstGpuShaderOrigin) { .code = glsl, .entry_point = "a=1;other" }, "not the name");
 
   gpu_test_need_wgsl ();
   const gchar *wgsl = "@group(0) @binding(0) var<storage, read_write> a: i32;\n"
@@ -274,7 +277,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_builtins_load_and_document_all_their_parameters)
 {
-  g_autofree gchar *listing = gst_gpu_shader_describe_builtins ();
+  g_autofree gchar *listing = gst_gpu_builtins_describe ();
   g_autoptr (GDir) folder = g_dir_open (gpu_test_data_file ("shaders"), 0, NULL);
   guint count = 0;
 
@@ -282,9 +285,9 @@ GST_START_TEST (test_builtins_load_and_document_all_their_parameters)
     if (!g_str_has_suffix (file_name, ".comp"))
       continue;
     g_autofree gchar *name = g_strndup (file_name, strcspn (file_name, "."));
-    g_autoptr (GstGpuShader) shader = load ((GstGpuShaderSource) { .builtin = name });
+    g_autoptr (GstGpuShader) shader = load ((GstGpuShaderOrigin) { .builtin = name });
     g_autoptr (GstGpuParams) params = params_for (shader, NULL);
-    g_autoptr (GArray) scalars = gst_gpu_shader_list_scalars (shader);
+    g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader);
     g_autofree gchar *line = g_strdup_printf ("%s: %s", name, shader->about);
 
     gpu_test_note ("%s", name);

@@ -2,16 +2,17 @@
 #include "shadertest.h"
 
 #include <math.h>
+#include <ext/vulkan/shader/expr.h>
 
 #define WITH_PUSH(members, use) \
   GLSL "#extension GL_EXT_shader_explicit_arithmetic_types : require\n" \
        "layout(push_constant) uniform P { " members " }; buffer B { float b; };\n" \
        "void main() { b = float(" use "); }\n"
 
-static const GstGpuStream no_stream;
+static const GstGpuFacts no_facts;
 
 static void
-assert_push (GstGpuShader *shader, const gchar *text, const GstGpuStream *stream,
+assert_push (GstGpuShader *shader, const gchar *text, const GstGpuFacts *facts,
     gconstpointer expected, gsize size)
 {
   g_autoptr (GstGpuParams) params = params_for (shader, text);
@@ -19,7 +20,7 @@ assert_push (GstGpuShader *shader, const gchar *text, const GstGpuStream *stream
 
   memset (actual, 0xaa, sizeof actual);
   fail_unless_equals_int (shader->passes[0].push_size, size);
-  gst_gpu_params_write_push (params, 0, stream, actual);
+  gst_gpu_params_write_push (params, 0, facts, actual);
   fail_unless (memcmp (actual, expected, size) == 0, "wrong bytes for %s", text);
 }
 
@@ -38,11 +39,11 @@ GST_START_TEST (test_values_take_the_declared_types)
   assert_push (shader,
       "gain=2,tint=<1,0.5,-.25>,big=-9007199254740993,huge=18446744073709551615,fine=0.1,n=255,on="
       "1",
-      &no_stream, &expected, sizeof expected);
+      &no_facts, &expected, sizeof expected);
   assert_push (shader,
       " on = true ; n=0xff, fine=1e-1, gain=7, gain=+2.0f, tint=( 1, 5e-1, -0.25 ),\n"
       "big=-9007199254740993, huge=0xffffffffffffffff,",
-      &no_stream, &expected, sizeof expected);
+      &no_facts, &expected, sizeof expected);
 }
 GST_END_TEST;
 
@@ -52,7 +53,7 @@ GST_START_TEST (test_halves_round_to_nearest_even)
   /* From NumPy's float16. */
   const guint16 expected[] = { 0, 0x3c00, 0xc100, 0x2e66, 0x7bff, 0x0001, 0x6800, 0x4000 };
 
-  assert_push (shader, "h=<0,1,-2.5,0.1,65504,6e-8,2049,1.9999>", &no_stream, expected, 16);
+  assert_push (shader, "h=<0,1,-2.5,0.1,65504,6e-8,2049,1.9999>", &no_facts, expected, 16);
 }
 GST_END_TEST;
 
@@ -63,9 +64,9 @@ assert_uniform (const gchar *code, const gchar *text, const gfloat *expected, gs
   g_autoptr (GstGpuParams) params = params_for (shader, text);
   gfloat actual[64];
 
-  fail_unless_equals_int (shader->bindings[0].kind, GST_GPU_BINDING_UNIFORM_BUFFER);
+  fail_unless_equals_int (shader->bindings[0].kind, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
   fail_unless_equals_int (shader->bindings[0].size, size);
-  gst_gpu_params_write_uniform (params, 0, &no_stream, actual);
+  gst_gpu_params_write_uniform (params, 0, &no_facts, actual);
   fail_unless (memcmp (actual, expected, size) == 0, "wrong bytes for %s", text);
 }
 
@@ -129,7 +130,7 @@ GST_START_TEST (test_updates_merge_over_defaults)
   g_autoptr (GstGpuParams) params = params_for (shader, NULL);
   assert_taken_string (gst_gpu_params_list_unset (params), "n, at, spare");
 
-  g_autoptr (GArray) scalars = gst_gpu_shader_list_scalars (shader);
+  g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader);
   const GstGpuScalarParam *list = (GstGpuScalarParam *) scalars->data;
   fail_unless_equals_int (scalars->len, 3);
   fail_unless_equals_string (list[0].description, "How much of it");
@@ -161,7 +162,7 @@ GST_START_TEST (test_scalars_survive_being_printed)
         ldexp (gpu_test_random (-99999, 99999) / 7.0, gpu_test_random (-900, 900));
     fail_unless (gst_gpu_params_set_scalar (params, "x", value));
     g_autofree gchar *text = gst_gpu_params_to_string (params);
-    assert_push (shader, text, &no_stream, &value, sizeof value);
+    assert_push (shader, text, &no_facts, &value, sizeof value);
   }
 }
 GST_END_TEST;
@@ -176,15 +177,15 @@ GST_START_TEST (test_facts_are_filled_in)
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_P010_10LE, 321, 241);
   gst_video_colorimetry_from_string (&info.colorimetry, "bt2100-pq");
   info.chroma_site = GST_VIDEO_CHROMA_SITE_MPEG2;
-  GstGpuStream stream = { .in.video = &info, .plane = 1, .time = 1.5, .frame = 45 };
+  GstGpuFacts facts = { .in.video = &info, .plane = 1, .time = 1.5, .frame = 45 };
 
   /* BT.2100: 10-bit chroma runs from 64 to 960, and H.273 numbers PQ 16. */
   const gdouble code = 64.0 / 65535;
   const gfloat chroma[] = { 1.5, 45, 161, 2, 0.25, 0.5, 64 * code, 960 * code, code, 16 };
-  assert_push (shader, NULL, &stream, chroma, sizeof chroma);
-  stream.plane = GST_GPU_PLANE_RGB;
+  assert_push (shader, NULL, &facts, chroma, sizeof chroma);
+  facts.plane = GST_GPU_PLANE_RGB;
   const gfloat rgb[] = { 9, 45, 321, 4, 0.5, 0.5, 0, 1, 0, 16 };
-  assert_push (shader, "time=9", &stream, rgb, sizeof rgb);
+  assert_push (shader, "time=9", &facts, rgb, sizeof rgb);
 }
 GST_END_TEST;
 
@@ -197,14 +198,14 @@ GST_START_TEST (test_only_constants_change_the_kernel_key)
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++) {
     g_autoptr (GstGpuParams) params = params_for (shader, texts[i]);
-    g_ptr_array_add (keys, gst_gpu_kernel_key (params, 0, &no_stream));
+    g_ptr_array_add (keys, gst_gpu_kernel_key (params, 0, &no_facts));
   }
   fail_unless (g_bytes_equal (keys->pdata[0], keys->pdata[1]));
   fail_if (g_bytes_equal (keys->pdata[0], keys->pdata[2]));
 
   g_autoptr (GstGpuKernel) kernel = kernel_for (shader, "on=true", 0);
   g_autoptr (GstGpuShader) baked =
-      load ((GstGpuShaderSource) { .location = save_spirv ("on.spv", kernel) });
+      load ((GstGpuShaderOrigin) { .location = save_spirv ("on.spv", kernel) });
   g_autoptr (GstGpuParams) params = params_for (baked, NULL);
   gdouble on;
   fail_unless (gst_gpu_params_get_scalar (params, "on", &on) && on == 1);
@@ -219,16 +220,16 @@ GST_START_TEST (test_output_size_is_arithmetic)
       "min(k, 1.5) * max(2, floor(3.9)), height - 1 - 1, 1 / 49 * 49 * 1080, 8 / k\n" WITH_PUSH (
           "float x;", "x"));
   g_autoptr (GstGpuParams) params = params_for (shader, NULL);
-  const GstGpuStream stream = { .in = { .type = "int8", .count = 28, .columns = 7 } };
+  const GstGpuFacts facts = { .in = { .type = "int8", .count = 28, .columns = 7 } };
   const guint64 expected[] = { 7, 4, 10, 7, 5, 2, 1080, 4 };
   GstGpuExtent size;
   GError *error = NULL;
 
-  fail_unless (gst_gpu_params_output_size (params, &stream, &size, NULL));
+  fail_unless (gst_gpu_expr_output_size (params, &facts, &size, NULL));
   for (guint i = 0; i < G_N_ELEMENTS (expected); i++)
     fail_unless_equals_uint64 (size.v[i], expected[i]);
   gst_gpu_params_set_scalar (params, "k", 0);
-  fail_if (gst_gpu_params_output_size (params, &stream, &size, &error));
+  fail_if (gst_gpu_expr_output_size (params, &facts, &size, &error));
   assert_error (&error, "code:2: .*size of inf");
 }
 GST_END_TEST;

@@ -2,6 +2,8 @@
 #include "shadertest.h"
 
 #include <spirv.h>
+#include <ext/vulkan/shader/expr.h>
+#include <ext/vulkan/spirv/module.h>
 
 /* @expected has a character for each binding: r, w, b for both, or - for neither. */
 static void
@@ -158,7 +160,7 @@ assert_formats_are_dropped (const gchar *code, gboolean reads)
   fail_unless (needs (kernel, SpvCapabilityStorageImageWriteWithoutFormat));
   fail_unless_equals_int (needs (kernel, SpvCapabilityStorageImageReadWithoutFormat), reads);
   g_autoptr (GstGpuShader) again =
-      load ((GstGpuShaderSource) { .location = save_spirv ("any.spv", kernel) });
+      load ((GstGpuShaderOrigin) { .location = save_spirv ("any.spv", kernel) });
   fail_unless_equals_int (again->bindings[0].format, VK_FORMAT_UNDEFINED);
   fail_unless_equals_int (again->bindings[1].format, VK_FORMAT_UNDEFINED);
 }
@@ -190,8 +192,8 @@ GST_START_TEST (test_capabilities_are_listed_and_named)
 
   fail_unless (needs (kernel, SpvCapabilityFloat64));
   fail_if (needs (kernel, SpvCapabilityInt64));
-  fail_unless_equals_string (gst_gpu_capability_name (SpvCapabilityFloat64), "Float64");
-  fail_unless_equals_string (gst_gpu_capability_name (999999), "unknown");
+  fail_unless_equals_string (module_capability_name (SpvCapabilityFloat64), "Float64");
+  fail_unless_equals_string (module_capability_name (999999), "unknown");
 }
 GST_END_TEST;
 
@@ -212,7 +214,7 @@ assert_kernel_refused (GstGpuShader *shader, const gchar *text, const gchar *pat
   g_autoptr (GstGpuParams) params = params_for (shader, text);
   GError *error = NULL;
 
-  fail_if (gst_gpu_kernel_new (params, 0, &(GstGpuStream) { 0 }, 0, &error));
+  fail_if (gst_gpu_kernel_new (params, 0, &(GstGpuFacts) { 0 }, 0, &error));
   assert_error (&error, pattern);
 }
 
@@ -262,12 +264,12 @@ GST_START_TEST (test_passes_share_bindings_by_name)
 
   GstVideoInfo info;
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 321, 241);
-  const GstGpuStream chroma = { .in.video = &info, .out.video = &info, .plane = 1 };
+  const GstGpuFacts chroma = { .in.video = &info, .out.video = &info, .plane = 1 };
   g_autoptr (GstGpuParams) params = params_for (shader, NULL);
   GstGpuExtent size;
-  fail_unless (gst_gpu_params_temp_size (params, 0, &chroma, &size, NULL));
+  fail_unless (gst_gpu_expr_temp_size (params, 0, &chroma, &size, NULL));
   fail_unless (size.n == 2 && size.v[0] == 41 && size.v[1] == 121 && size.v[2] == 1);
-  fail_unless (gst_gpu_params_invocations (params, 1, &chroma, &size, NULL));
+  fail_unless (gst_gpu_expr_invocations (params, 1, &chroma, &size, NULL));
   fail_unless_equals_int (size.n, 0);
 }
 GST_END_TEST;

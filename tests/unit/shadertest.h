@@ -5,14 +5,15 @@
 #include "gputest.h"
 
 #include <ext/vulkan/shader/kernel.h>
+#include <ext/vulkan/shader/load.h>
 
 #define GLSL "#version 450\nlayout(local_size_x = 8) in;\n"
 
 static inline GstGpuShader *
-load (GstGpuShaderSource source)
+load (GstGpuShaderOrigin origin)
 {
   g_autoptr (GError) error = NULL;
-  GstGpuShader *shader = gst_gpu_shader_load (&source, &error);
+  GstGpuShader *shader = gst_gpu_load_shader (&origin, &error);
   fail_unless (shader, "%.1000s", error->message);
   return shader;
 }
@@ -20,7 +21,7 @@ load (GstGpuShaderSource source)
 static inline GstGpuShader *
 load_code (const gchar *code)
 {
-  return load ((GstGpuShaderSource) { .code = code });
+  return load ((GstGpuShaderOrigin) { .code = code });
 }
 
 /* Checks that @error is set and matches @pattern, and clears it. */
@@ -34,17 +35,17 @@ assert_error (GError **error, const gchar *pattern)
 }
 
 static inline void
-assert_refused (GstGpuShaderSource source, const gchar *pattern)
+assert_refused (GstGpuShaderOrigin origin, const gchar *pattern)
 {
   GError *error = NULL;
-  fail_if (gst_gpu_shader_load (&source, &error), "it loaded; expected '%s'", pattern);
+  fail_if (gst_gpu_load_shader (&origin, &error), "it loaded; expected '%s'", pattern);
   assert_error (&error, pattern);
 }
 
 static inline void
 assert_code_refused (const gchar *code, const gchar *pattern)
 {
-  assert_refused ((GstGpuShaderSource) { .code = code }, pattern);
+  assert_refused ((GstGpuShaderOrigin) { .code = code }, pattern);
 }
 
 static inline GstGpuParams *
@@ -62,7 +63,7 @@ kernel_for (GstGpuShader *shader, const gchar *text, GstGpuKernelFlags flags)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstGpuParams) params = params_for (shader, text);
-  GstGpuKernel *kernel = gst_gpu_kernel_new (params, 0, &(GstGpuStream) { 0 }, flags, &error);
+  GstGpuKernel *kernel = gst_gpu_kernel_new (params, 0, &(GstGpuFacts) { 0 }, flags, &error);
   fail_unless (kernel, "%s", error->message);
   return kernel;
 }

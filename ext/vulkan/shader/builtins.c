@@ -1,76 +1,64 @@
-#include "private.h"
+#include "config.h"
 
-#include <string.h>
+#include "builtins.h"
 
-/* The name of the built-in that @file holds, or NULL if it is only there to be included. */
-static gchar *
-builtin_name (const BuiltinFile *file)
+#include "builtin-files.h"
+#include "directives.h"
+
+#include <gst/gpubridge/internal/common.h>
+
+#define FOLDER "/gst-gpubridge/builtins/"
+#define EXTENSION ".comp"
+
+GBytes *
+builtins_read (const gchar *file_name, GError **error)
 {
-  const gchar *extension = strrchr (file->file_name, '.');
-  return g_str_equal (extension, ".glsl")
-      ? NULL
-      : g_strndup (file->file_name, extension - file->file_name);
+  g_autofree gchar *path = g_strconcat (FOLDER, file_name, NULL);
+
+  return g_resource_lookup_data (gst_gpu_builtins_get_resource (), path, 0, error);
 }
 
-const BuiltinFile *
-builtin_find_file (const gchar *file_name)
+gchar *
+builtins_find (const gchar *name, GError **error)
 {
-  for (const BuiltinFile *file = gst_gpu_builtin_files; file->file_name; file++) {
-    if (g_str_equal (file->file_name, file_name))
-      return file;
-  }
-  return NULL;
-}
+  g_auto (GStrv) names = g_strsplit (BUILTIN_NAMES, ", ", -1);
 
-const BuiltinFile *
-builtin_find (const gchar *name, GError **error)
-{
-  g_autoptr (GString) known = g_string_new (NULL);
-
-  for (const BuiltinFile *file = gst_gpu_builtin_files; file->file_name; file++) {
-    g_autofree gchar *candidate = builtin_name (file);
-    if (!candidate)
-      continue;
-    if (g_str_equal (candidate, name))
-      return file;
-    g_string_append_printf (known, "%s%s", known->len ? ", " : "", candidate);
-  }
+  if (g_strv_contains ((const gchar **) names, name))
+    return g_strconcat (name, EXTENSION, NULL);
   g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
-      "There is no built-in shader called '%s'; choose from %s", name, known->str);
+      "There is no built-in shader called '%s'; choose from " BUILTIN_NAMES, name);
   return NULL;
 }
 
 static void
-describe (GString *text, const gchar *name, const BuiltinFile *file)
+describe (GString *text, const gchar *name)
 {
-  GstGpuShader strings = { .label = (gchar *) name };
-  Directives directives;
+  g_autofree gchar *file_name = g_strconcat (name, EXTENSION, NULL);
+  g_autoptr (GBytes) code = builtins_read (file_name, NULL);
+  Directives directives = { 0 };
+  const Directive *param;
 
-  directives_init (&directives);
-  directives_parse (&directives, &strings, file->text, NULL);
-  g_string_append_printf (text, "\n\t\t\t%s: %s", name, strings.about);
-  for (guint i = 0; i < directives.params->len; i++) {
-    const Directive *param = &g_array_index (directives.params, Directive, i);
+  directives_parse (&directives, g_bytes_get_data (code, NULL), name, NULL);
+  g_string_append_printf (
+      text, "\n\t\t\t%s: %s", name, directives_text (&directives, DIRECTIVE_ABOUT));
+  for (guint i = 0; (param = directives_get (&directives, DIRECTIVE_PARAM, i)); i++) {
     g_string_append_printf (
-        text, "\n\t\t\t    %s=%s: %s", param->names[0], param->formula.text, param->description);
+        text, "\n\t\t\t    %s=%s: %s", param->names[0], param->expr, param->text);
     if (param->choices) {
       g_autofree gchar *choices = g_strjoinv (", ", param->choices);
       g_string_append_printf (text, " (%s)", choices);
     }
   }
   directives_clear (&directives);
-  shader_clear_strings (&strings);
 }
 
 gchar *
-gst_gpu_shader_describe_builtins (void)
+gst_gpu_builtins_describe (void)
 {
+  g_auto (GStrv) names = g_strsplit (BUILTIN_NAMES, ", ", -1);
   GString *text = g_string_new (NULL);
 
-  for (const BuiltinFile *file = gst_gpu_builtin_files; file->file_name; file++) {
-    g_autofree gchar *name = builtin_name (file);
-    if (name)
-      describe (text, name, file);
-  }
+  for (guint i = 0; names[i]; i++)
+    describe (text, names[i]);
   return g_string_free (text, FALSE);
 }

@@ -1,8 +1,7 @@
 #include "cube.h"
 
-#include <gst/gpubridge/internal/arrayinfo.h>
+#include <gst/gpubridge/internal/common.h>
 #include <math.h>
-#include <string.h>
 
 #define SPACE " \t"
 

@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* The rows that table.h describes. @text has Unix line ends and is spoilt. */
+/* The rows that docs/shaders.md describes. @text has Unix line ends and is spoilt. */
 GBytes *cube_parse (gchar *text, const gchar *label, GError **error);

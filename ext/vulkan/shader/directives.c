@@ -1,165 +1,137 @@
-/* The //gst: lines that shader.h lists. */
-#include "private.h"
+#include "directives.h"
 
-#include <string.h>
+#include <gst/gpubridge/internal/common.h>
 
 #define PREFIX "//gst:"
-#define MAX_PASSES 64
+#define TEXT "(?<text>.+)"
+#define EXPR "(?<expr>.+)"
 
-/* Every pattern has a group "names"; "formula", "choices" and "text" may be absent. */
-#define NAME "[\\w.\\[\\]]+"
-#define PARAM_PATTERN \
-  "^(?<names>" NAME ")\\s*(?:=\\s*(?<formula>.+?)(?:\\s+of\\s+(?<choices>[\\w|-]+))?)?" \
-  "\\s*(?:--\\s*(?<text>.*))?$"
-#define PASS_PATTERN "^(?<names>\\w+)(?:\\s+over\\s+(?<formula>.+))?$"
-#define TEMP_PATTERN "^(?<names>\\w+(?:/\\w+)*)(?:\\s+(?<formula>.+))?$"
-#define ANY_TYPE_PATTERN "^(?<names>\\w+)(?:\\s*=\\s*(?<formula>.+))?$"
+/* The groups of a pattern are the fields of Directive. */
+static const struct {
+  const gchar *key;
+  const gchar *usage;
+  guint most;
+  const gchar *pattern;
+} kinds[] = {
+  [DIRECTIVE_ABOUT] = { "about", " TEXT", 1, TEXT },
+  [DIRECTIVE_PARAM] = { "param", " NAME = VALUE -- TEXT", G_MAXUINT,
+      "(?<names>[\\w.\\[\\]]+)\\s*(?:=\\s*(?<expr>.+?)(?:\\s+of\\s+(?<choices>[\\w|-]+))?)?"
+      "\\s*(?:--\\s*(?<text>.*))?" },
+  [DIRECTIVE_PLANES] = { "planes", " rgb or " PREFIX "planes each", 1, "(?<text>rgb|each)" },
+  [DIRECTIVE_BIND] = { "bind", " NAME=ROLE, ...", 1, TEXT },
+  [DIRECTIVE_PASS] = { "pass", " ENTRY [over X, Y]", 64,
+      "(?<names>\\w+)(?:\\s+over\\s+" EXPR ")?" },
+  [DIRECTIVE_TEMP] = { "temp", " NAME[/NAME] [SIZE]", G_MAXUINT,
+      "(?<names>\\w+(?:/\\w+)*)(?:\\s+" EXPR ")?" },
+  [DIRECTIVE_OUTPUT] = { "output", " SIZE, ...", 1, EXPR },
+  [DIRECTIVE_CAPS] = { "caps", " FIELD=VALUE, ...", 1, TEXT },
+  [DIRECTIVE_OVERWRITES] = { "overwrites", " without a value", G_MAXUINT, "" },
+  [DIRECTIVE_STRETCHES] = { "stretches", " without a value", G_MAXUINT, "" },
+  [DIRECTIVE_ANY_TYPE] = { "any-type", " NAME [= TYPE]", G_MAXUINT,
+      "(?<names>\\w+)(?:\\s*=\\s*" EXPR ")?" },
+};
 
 static void
-directive_clear (gpointer data)
+directive_free (gpointer data)
 {
   Directive *directive = data;
 
   g_strfreev (directive->names);
-  g_free (directive->formula.text);
+  g_free (directive->expr);
   g_strfreev (directive->choices);
-  g_free (directive->description);
-}
-
-void
-directives_init (Directives *directives)
-{
-  GArray **lists[] = { &directives->params, &directives->passes, &directives->temps,
-    &directives->any_types };
-
-  *directives = (Directives) { 0 };
-  for (guint i = 0; i < G_N_ELEMENTS (lists); i++) {
-    *lists[i] = g_array_new (FALSE, FALSE, sizeof (Directive));
-    g_array_set_clear_func (*lists[i], directive_clear);
-  }
+  g_free (directive->text);
+  g_free (directive);
 }
 
 void
 directives_clear (Directives *directives)
 {
-  g_array_unref (directives->params);
-  g_array_unref (directives->passes);
-  g_array_unref (directives->temps);
-  g_array_unref (directives->any_types);
-  g_free (directives->output.text);
+  for (guint kind = 0; kind < N_DIRECTIVE_KINDS; kind++)
+    g_clear_pointer (&directives->by_kind[kind], g_ptr_array_unref);
 }
 
-void
-shader_clear_strings (GstGpuShader *shader)
+guint
+directives_count (const Directives *directives, DirectiveKind kind)
 {
-  g_free (shader->about);
-  g_free (shader->planes);
-  g_free (shader->bind);
-  g_free (shader->caps);
+  return directives->by_kind[kind] ? directives->by_kind[kind]->len : 0;
+}
+
+const Directive *
+directives_get (const Directives *directives, DirectiveKind kind, guint index)
+{
+  return index < directives_count (directives, kind) ? directives->by_kind[kind]->pdata[index]
+                                                     : NULL;
+}
+
+const gchar *
+directives_text (const Directives *directives, DirectiveKind kind)
+{
+  return directives->by_kind[kind] ? directives_get (directives, kind, 0)->text : NULL;
 }
 
 static gchar *
 fetch (const GMatchInfo *match, const gchar *group)
 {
-  gchar *text = g_match_info_fetch_named (match, group);
-  if (text && !*text)
-    g_clear_pointer (&text, g_free);
-  return text;
+  g_autofree gchar *text = g_match_info_fetch_named (match, group);
+  return text && *text ? g_steal_pointer (&text) : NULL;
 }
 
 static gboolean
-add (GArray *list, const gchar *pattern, const gchar *usage, const gchar *value, guint line,
-    GError **error)
+add (Directives *self, DirectiveKind kind, const gchar *value, guint line, GError **error)
 {
+  g_autofree gchar *pattern = g_strconcat ("^", kinds[kind].pattern, "$", NULL);
   g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
+
   if (!g_regex_match (regex, value, 0, &match))
-    return shader_error (error, "expected " PREFIX "%s", usage);
+    return gst_gpu_fail (
+        error, SHADER, "expected " PREFIX "%s%s", kinds[kind].key, kinds[kind].usage);
+  if (directives_count (self, kind) == kinds[kind].most) {
+    return kind == DIRECTIVE_PASS
+        ? gst_gpu_fail (error, SHADER, "a shader may have at most %u passes", kinds[kind].most)
+        : gst_gpu_fail (error, SHADER, PREFIX "%s appears twice", kinds[kind].key);
+  }
 
   g_autofree gchar *names = fetch (match, "names");
   g_autofree gchar *choices = fetch (match, "choices");
-  const Directive directive = {
-    .names = g_strsplit (names, "/", -1),
-    .formula = { fetch (match, "formula"), line },
-    .choices = choices ? g_strsplit (choices, "|", -1) : NULL,
-    .description = fetch (match, "text"),
-  };
-  g_array_append_val (list, directive);
+  const Directive directive = { line, names ? g_strsplit (names, "/", -1) : NULL,
+    fetch (match, "expr"), choices ? g_strsplit (choices, "|", -1) : NULL, fetch (match, "text") };
+  if (!self->by_kind[kind])
+    self->by_kind[kind] = g_ptr_array_new_with_free_func (directive_free);
+  g_ptr_array_add (self->by_kind[kind], g_memdup2 (&directive, sizeof directive));
   return TRUE;
 }
 
+/* @key is what follows the prefix, and is spoilt. */
 static gboolean
-set_once (gchar **field, const gchar *key, const gchar *value, GError **error)
+parse_line (Directives *self, gchar *key, guint line, GError **error)
 {
-  if (*field)
-    return shader_error (error, PREFIX "%s appears twice", key);
-  if (!*value)
-    return shader_error (error, PREFIX "%s needs a value", key);
-  *field = g_strdup (value);
-  return TRUE;
-}
+  g_autoptr (GString) known = g_string_new (NULL);
+  gchar *value = key + strcspn (key, " \t");
 
-static gboolean
-parse_line (Directives *self, GstGpuShader *shader, const gchar *key, const gchar *value,
-    guint line, GError **error)
-{
-  if (g_str_equal (key, "about"))
-    return set_once (&shader->about, key, value, error);
-  if (g_str_equal (key, "bind"))
-    return set_once (&shader->bind, key, value, error);
-  if (g_str_equal (key, "caps"))
-    return set_once (&shader->caps, key, value, error);
-  if (g_str_equal (key, "planes")) {
-    if (!g_str_equal (value, "rgb") && !g_str_equal (value, "each"))
-      return shader_error (error, "expected " PREFIX "planes rgb or " PREFIX "planes each");
-    return set_once (&shader->planes, key, value, error);
+  if (*value)
+    *value++ = '\0';
+  for (guint kind = 0; kind < N_DIRECTIVE_KINDS; kind++) {
+    if (g_str_equal (key, kinds[kind].key))
+      return add (self, kind, g_strchug (value), line, error);
+    g_string_append_printf (known, "%s%s", kind ? ", " : "", kinds[kind].key);
   }
-  if (g_str_equal (key, "overwrites") || g_str_equal (key, "stretches")) {
-    shader->overwrites |= g_str_equal (key, "overwrites");
-    shader->stretches |= g_str_equal (key, "stretches");
-    return !*value || shader_error (error, PREFIX "%s takes no value", key);
-  }
-  if (g_str_equal (key, "output")) {
-    self->output.line = line;
-    return set_once (&self->output.text, key, value, error);
-  }
-  if (g_str_equal (key, "param"))
-    return add (self->params, PARAM_PATTERN, "param NAME = VALUE -- TEXT", value, line, error);
-  if (g_str_equal (key, "pass")) {
-    if (self->passes->len == MAX_PASSES)
-      return shader_error (error, "a shader may have at most %d passes", MAX_PASSES);
-    return add (self->passes, PASS_PATTERN, "pass ENTRY [over X, Y]", value, line, error);
-  }
-  if (g_str_equal (key, "temp"))
-    return add (self->temps, TEMP_PATTERN, "temp NAME[/NAME] [SIZE]", value, line, error);
-  if (g_str_equal (key, "any-type"))
-    return add (self->any_types, ANY_TYPE_PATTERN, "any-type NAME [= TYPE]", value, line, error);
-  return shader_error (error,
-      PREFIX "%s is unknown; there are about, param, planes, bind, pass, temp, output, caps, "
-             "overwrites, stretches and any-type",
-      key);
+  return gst_gpu_fail (error, SHADER, PREFIX "%s is unknown; there are %s", key, known->str);
 }
 
 gboolean
-directives_parse (Directives *directives, GstGpuShader *shader, const gchar *text, GError **error)
+directives_parse (Directives *directives, const gchar *text, const gchar *label, GError **error)
 {
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
   for (guint i = 0; lines[i]; i++) {
+    if (!g_str_has_prefix (g_strstrip (lines[i]), "//"))
+      continue;
     /* Formatters put a space after the slashes. */
-    gchar *key = g_strstrip (lines[i]);
-    if (!g_str_has_prefix (key, "//"))
-      continue;
-    key = g_strchug (key + 2);
-    if (!g_str_has_prefix (key, "gst:") || !g_ascii_isalpha (key[4]))
-      continue;
-
-    key += 4;
-    gchar *value = key + strcspn (key, " \t");
-    if (*value)
-      *value++ = '\0';
-    if (!parse_line (directives, shader, key, g_strchug (value), i + 1, error)) {
-      g_prefix_error (error, "%s:%u: ", shader->label, i + 1);
+    gchar *comment = g_strchug (lines[i] + 2);
+    if (g_str_has_prefix (comment, "gst:") && g_ascii_isalpha (comment[4]) &&
+        !parse_line (directives, comment + 4, i + 1, error)) {
+      g_prefix_error (error, "%s:%u: ", label, i + 1);
       return FALSE;
     }
   }

@@ -1,11 +1,13 @@
-/* GLSL to SPIR-V, by shaderc. */
 #include "config.h"
 
-#include "macros.h"
-#include "private.h"
+#include "glsl.h"
 
+#include "../spirv/module.h"
+#include "lex.h"
+#include "macros.h"
+
+#include <gst/gpubridge/internal/common.h>
 #include <shaderc/shaderc.h>
-#include <string.h>
 
 #define MAX_INCLUDE_DEPTH 32
 #define MAX_INCLUDES 1000
@@ -29,26 +31,24 @@ static gchar *
 read_include (Includer *includer, const gchar *path, gsize depth, GError **error)
 {
   if (depth > MAX_INCLUDE_DEPTH || ++includer->count > MAX_INCLUDES) {
-    (void) shader_error (error,
+    (void) gst_gpu_fail (error, SHADER,
         "the limit of #include is %d deep and %d in all; does a file include itself?",
         MAX_INCLUDE_DEPTH, MAX_INCLUDES);
     return NULL;
   }
 
-  const guint n_files = includer->source->files->len;
   g_autofree gchar *text = source_read_include (includer->source, path, error);
   if (!text)
     return NULL;
   if ((includer->size += strlen (text)) > MAX_SHADER_SIZE) {
-    (void) shader_error (
-        error, "the included text is larger than the limit of %d MiB", MAX_SHADER_SIZE >> 20);
+    (void) gst_gpu_fail (error, SHADER, "the included text is larger than the limit of %d MiB",
+        MAX_SHADER_SIZE >> 20);
     return NULL;
   }
 
-  /* Once for each of the user's files. */
-  g_autofree gchar *bare =
-      includer->source->files->len > n_files ? text_blank_comments (text) : NULL;
-  return !bare || macros_add_text (includer->macros, bare, error) ? g_steal_pointer (&text) : NULL;
+  return includer->source->is_builtin || macros_add_text (includer->macros, text, error)
+      ? g_steal_pointer (&text)
+      : NULL;
 }
 
 static shaderc_include_result *
@@ -192,17 +192,17 @@ report (const Source *source, const gchar *entry_point, const gchar *log, GError
   g_set_error_literal (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, message->str);
 }
 
-GArray *
+GBytes *
 glsl_compile (Source *source, const gchar *entry_point, GError **error)
 {
-  if (entry_point[text_identifier_length (entry_point)] != '\0') {
+  if (entry_point[lex_identifier_length (entry_point)] != '\0') {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
         "%s: the entry point '%s' is not the name of a function", source->label, entry_point);
     return NULL;
   }
 
   g_autoptr (Macros) macros = macros_new ();
-  if (!macros_add_text (macros, source->bare, error)) {
+  if (!macros_add_text (macros, source->text, error)) {
     g_prefix_error (error, "%s: ", source->label);
     return NULL;
   }
@@ -213,6 +213,7 @@ glsl_compile (Source *source, const gchar *entry_point, GError **error)
     report (source, entry_point, shaderc_result_get_error_message (result), error);
     return NULL;
   }
-  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (guint32)),
-      shaderc_result_get_bytes (result), shaderc_result_get_length (result) / sizeof (guint32));
+  g_autoptr (GBytes) spirv =
+      g_bytes_new (shaderc_result_get_bytes (result), shaderc_result_get_length (result));
+  return module_validate (spirv, source->label, error) ? g_steal_pointer (&spirv) : NULL;
 }

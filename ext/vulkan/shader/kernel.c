@@ -1,30 +1,34 @@
-#include "module.h"
+#include "kernel.h"
+
+#include "../spirv/anyformat.h"
+#include "../spirv/constants.h"
+#include "wgsl.h"
 
 #include <math.h>
 
 /* The value of each constant of @code, or NaN where the code's own default stands. */
 static Number *
-constant_values (const GstGpuParams *params, const PassCode *code, const GstGpuStream *stream)
+constant_values (const GstGpuParams *params, const GstGpuPass *code, const GstGpuFacts *facts)
 {
   Number *values = g_new (Number, code->constants->len);
 
   for (guint i = 0; i < code->constants->len; i++) {
     const Placement *constant = &g_array_index (code->constants, Placement, i);
-    const Param *param = SHADER_PARAM (params->shader, constant->param);
+    const Param *param = &params->shader->params[constant->param];
     if (param->default_kind == DEFAULT_IN_CODE && param->fact < 0 &&
         !params->is_set[constant->param])
       values[i] = NAN;
     else
-      values[i] = scalar_clamp (constant->type, params_value (params, constant->param, 0, stream));
+      values[i] = scalar_clamp (constant->type, params_value (params, param, 0, facts));
   }
   return values;
 }
 
 GBytes *
-gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuStream *stream)
+gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuFacts *facts)
 {
-  const PassCode *code = &g_array_index (params->shader->code, PassCode, pass);
-  g_autofree Number *values = constant_values (params, code, stream);
+  const GstGpuPass *code = &params->shader->passes[pass];
+  g_autofree Number *values = constant_values (params, code, facts);
   /* Two words for each, because a Number has padding and more digits than a double. */
   gdouble *key = g_new (gdouble, 2 * (gsize) code->constants->len);
 
@@ -36,32 +40,31 @@ gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuStream *
 }
 
 static Module *
-specialise (const GstGpuParams *params, guint pass, const GstGpuStream *stream, GError **error)
+specialise (const GstGpuParams *params, guint pass, const GstGpuFacts *facts, GError **error)
 {
-  const Shader *shader = params->shader;
-  const PassCode *code = &g_array_index (shader->code, PassCode, pass);
-  g_autofree Number *values = constant_values (params, code, stream);
+  const GstGpuShader *shader = params->shader;
+  const GstGpuPass *code = &shader->passes[pass];
+  g_autofree Number *values = constant_values (params, code, facts);
 
   if (shader->wgsl && code->constants->len > 0) {
-    g_autoptr (GArray) words = wgsl_compile (shader, code, values, error);
-    return words && spirv_validate (words, shader->public.label, error) ? module_new (words) : NULL;
+    g_autoptr (GBytes) spirv = wgsl_compile (shader, code, values, error);
+    return spirv ? module_new (spirv) : NULL;
   }
 
-  g_autoptr (GArray) words = g_array_copy (code->words);
-  Module *module = module_new (words);
+  Module *module = module_new (code->spirv);
   for (guint i = 0; i < code->constants->len; i++) {
     if (!isnan (values[i]))
-      module_set_constant (module, g_array_index (code->constants, Placement, i).target, values[i]);
+      constants_set (module, g_array_index (code->constants, Placement, i).target, values[i]);
   }
   return module;
 }
 
 /* A module starts with its capabilities. */
 static GArray *
-list_capabilities (const GArray *words)
+list_capabilities (GBytes *spirv)
 {
   GArray *capabilities = g_array_new (FALSE, FALSE, sizeof (guint32));
-  const guint32 *word = (const guint32 *) words->data + HEADER_WORDS;
+  const guint32 *word = (const guint32 *) g_bytes_get_data (spirv, NULL) + HEADER_WORDS;
 
   for (; (word[0] & SpvOpCodeMask) == SpvOpCapability; word += 2)
     g_array_append_val (capabilities, word[1]);
@@ -69,24 +72,24 @@ list_capabilities (const GArray *words)
 }
 
 GstGpuKernel *
-gst_gpu_kernel_new (const GstGpuParams *params, guint pass, const GstGpuStream *stream,
+gst_gpu_kernel_new (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
     GstGpuKernelFlags flags, GError **error)
 {
-  g_autoptr (Module) module = specialise (params, pass, stream, error);
+  g_autoptr (Module) module = specialise (params, pass, facts, error);
   if (!module)
     return NULL;
 
   g_autoptr (GstGpuKernel) kernel = g_new0 (GstGpuKernel, 1);
-  kernel->entry_point = g_strdup (g_array_index (params->shader->code, PassCode, pass).entry_point);
-  if (!module_measure (module, kernel, error)) {
-    g_prefix_error (error, "%s: ", params->shader->public.label);
+  kernel->entry_point = g_strdup (params->shader->passes[pass].entry_point);
+  if (!constants_measure (
+          module, kernel->entry_point, kernel->workgroup_size, &kernel->shared_size, error)) {
+    g_prefix_error (error, "%s: ", params->shader->label);
     return NULL;
   }
 
-  g_autoptr (GArray) words = flags & GST_GPU_KERNEL_ANY_FORMAT ? module_drop_image_formats (module)
-                                                               : g_array_ref (module->words);
-  kernel->spirv = g_bytes_new (words->data, words->len * sizeof (guint32));
-  kernel->capabilities = list_capabilities (words);
+  kernel->spirv = flags & GST_GPU_KERNEL_ANY_FORMAT ? anyformat_apply (module)
+                                                    : g_bytes_new (module->words, module->size);
+  kernel->capabilities = list_capabilities (kernel->spirv);
   return g_steal_pointer (&kernel);
 }
 
@@ -97,15 +100,4 @@ gst_gpu_kernel_free (GstGpuKernel *kernel)
   g_clear_pointer (&kernel->capabilities, g_array_unref);
   g_free (kernel->entry_point);
   g_free (kernel);
-}
-
-const gchar *
-gst_gpu_capability_name (guint32 capability)
-{
-  /* The headers of Ubuntu 24.04 have no such table, so the disassembler is asked. */
-  const guint32 words[] = { SpvMagicNumber, 0x10000, 0, 1, 0,
-    2 << SpvWordCountShift | SpvOpCapability, capability };
-  g_autofree gchar *text = spirv_disassemble (words, G_N_ELEMENTS (words));
-
-  return text ? g_intern_string (strrchr (g_strchomp (text), ' ') + 1) : "unknown";
 }

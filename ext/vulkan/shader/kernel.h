@@ -24,12 +24,9 @@ typedef struct {
 
 /* The values that gst_gpu_kernel_new() would put into the code. A pipeline stays good for as long
  * as they are equal; they may differ between planes. Cheap enough for every dispatch. */
-GBytes *gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuStream *stream);
+GBytes *gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuFacts *facts);
 
-GstGpuKernel *gst_gpu_kernel_new (const GstGpuParams *params, guint pass,
-    const GstGpuStream *stream, GstGpuKernelFlags flags, GError **error);
+GstGpuKernel *gst_gpu_kernel_new (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
+    GstGpuKernelFlags flags, GError **error);
 void gst_gpu_kernel_free (GstGpuKernel *kernel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuKernel, gst_gpu_kernel_free)
-
-/* "Float64", for messages. */
-const gchar *gst_gpu_capability_name (guint32 capability);

@@ -1,5 +1,6 @@
-/* The insides of blocks: as arrays for storage buffers, and as parameters for the rest. */
-#include "reflect.h"
+#include "layout.h"
+
+#include "../spirv/constants.h"
 
 #include <gst/gpubridge/internal/arrayinfo.h>
 
@@ -32,7 +33,7 @@ n_elements (const Reflection *self, const Instruction *type)
     return type->words[3];
   if (type->opcode != SpvOpTypeArray)
     return 0;
-  return (guint) module_constant_value (self->module, module_find (self->module, type->words[3]));
+  return (guint) constants_get (self->module, type->words[3]);
 }
 
 static gboolean
@@ -74,7 +75,7 @@ count_scalars (const Reflection *self, const Instruction *type, Scalar *scalar)
     return count;
   }
 
-  const Scalar found = module_scalar_type (type);
+  const Scalar found = constants_scalar_type (self->module, type->result);
   if (!scalar->kind)
     *scalar = found;
   else if (scalar->kind != found.kind || scalar->size != found.size)
@@ -82,16 +83,22 @@ count_scalars (const Reflection *self, const Instruction *type, Scalar *scalar)
   return 1;
 }
 
-GstGpuBufferLayout
-layout_of_buffer (const Reflection *self, guint32 block, const gchar **array_name)
+guint
+layout_block_size (const Reflection *self, guint32 block)
 {
-  const Instruction *type = module_find (self->module, block);
-  GstGpuBufferLayout layout = { .length = 1 };
   size_t size = 0;
 
   spvc_compiler_get_declared_struct_size (
       self->compiler, spvc_compiler_get_type_handle (self->compiler, block), &size);
-  layout.stride = MAX (size, 1);
+  return size;
+}
+
+GstGpuBufferLayout
+layout_of_buffer (const Reflection *self, guint32 block, const gchar **array_name)
+{
+  const Instruction *type = module_find (self->module, block);
+  GstGpuBufferLayout layout = { .length = 1, .stride = MAX (layout_block_size (self, block), 1) };
+
   *array_name = "";
 
   while (type->opcode == SpvOpTypeStruct && n_members (type) > 0) {
@@ -184,7 +191,7 @@ declare_numbers (Placer *placer, const Instruction *type, guint n, const gchar *
 
   const guint64 count = count_scalars (self, type, &scalar);
   if (count == 0 || scalar.kind == 'V')
-    return shader_error (error, "'%s' is not made of a fixed count of numbers", name);
+    return gst_gpu_fail (error, SHADER, "'%s' is not made of a fixed count of numbers", name);
   const gint param = shader_declare_param (self->shader, name, scalar, n * count, error);
   if (param < 0)
     return FALSE;
@@ -286,7 +293,7 @@ layout_declare_members (
   Scalar scalar = { 0 };
 
   if (count_scalars (self, type, &scalar) > MAX_PARAM_NUMBERS) {
-    return shader_error (error,
+    return gst_gpu_fail (error, SHADER,
         "a uniform block holds more than %d numbers, or 64 KiB; use a storage buffer and bind a "
         "file to it",
         MAX_PARAM_NUMBERS);

@@ -1,8 +1,8 @@
 #include "macros.h"
 
-#include "private.h"
+#include "lex.h"
 
-#include <string.h>
+#include <gst/gpubridge/internal/common.h>
 
 /* About as much as the largest file holds. */
 #define MAX_TOKENS 4000000
@@ -18,7 +18,8 @@ typedef struct {
 
 struct _Macros {
   GHashTable *by_name;
-  /* The files, with their definitions blanked. */
+  /* The files as they are, and with their comments and definitions blanked. */
+  GHashTable *seen;
   GPtrArray *texts;
 
   guint64 n_steps;
@@ -48,6 +49,7 @@ macros_new (void)
   Macros *self = g_new0 (Macros, 1);
 
   self->by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, macro_free);
+  self->seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->texts = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
@@ -56,6 +58,7 @@ void
 macros_free (Macros *macros)
 {
   g_hash_table_unref (macros->by_name);
+  g_hash_table_unref (macros->seen);
   g_ptr_array_unref (macros->texts);
   g_free (macros);
 }
@@ -70,7 +73,7 @@ skip_blanks (const gchar *text)
 static void
 define (Macros *self, const gchar *text)
 {
-  const gsize length = text_identifier_length (text);
+  const gsize length = lex_identifier_length (text);
   const gchar *close = text[length] == '(' ? strchr (text, ')') : NULL;
   const gchar *body = close ? close + 1 : text + length;
   g_autofree gchar *name = g_strndup (text, length);
@@ -164,7 +167,7 @@ measure (Macros *self, const gchar **at, const Call *call, gboolean is_argument)
 
   self->is_over |= ++self->depth > MAX_NESTING;
   while (!self->is_over && *(*at += strspn (*at, " \t\n"))) {
-    const gsize length = text_identifier_length (*at);
+    const gsize length = lex_identifier_length (*at);
 
     if (is_argument && brackets == 0 && strchr (",)", **at))
       break;
@@ -183,12 +186,14 @@ measure (Macros *self, const gchar **at, const Call *call, gboolean is_argument)
 }
 
 gboolean
-macros_add_text (Macros *macros, const gchar *bare, GError **error)
+macros_add_text (Macros *macros, const gchar *text, GError **error)
 {
-  gchar *text = g_strdup (bare);
+  if (!g_hash_table_add (macros->seen, g_strdup (text)))
+    return TRUE;
 
-  take_definitions (macros, text);
-  g_ptr_array_add (macros->texts, text);
+  gchar *bare = lex_blank_comments (text);
+  take_definitions (macros, bare);
+  g_ptr_array_add (macros->texts, bare);
 
   macros->n_steps = 0;
   for (guint i = 0; i < macros->texts->len && g_hash_table_size (macros->by_name) > 0; i++) {
@@ -196,7 +201,7 @@ macros_add_text (Macros *macros, const gchar *bare, GError **error)
     measure (macros, &at, &(Call) { 0 }, FALSE);
   }
   return !macros->is_over ||
-      shader_error (error,
+      gst_gpu_fail (error, SHADER,
           "its macros expand to more than the limit of %d tokens or %d levels; use functions and "
           "loops instead",
           MAX_TOKENS, MAX_NESTING);

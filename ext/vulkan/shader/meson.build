@@ -1,49 +1,46 @@
 shaderc_dep = dependency('shaderc')
-spirv_cross_dep = dependency('spirv-cross-c-shared')
-# Usually static, and C++.
-spirv_tools_dep = [dependency('SPIRV-Tools'), cc.find_library('stdc++')]
 
 conf.set('HAVE_SHADERC_RELAXED_RULES',
   cc.has_function('shaderc_compile_options_set_vulkan_rules_relaxed', dependencies: shaderc_dep))
 
-builtin_table = custom_target('builtin-files',
-  input: builtin_shaders,
-  output: 'builtinfiles.c',
-  command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'],
+builtin_names = []
+builtin_entries = ''
+foreach file : builtin_shaders
+  builtin_names += fs.name(file).endswith('.comp') ? fs.stem(file) : []
+  builtin_entries += '<file>@0@</file>'.format(fs.name(file))
+endforeach
+conf.set_quoted('BUILTIN_NAMES', ', '.join(builtin_names))
+builtin_files = import('gnome').compile_resources('builtin-files',
+  configure_file(input: 'builtins.gresource.xml.in', output: '@BASENAME@',
+    configuration: {'FILES': builtin_entries}),
+  source_dir: meson.project_source_root() / 'shaders',
+  c_name: 'gst_gpu_builtins',
 )
 
-# vulkanplacebo reads its files with this too.
-shader_text_sources = files('text.c')
-
-shader_lib = static_library('gpubridgeshader',
+shader_lib = static_library('gpubridgeshader', spirv_sources, builtin_files,
   files(
-    'access.c',
-    'anyformat.c',
-    'bindings.c',
+    'annotate.c',
     'builtins.c',
-    'constants.c',
     'cube.c',
-    'declare.c',
     'directives.c',
-    'formula.c',
+    'expr.c',
+    'facts.c',
     'glsl.c',
     'kernel.c',
     'layout.c',
+    'lex.c',
+    'load.c',
     'macros.c',
-    'module.c',
     'params.c',
     'reflect.c',
+    'role.c',
     'shader.c',
     'source.c',
-    'spareoffsets.c',
-    'stream.c',
     'table.c',
     'value.c',
     'watch.c',
-    'wgslfront.c',
+    'wgsl.c',
   ),
-  shader_text_sources,
-  builtin_table,
   dependencies: [gpubridge_dep, shaderc_dep, spirv_cross_dep, spirv_tools_dep, wgsl_dep, m_dep],
   gnu_symbol_visibility: 'hidden',
 )

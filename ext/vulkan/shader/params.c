@@ -1,25 +1,22 @@
-#include "private.h"
-
-#include <gst/gpubridge/internal/arrayinfo.h>
-#include <string.h>
+#include "params.h"
 
 #define SPACE " \t\r\n"
 
 static GstGpuParams *
-params_new (Shader *shader, const Number *values)
+params_new (GstGpuShader *shader, const Number *values)
 {
   GstGpuParams *params = g_new (GstGpuParams, 1);
 
-  params->shader = SHADER (gst_gpu_shader_ref (&shader->public));
+  params->shader = gst_gpu_shader_ref (shader);
   params->values = g_memdup2 (values, shader->initial->len * sizeof *values);
-  params->is_set = g_new0 (gboolean, shader->params->len);
+  params->is_set = g_new0 (gboolean, shader->n_params);
   return params;
 }
 
 GstGpuParams *
 gst_gpu_params_new (GstGpuShader *shader)
 {
-  return params_new (SHADER (shader), (const Number *) SHADER (shader)->initial->data);
+  return params_new (shader, (const Number *) shader->initial->data);
 }
 
 GstGpuParams *
@@ -27,7 +24,7 @@ gst_gpu_params_copy (const GstGpuParams *params)
 {
   GstGpuParams *copy = params_new (params->shader, params->values);
 
-  for (guint i = 0; i < params->shader->params->len; i++)
+  for (guint i = 0; i < params->shader->n_params; i++)
     copy->is_set[i] = params->is_set[i];
   return copy;
 }
@@ -35,7 +32,7 @@ gst_gpu_params_copy (const GstGpuParams *params)
 void
 gst_gpu_params_free (GstGpuParams *params)
 {
-  gst_gpu_shader_unref (&params->shader->public);
+  gst_gpu_shader_unref (params->shader);
   g_free (params->values);
   g_free (params->is_set);
   g_free (params);
@@ -101,8 +98,8 @@ list_names (const GstGpuParams *params, gboolean only_unset)
 {
   GString *names = g_string_new (NULL);
 
-  for (guint i = 0; i < params->shader->params->len; i++) {
-    const Param *param = SHADER_PARAM (params->shader, i);
+  for (guint i = 0; i < params->shader->n_params; i++) {
+    const Param *param = &params->shader->params[i];
     const gboolean has_value = params->is_set[i] || param->default_kind != DEFAULT_NONE;
     if (param->fact < 0 && !(only_unset && has_value))
       g_string_append_printf (names, "%s%s", names->len ? ", " : "", param->name);
@@ -119,19 +116,18 @@ gst_gpu_params_list_unset (const GstGpuParams *params)
 static gboolean
 assign (GstGpuParams *params, const gchar *name, const gchar *text, GError **error)
 {
-  const gint index = shader_find_param (params->shader, name, strlen (name));
-  if (index < 0) {
+  const Param *param = gst_gpu_shader_find_param (params->shader, name, -1);
+  if (!param) {
     g_autofree gchar *known = list_names (params, FALSE);
     return gst_gpu_invalid (
         error, "there is no parameter '%s'; it has %s", name, known ? known : "none");
   }
 
-  const Param *param = SHADER_PARAM (params->shader, index);
   g_autofree Number *values = g_new (Number, param->count);
   if (!value_parse (param, text, values, error))
     return FALSE;
   memcpy (params->values + param->first, values, param->count * sizeof *values);
-  params->is_set[index] = TRUE;
+  params->is_set[param - params->shader->params] = TRUE;
   return TRUE;
 }
 
@@ -145,7 +141,7 @@ gst_gpu_params_update (GstGpuParams *params, const gchar *text, GError **error)
     return FALSE;
   for (guint i = 0; i < pairs->len; i += 2) {
     if (!assign (changed, pairs->pdata[i], pairs->pdata[i + 1], error)) {
-      g_prefix_error (error, "%s: ", params->shader->public.label);
+      g_prefix_error (error, "%s: ", params->shader->label);
       return FALSE;
     }
   }
@@ -159,8 +155,8 @@ gst_gpu_params_update (GstGpuParams *params, const gchar *text, GError **error)
 void
 gst_gpu_params_inherit (GstGpuParams *params, const GstGpuParams *old)
 {
-  for (guint i = 0; i < old->shader->params->len; i++) {
-    const Param *param = SHADER_PARAM (old->shader, i);
+  for (guint i = 0; i < old->shader->n_params; i++) {
+    const Param *param = &old->shader->params[i];
     if (!old->is_set[i])
       continue;
     g_autoptr (GString) text = g_string_new (NULL);
@@ -174,8 +170,8 @@ gst_gpu_params_to_string (const GstGpuParams *params)
 {
   GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < params->shader->params->len; i++) {
-    const Param *param = SHADER_PARAM (params->shader, i);
+  for (guint i = 0; i < params->shader->n_params; i++) {
+    const Param *param = &params->shader->params[i];
     if (!params->is_set[i])
       continue;
     g_string_append_printf (text, "%s%s=", text->len ? "," : "", param->name);
@@ -184,47 +180,55 @@ gst_gpu_params_to_string (const GstGpuParams *params)
   return g_string_free (text, FALSE);
 }
 
-static gint
-find_scalar (const GstGpuParams *params, const gchar *name)
+GArray *
+gst_gpu_params_list_scalars (const GstGpuShader *shader)
 {
-  const gint index = shader_find_param (params->shader, name, strlen (name));
-  return index >= 0 && SHADER_PARAM (params->shader, index)->count == 1 ? index : -1;
+  GArray *scalars = g_array_new (FALSE, FALSE, sizeof (GstGpuScalarParam));
+
+  for (guint i = 0; i < shader->n_params; i++) {
+    const Param *param = &shader->params[i];
+    const Number initial = g_array_index (shader->initial, Number, param->first);
+    const GstGpuScalarParam scalar = { param->name, param->description,
+      (gdouble) value_minimum (param), (gdouble) value_maximum (param),
+      (gdouble) value_clamp (param, initial) };
+    if (param->count == 1 && param->fact < 0)
+      g_array_append_val (scalars, scalar);
+  }
+  return scalars;
 }
 
 gboolean
 gst_gpu_params_get_scalar (const GstGpuParams *params, const gchar *name, gdouble *value)
 {
-  const gint index = find_scalar (params, name);
-  if (index < 0)
+  const Param *param = gst_gpu_shader_find_param (params->shader, name, -1);
+  if (!param || param->count != 1)
     return FALSE;
-  *value = (gdouble) params->values[SHADER_PARAM (params->shader, index)->first];
+  *value = (gdouble) params->values[param->first];
   return TRUE;
 }
 
 gboolean
 gst_gpu_params_set_scalar (GstGpuParams *params, const gchar *name, gdouble value)
 {
-  const gint index = find_scalar (params, name);
-  if (index < 0)
+  const Param *param = gst_gpu_shader_find_param (params->shader, name, -1);
+  if (!param || param->count != 1)
     return FALSE;
-  const Param *param = SHADER_PARAM (params->shader, index);
-  params->values[param->first] = param_clamp (param, value);
-  params->is_set[index] = TRUE;
+  params->values[param->first] = value_clamp (param, value);
+  params->is_set[param - params->shader->params] = TRUE;
   return TRUE;
 }
 
 Number
-params_value (const GstGpuParams *params, guint index, guint component, const GstGpuStream *stream)
+params_value (
+    const GstGpuParams *params, const Param *param, guint component, const GstGpuFacts *facts)
 {
-  const Param *param = SHADER_PARAM (params->shader, index);
-
-  if (param->fact >= 0 && !params->is_set[index])
-    return stream_fact (stream, param->fact);
+  if (param->fact >= 0 && !params->is_set[param - params->shader->params])
+    return facts_get (facts, param->fact);
   return params->values[param->first + component];
 }
 
 static void
-write_block (const GstGpuParams *params, const GArray *placements, const GstGpuStream *stream,
+write_block (const GstGpuParams *params, const GArray *placements, const GstGpuFacts *facts,
     guint8 *data, gsize size)
 {
   if (size > 0)
@@ -233,7 +237,8 @@ write_block (const GstGpuParams *params, const GArray *placements, const GstGpuS
     const Placement *place = &g_array_index (placements, Placement, i);
     /* SPIR-V need not list members in the order of their offsets, which the size assumes. */
     if ((gsize) place->target + place->type.size <= size) {
-      scalar_store (place->type, params_value (params, place->param, place->component, stream),
+      scalar_store (place->type,
+          params_value (params, &params->shader->params[place->param], place->component, facts),
           data + place->target);
     }
   }
@@ -241,20 +246,18 @@ write_block (const GstGpuParams *params, const GArray *placements, const GstGpuS
 
 void
 gst_gpu_params_write_push (
-    const GstGpuParams *params, guint pass, const GstGpuStream *stream, gpointer data)
+    const GstGpuParams *params, guint pass, const GstGpuFacts *facts, gpointer data)
 {
-  const Shader *shader = params->shader;
+  const GstGpuPass *code = &params->shader->passes[pass];
 
-  write_block (params, g_array_index (shader->code, PassCode, pass).push, stream, data,
-      shader->public.passes[pass].push_size);
+  write_block (params, code->push, facts, data, code->push_size);
 }
 
 void
 gst_gpu_params_write_uniform (
-    const GstGpuParams *params, guint binding, const GstGpuStream *stream, gpointer data)
+    const GstGpuParams *params, guint binding, const GstGpuFacts *facts, gpointer data)
 {
-  const Shader *shader = params->shader;
+  const GstGpuBinding *block = &params->shader->bindings[binding];
 
-  write_block (params, shader->uniforms->pdata[binding], stream, data,
-      shader->public.bindings[binding].size);
+  write_block (params, block->placements, facts, data, block->size);
 }

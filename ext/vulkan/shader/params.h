@@ -4,10 +4,17 @@
  * Declarations that share a name share a value. Not thread-safe: lock, or work on a copy. */
 #pragma once
 
+#include "facts.h"
 #include "shader.h"
-#include "stream.h"
 
-typedef struct _GstGpuParams GstGpuParams;
+typedef struct {
+  GstGpuShader *shader;
+
+  /*< private >*/
+  /* Like GstGpuShader.initial, and a flag for each parameter. */
+  Number *values;
+  gboolean *is_set;
+} GstGpuParams;
 
 /* Starts from the shader's defaults, and keeps a reference to it. */
 GstGpuParams *gst_gpu_params_new (GstGpuShader *shader);
@@ -40,7 +47,7 @@ typedef struct {
 } GstGpuScalarParam;
 
 /* An array of GstGpuScalarParam; those that are filled in are left out. */
-GArray *gst_gpu_shader_list_scalars (const GstGpuShader *shader);
+GArray *gst_gpu_params_list_scalars (const GstGpuShader *shader);
 
 /* FALSE if there is no such scalar. Setting clamps, and rounds where the type is an integer. */
 gboolean gst_gpu_params_get_scalar (const GstGpuParams *params, const gchar *name, gdouble *value);
@@ -48,34 +55,10 @@ gboolean gst_gpu_params_set_scalar (GstGpuParams *params, const gchar *name, gdo
 
 /* Fill GstGpuPass.push_size and GstGpuBinding.size bytes. Cheap enough for every dispatch. */
 void gst_gpu_params_write_push (
-    const GstGpuParams *params, guint pass, const GstGpuStream *stream, gpointer data);
+    const GstGpuParams *params, guint pass, const GstGpuFacts *facts, gpointer data);
 void gst_gpu_params_write_uniform (
-    const GstGpuParams *params, guint binding, const GstGpuStream *stream, gpointer data);
+    const GstGpuParams *params, guint binding, const GstGpuFacts *facts, gpointer data);
 
-/* The result of a list of expressions, rounded up. With @n = 0 the shader does not say, and the
- * usual rule holds. Values past @n are 1. */
-#define GST_GPU_MAX_EXTENT 8
-typedef struct {
-  guint n;
-  guint64 v[GST_GPU_MAX_EXTENT];
-} GstGpuExtent;
-
-/* These fail where an expression comes out negative, huge or not a number. */
-
-/* //gst:output: width and height of a video frame, or the dims of an array. Reads @stream->in
- * alone, as whole frames. The element's `output-dims` wins over it. */
-gboolean gst_gpu_params_output_size (
-    const GstGpuParams *params, const GstGpuStream *stream, GstGpuExtent *size, GError **error);
-
-/* //gst:pass ... over: invocations in x, y and z, to be divided by the workgroup size. */
-gboolean gst_gpu_params_invocations (const GstGpuParams *params, guint pass,
-    const GstGpuStream *stream, GstGpuExtent *invocations, GError **error);
-
-/* //gst:temp: width and height of an image, or elements of a buffer. Default: the output's. */
-gboolean gst_gpu_params_temp_size (const GstGpuParams *params, guint temp,
-    const GstGpuStream *stream, GstGpuExtent *size, GError **error);
-
-/* The type of the array that leaves through @binding: its declared type or, with //gst:any-type,
- * the one that its expression numbers (default: the input's). Reads @stream->in alone. */
-const gchar *gst_gpu_params_output_type (
-    const GstGpuParams *params, guint binding, const GstGpuStream *stream);
+/* What the shader sees in @component of @param. */
+Number params_value (
+    const GstGpuParams *params, const Param *param, guint component, const GstGpuFacts *facts);

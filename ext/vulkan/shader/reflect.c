@@ -1,17 +1,24 @@
 #include "reflect.h"
 
+#include "../spirv/access.h"
+#include "../spirv/constants.h"
+#include "layout.h"
+
+/* Orders slots or bindings. */
+#define PLACE(slot) ((guint64) (slot).set << 32 | (slot).binding)
+
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC (spvc_context, spvc_context_destroy, NULL)
 
 static const struct {
   spvc_resource_type type;
-  GstGpuBindingKind kind;
+  VkDescriptorType kind;
 } resource_kinds[] = {
-  { SPVC_RESOURCE_TYPE_STORAGE_IMAGE, GST_GPU_BINDING_STORAGE_IMAGE },
-  { SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, GST_GPU_BINDING_SAMPLED_IMAGE },
-  { SPVC_RESOURCE_TYPE_SAMPLED_IMAGE, GST_GPU_BINDING_COMBINED_IMAGE },
-  { SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS, GST_GPU_BINDING_SAMPLER },
-  { SPVC_RESOURCE_TYPE_STORAGE_BUFFER, GST_GPU_BINDING_STORAGE_BUFFER },
-  { SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, GST_GPU_BINDING_UNIFORM_BUFFER },
+  { SPVC_RESOURCE_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE },
+  { SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE },
+  { SPVC_RESOURCE_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER },
+  { SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS, VK_DESCRIPTOR_TYPE_SAMPLER },
+  { SPVC_RESOURCE_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER },
+  { SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER },
 };
 
 #define FORMAT(spirv, vulkan) [SpvImageFormat##spirv] = VK_FORMAT_##vulkan
@@ -43,19 +50,9 @@ static const VkFormat image_formats[] = {
 /* One variable that the pass uses. */
 typedef struct {
   spvc_reflected_resource resource;
-  GstGpuBindingKind kind;
+  VkDescriptorType kind;
   GstGpuSlot slot;
 } Variable;
-
-static guint
-block_size (const Reflection *self, guint32 block)
-{
-  size_t size = 0;
-
-  spvc_compiler_get_declared_struct_size (
-      self->compiler, spvc_compiler_get_type_handle (self->compiler, block), &size);
-  return GST_ROUND_UP_4 (size);
-}
 
 static gboolean
 describe_image (const Reflection *self, spvc_type type, GstGpuBinding *binding, GError **error)
@@ -63,7 +60,7 @@ describe_image (const Reflection *self, spvc_type type, GstGpuBinding *binding, 
   const SpvDim dim = spvc_type_get_image_dimension (type);
   if (dim > SpvDim3D || spvc_type_get_image_arrayed (type) ||
       spvc_type_get_image_multisampled (type)) {
-    return shader_error (error,
+    return gst_gpu_fail (error, SHADER,
         "'%s' is a kind of image that no stream supplies; use a plain 2D image or a buffer",
         binding->name);
   }
@@ -81,7 +78,7 @@ static void
 name_binding (
     const Reflection *self, const Variable *variable, const gchar *array, GstGpuBinding *binding)
 {
-  const gboolean is_block = variable->kind >= GST_GPU_BINDING_STORAGE_BUFFER;
+  const gboolean is_block = variable->kind >= VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
   const gchar *candidates[] = { spvc_compiler_get_name (self->compiler, variable->resource.id),
     array,
     is_block ? spvc_compiler_get_name (self->compiler, variable->resource.base_type_id) : "" };
@@ -100,58 +97,84 @@ name_binding (
   binding->name = binding->names[0];
 }
 
+/* Keeps the bindings in (set, binding) order. */
+static guint
+insert_binding (GstGpuShader *shader, const GstGpuBinding *new)
+{
+  GstGpuBinding *all = shader->bindings =
+      g_renew (GstGpuBinding, shader->bindings, shader->n_bindings + 1);
+  guint at = shader->n_bindings++;
+
+  for (; at > 0 && PLACE (all[at - 1]) > PLACE (*new); at--)
+    all[at] = all[at - 1];
+  all[at] = *new;
+  for (GstGpuPass *pass = shader->passes; pass < shader->passes + shader->n_passes; pass++) {
+    for (guint i = 0; i < pass->n_slots; i++)
+      pass->slots[i].index += pass->slots[i].index >= at;
+  }
+  return at;
+}
+
+/* The binding of an earlier pass that @new stands for, or -1. */
+static gint
+find_earlier (const Reflection *self, const GstGpuBinding *new)
+{
+  for (const GstGpuPass *pass = self->shader->passes; pass < self->pass; pass++) {
+    for (guint i = 0; i < pass->n_slots; i++) {
+      const GstGpuBinding *old = &self->shader->bindings[pass->slots[i].index];
+      if (old->kind == new->kind && g_str_equal (old->name, new->name))
+        return (gint) pass->slots[i].index;
+    }
+  }
+  return -1;
+}
+
 /* Adds a binding for @variable, unless an earlier pass has. Sets its slot's index. */
 static gboolean
-add_binding (const Reflection *self, Variable *variable, guint n_earlier, GError **error)
+add_binding (const Reflection *self, Variable *variable, GError **error)
 {
-  Shader *shader = self->shader;
   const spvc_reflected_resource *resource = &variable->resource;
-  GstGpuBinding new = {
-    .kind = variable->kind, .set = variable->slot.set, .binding = variable->slot.binding, .temp = -1
-  };
+  GstGpuBinding new = { .kind = variable->kind,
+    .set = variable->slot.set,
+    .binding = variable->slot.binding,
+    .temp = -1,
+    .is_image = variable->kind != VK_DESCRIPTOR_TYPE_SAMPLER &&
+        variable->kind <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE };
   const gchar *array = "";
 
-  if (new.kind == GST_GPU_BINDING_STORAGE_BUFFER)
+  if (new.kind == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
     new.layout = layout_of_buffer (self, resource->base_type_id, &array);
   name_binding (self, variable, array, &new);
 
-  for (guint i = 0; i < n_earlier; i++) {
-    const GstGpuBinding *old = &g_array_index (shader->bindings, GstGpuBinding, i);
-    if (old->kind == new.kind && g_str_equal (old->name, new.name)) {
-      g_strfreev (new.names);
-      variable->slot.index = i;
-      return TRUE;
-    }
+  const gint earlier = find_earlier (self, &new);
+  variable->slot.index = earlier >= 0 ? (guint) earlier : insert_binding (self->shader, &new);
+  if (earlier >= 0) {
+    g_strfreev (new.names);
+    return TRUE;
   }
 
-  GArray *placements = g_array_new (FALSE, FALSE, sizeof (Placement));
-  variable->slot.index = shader->bindings->len;
-  g_array_append_val (shader->bindings, new);
-  g_ptr_array_add (shader->uniforms, placements);
-
-  GstGpuBinding *binding = &g_array_index (shader->bindings, GstGpuBinding, variable->slot.index);
+  GstGpuBinding *binding = &self->shader->bindings[variable->slot.index];
   const spvc_type type = spvc_compiler_get_type_handle (self->compiler, resource->type_id);
   if (spvc_type_get_num_array_dimensions (type) > 0) {
-    return shader_error (
-        error, "'%s' is an array of resources; declare each one by itself", binding->name);
+    return gst_gpu_fail (
+        error, SHADER, "'%s' is an array of resources; declare each one by itself", binding->name);
   }
-  if (gst_gpu_binding_is_image (binding))
+  if (binding->is_image)
     return describe_image (self, type, binding, error);
-  if (binding->kind != GST_GPU_BINDING_UNIFORM_BUFFER)
+  if (binding->kind != VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
     return TRUE;
-  binding->size = block_size (self, resource->base_type_id);
+  binding->size = GST_ROUND_UP_4 (layout_block_size (self, resource->base_type_id));
+  binding->placements = g_array_new (FALSE, FALSE, sizeof (Placement));
   return layout_declare_members (self, resource->base_type_id,
-      spvc_compiler_get_name (self->compiler, resource->id), placements, error);
+      spvc_compiler_get_name (self->compiler, resource->id), binding->placements, error);
 }
 
 static gint
 compare_variables (gconstpointer a, gconstpointer b)
 {
-  const GstGpuSlot *x = &((const Variable *) a)->slot, *y = &((const Variable *) b)->slot;
+  const guint64 x = PLACE (((const Variable *) a)->slot), y = PLACE (((const Variable *) b)->slot);
 
-  if (x->set != y->set)
-    return x->set < y->set ? -1 : 1;
-  return (x->binding > y->binding) - (x->binding < y->binding);
+  return (x > y) - (x < y);
 }
 
 static GArray *
@@ -166,7 +189,7 @@ list_variables (const Reflection *self, spvc_resources resources)
     spvc_resources_get_resource_list_for_type (resources, resource_kinds[k].type, &list, &count);
     for (size_t i = 0; i < count; i++) {
       const guint32 id = list[i].id;
-      const gboolean has_contents = resource_kinds[k].kind != GST_GPU_BINDING_SAMPLER;
+      const gboolean has_contents = resource_kinds[k].kind != VK_DESCRIPTOR_TYPE_SAMPLER;
       const Variable variable = { list[i], resource_kinds[k].kind,
         {
             .set = spvc_compiler_get_decoration (self->compiler, id, SpvDecorationDescriptorSet),
@@ -192,26 +215,23 @@ separate_kinds (const Reflection *self, GArray *variables)
   for (guint i = 0; i < variables->len; i++)
     next_free = MAX (next_free, all[i].slot.binding + 1);
   for (guint i = 1, first = 0; i < variables->len; i++) {
-    unsigned word;
+    guint32 *number = module_decoration (self->module, all[i].resource.id, SpvDecorationBinding);
     if (compare_variables (&all[first], &all[i]) != 0) {
       first = i;
-    } else if (all[i].kind != all[first].kind &&
-        spvc_compiler_get_binary_offset_for_decoration (
-            self->compiler, all[i].resource.id, SpvDecorationBinding, &word)) {
+    } else if (all[i].kind != all[first].kind && number) {
       all[i].slot.binding = next_free++;
-      g_array_index (self->code->words, guint32, word) = all[i].slot.binding;
+      *number = all[i].slot.binding;
     }
   }
   g_array_sort (variables, compare_variables);
 }
 
 static gboolean
-reflect_bindings (
-    const Reflection *self, spvc_resources resources, GstGpuPass *pass, GError **error)
+reflect_bindings (const Reflection *self, spvc_resources resources, GError **error)
 {
   g_autoptr (GArray) variables = list_variables (self, resources);
   Variable *all = (Variable *) variables->data;
-  const guint n_earlier = self->shader->bindings->len;
+  GstGpuPass *pass = self->pass;
 
   if (!self->shader->wgsl)
     separate_kinds (self, variables);
@@ -219,13 +239,13 @@ reflect_bindings (
   for (guint i = 0; i < variables->len; i++) {
     /* Declarations that share a number are views of one resource. */
     if (i == 0 || compare_variables (&all[i - 1], &all[i]) != 0) {
-      if (!add_binding (self, &all[i], n_earlier, error))
+      if (!add_binding (self, &all[i], error))
         return FALSE;
       pass->slots[pass->n_slots++] = all[i].slot;
     }
 
     GstGpuSlot *slot = &pass->slots[pass->n_slots - 1];
-    GstGpuBinding *binding = &g_array_index (self->shader->bindings, GstGpuBinding, slot->index);
+    GstGpuBinding *binding = &self->shader->bindings[slot->index];
     binding->reads |= slot->reads |= all[i].slot.reads;
     binding->writes |= slot->writes |= all[i].slot.writes;
   }
@@ -234,8 +254,7 @@ reflect_bindings (
 
 /* Push constants, and blocks that are not used: `params` may still name their members. */
 static gboolean
-reflect_other_blocks (
-    const Reflection *self, spvc_resources resources, GstGpuPass *pass, GError **error)
+reflect_other_blocks (const Reflection *self, spvc_resources resources, GError **error)
 {
   const spvc_resource_type types[] = { SPVC_RESOURCE_TYPE_PUSH_CONSTANT,
     SPVC_RESOURCE_TYPE_UNIFORM_BUFFER };
@@ -251,10 +270,10 @@ reflect_other_blocks (
       if (is_used && types[k] == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER)
         continue;
       if (is_used)
-        pass->push_size = block_size (self, list[i].base_type_id);
+        self->pass->push_size = GST_ROUND_UP_4 (layout_block_size (self, list[i].base_type_id));
       if (!layout_declare_members (self, list[i].base_type_id,
               spvc_compiler_get_name (self->compiler, list[i].id),
-              is_used ? self->code->push : unused, error))
+              is_used ? self->pass->push : unused, error))
         return FALSE;
     }
   }
@@ -268,7 +287,7 @@ name_constant (
   guint32 workgroup[3];
   gint axis = -1;
 
-  module_workgroup_constants (self->module, workgroup);
+  constants_find_workgroup (self->module, workgroup);
   for (size_t i = 0; i < count; i++) {
     if (list[i].constant_id != spec_id)
       continue;
@@ -290,38 +309,42 @@ reflect_constants (const Reflection *self, GError **error)
 
   spvc_compiler_get_specialization_constants (self->compiler, &list, &count);
   for (size_t i = 0; i < count; i++) {
-    const Instruction *constant = module_find (self->module, list[i].id);
-    const Number initial = module_constant_value (self->module, constant);
+    const Scalar type =
+        constants_scalar_type (self->module, module_find (self->module, list[i].id)->type);
+    const Number initial = constants_get (self->module, list[i].id);
     g_autofree gchar *name = name_constant (self, list, count, list[i].constant_id);
-    if (!shader_declare_constant (self->shader, self->code, name,
-            module_constant_type (self->module, constant), list[i].constant_id, &initial, error))
+    if (!shader_declare_constant (
+            self->shader, self->pass, name, type, list[i].constant_id, &initial, error))
       return FALSE;
   }
   return TRUE;
 }
 
 gboolean
-reflect_pass (Shader *shader, PassCode *code, GstGpuPass *pass, GError **error)
+reflect_pass (GstGpuShader *shader, GstGpuPass *pass, GError **error)
 {
-  g_autoptr (Module) module = module_new (code->words);
-  g_autofree guint8 *access = module_find_access (module, code->entry_point);
+  g_autoptr (Module) module = module_new (pass->spirv);
+  g_autofree guint8 *access = access_find (module, pass->entry_point);
   g_auto (spvc_context) context = NULL;
-  Reflection self = { .shader = shader, .code = code, .module = module, .access = access };
+  Reflection self = { .shader = shader, .pass = pass, .module = module, .access = access };
   spvc_parsed_ir ir;
   spvc_resources resources;
 
   if (spvc_context_create (&context) != SPVC_SUCCESS)
-    return shader_error (error, "SPIRV-Cross does not start");
-  if (spvc_context_parse_spirv (
-          context, (const SpvId *) code->words->data, code->words->len, &ir) ||
+    return gst_gpu_fail (error, SHADER, "SPIRV-Cross does not start");
+  if (spvc_context_parse_spirv (context, module->words, module->size / 4, &ir) ||
       spvc_context_create_compiler (
           context, SPVC_BACKEND_NONE, ir, SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &self.compiler) ||
       spvc_compiler_set_entry_point (
-          self.compiler, code->entry_point, SpvExecutionModelGLCompute) ||
+          self.compiler, pass->entry_point, SpvExecutionModelGLCompute) ||
       spvc_compiler_create_shader_resources (self.compiler, &resources))
-    return shader_error (
-        error, "cannot be reflected: %s", spvc_context_get_last_error_string (context));
+    return gst_gpu_fail (
+        error, SHADER, "cannot be reflected: %s", spvc_context_get_last_error_string (context));
 
-  return reflect_bindings (&self, resources, pass, error) &&
-      reflect_other_blocks (&self, resources, pass, error) && reflect_constants (&self, error);
+  if (!reflect_bindings (&self, resources, error))
+    return FALSE;
+  /* Bindings may have new numbers. */
+  g_bytes_unref (pass->spirv);
+  pass->spirv = g_bytes_new (module->words, module->size);
+  return reflect_other_blocks (&self, resources, error) && reflect_constants (&self, error);
 }

@@ -1,37 +1,12 @@
 /* A compute shader, compiled and described. Nothing in this folder touches a GPU.
  *
- * A shader is GLSL, WGSL or SPIR-V. It may say more about itself in comment lines, none of which
- * is required. EXPR is arithmetic over its parameters and the facts in stream.h.
- *
- *   //gst:about TEXT                       one line for listings
- *   //gst:param NAME = VALUE -- TEXT       a default and a description
- *   //gst:param NAME = a of a|b|c -- TEXT  an integer that is set by name
- *   //gst:planes rgb|each                  what planes=auto means for this shader
- *   //gst:bind TEXT                        a default for `bind`
- *   //gst:pass ENTRY [over EXPR, ...]      one dispatch, with its number of invocations
- *   //gst:temp NAME[/NAME] [EXPR, ...]     an image or buffer that passes hand to each other
- *   //gst:output EXPR, ...                 width and height of video, or dims of an array
- *   //gst:overwrites                       a pass fills whatever it writes without reading
- *   //gst:stretches                        the whole picture fills an output of any size
- *   //gst:caps FIELD=VALUE, ...            output fields to prefer, such as format or colorimetry
- *   //gst:any-type NAME [= EXPR]           a buffer of words that holds any array type
- *
  * A shader is immutable once loaded, so any thread may use it. */
 #pragma once
 
-#include "watch.h"
+#include "directives.h"
+#include "value.h"
 
-#include <gst/gpubridge/gstgpuerror.h>
-#include <vulkan/vulkan_core.h>
-
-typedef enum {
-  GST_GPU_BINDING_STORAGE_IMAGE,
-  GST_GPU_BINDING_SAMPLED_IMAGE,
-  GST_GPU_BINDING_COMBINED_IMAGE,
-  GST_GPU_BINDING_SAMPLER,
-  GST_GPU_BINDING_STORAGE_BUFFER,
-  GST_GPU_BINDING_UNIFORM_BUFFER,
-} GstGpuBindingKind;
+#include <gst/gpubridge/internal/common.h>
 
 /* A storage buffer seen as an array. A block that ends in a runtime array, or whose one member is
  * an array, is that array. Any other block is a single element. */
@@ -50,13 +25,23 @@ typedef struct {
   guint64 length;
 } GstGpuBufferLayout;
 
+/* Where one number of a parameter goes. */
+typedef struct {
+  guint param;
+  guint component;
+  Scalar type;
+  /* A byte offset, a SpecId or the index of an override. */
+  guint target;
+} Placement;
+
 /* A resource that at least one pass uses. */
 typedef struct {
   /* The best name for messages, and every name that `bind` should accept (NULL-terminated): a
    * buffer has those of its variable, its block and its array. */
   gchar *name;
   gchar **names;
-  GstGpuBindingKind kind;
+  VkDescriptorType kind;
+  gboolean is_image;
   /* Where the first pass that uses it has it. Use GstGpuSlot for descriptors. */
   guint set;
   guint binding;
@@ -76,8 +61,9 @@ typedef struct {
   GstGpuBufferLayout layout;
   gboolean any_type;
 
-  /* Uniform buffers: bytes. All their members are parameters. */
+  /* Uniform buffers: bytes. All their members are parameters, each with a Placement. */
   guint size;
+  GArray *placements;
 } GstGpuBinding;
 
 /* One pass's use of a binding. */
@@ -100,16 +86,26 @@ typedef struct {
   guint push_size;
   /* Its number of invocations depends on time or frame. */
   gboolean varies;
+
+  /*< private >*/
+  /* NULL without a //gst:pass line. */
+  const Directive *directive;
+  /* The code with its own defaults. */
+  GBytes *spirv;
+  const gchar *entry_point;
+  /* Of Placement. */
+  GArray *push;
+  GArray *constants;
 } GstGpuPass;
 
 typedef struct {
   /* The path, "code" or "builtin NAME", as messages should name it. */
   gchar *label;
   /* From //gst:about, //gst:planes, //gst:bind and //gst:caps; NULL where absent. */
-  gchar *about;
-  gchar *planes;
-  gchar *bind;
-  gchar *caps;
+  const gchar *about;
+  const gchar *planes;
+  const gchar *bind;
+  const gchar *caps;
   /* From //gst:overwrites: an output or temporary needs no zeroing, unless the first pass that
    * uses it reads it. */
   gboolean overwrites;
@@ -124,23 +120,20 @@ typedef struct {
   GstGpuPass *passes;
   guint n_passes;
   /* A temporary image has the format that its storage binding declares, else that of the output
-   * plane. A temporary buffer starts each run zeroed. Sizes: gst_gpu_params_temp_size(). */
+   * plane. A temporary buffer starts each run zeroed. Sizes: gst_gpu_expr_temp_size(). */
   guint n_temps;
+
+  /*< private >*/
+  Directives directives;
+  Param *params;
+  guint n_params;
+  /* The Number that each component of each parameter starts with. */
+  GArray *initial;
+  /* Parsed WGSL, which is compiled again for each value of an override. */
+  gpointer wgsl;
+  GDestroyNotify free_wgsl;
 } GstGpuShader;
 
-/* Exactly one of @location, @code and @builtin must be set; an empty string counts as unset. */
-typedef struct {
-  const gchar *location;
-  const gchar *code;
-  const gchar *builtin;
-  /* Runs this entry point alone. NULL: the shader's passes, else its only entry point or "main". */
-  const gchar *entry_point;
-  /* If set, gets each file before it is read, so that no save is missed even if loading fails. */
-  GstGpuWatch *watch;
-} GstGpuShaderSource;
-
-/* Reads, compiles, validates and reflects. Errors name the file, the line and the cause. */
-GstGpuShader *gst_gpu_shader_load (const GstGpuShaderSource *where, GError **error);
 GstGpuShader *gst_gpu_shader_ref (GstGpuShader *shader);
 void gst_gpu_shader_unref (GstGpuShader *shader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuShader, gst_gpu_shader_unref)
@@ -148,20 +141,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuShader, gst_gpu_shader_unref)
 /* The index of the binding that answers to @name, or -1. */
 gint gst_gpu_shader_find_binding (const GstGpuShader *shader, const gchar *name);
 
-/* Whether the code declares the parameter @name, such as "gst_type". */
-gboolean gst_gpu_shader_has_param (const GstGpuShader *shader, const gchar *name);
-
 /* For errors: "src (binding 0, storage image, read), dst (binding 1, storage image, written)". */
 gchar *gst_gpu_shader_describe_bindings (const GstGpuShader *shader);
 
-VkDescriptorType gst_gpu_binding_descriptor_type (const GstGpuBinding *binding);
+/* Sets @error to the shader's name, the message and a list of the bindings. Returns FALSE. */
+gboolean gst_gpu_shader_mismatch (
+    const GstGpuShader *shader, GError **error, const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
-static inline gboolean
-gst_gpu_binding_is_image (const GstGpuBinding *binding)
-{
-  return binding->kind <= GST_GPU_BINDING_COMBINED_IMAGE;
-}
+/* The parameter whose name is the first @length bytes of @name, or all of it for -1; else NULL. */
+Param *gst_gpu_shader_find_param (const GstGpuShader *shader, const gchar *name, gssize length);
 
-/* The built-ins with their parameters and defaults, a line each, for a property's description.
- * Compiles nothing. */
-gchar *gst_gpu_shader_describe_builtins (void);
+/* The rest is for building a shader. */
+GstGpuShader *shader_new (const gchar *label);
+/* The index of the parameter @name, which is added if it is new, or -1. */
+gint shader_declare_param (
+    GstGpuShader *shader, const gchar *name, Scalar type, guint count, GError **error);
+/* Declares a specialisation constant or override. @initial is NULL without a default. */
+gboolean shader_declare_constant (GstGpuShader *shader, GstGpuPass *pass, const gchar *name,
+    Scalar type, guint target, const Number *initial, GError **error);

@@ -1,6 +1,11 @@
-#include "module.h"
+#include "source.h"
 
-#include <string.h>
+#include "../spirv/module.h"
+#include "builtins.h"
+#include "lex.h"
+
+#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/text.h>
 
 void
 source_free (Source *source)
@@ -9,35 +14,27 @@ source_free (Source *source)
   g_free (source->path);
   g_free (source->text);
   g_free (source->bare);
-  g_clear_pointer (&source->words, g_array_unref);
-  g_ptr_array_unref (source->files);
+  g_bytes_unref (source->spirv);
   g_free (source);
 }
 
 static GBytes *
-read_and_remember (Source *source, const gchar *path, GError **error)
+read_file (Source *source, const gchar *path, GError **error)
 {
-  if (!g_ptr_array_find_with_equal_func (source->files, path, g_str_equal, NULL))
-    g_ptr_array_add (source->files, g_strdup (path));
+  if (source->is_builtin)
+    return builtins_read (path, error);
   if (source->watch)
     gst_gpu_watch_add (source->watch, path);
-  return text_read_file (path, MAX_SHADER_SIZE, error);
+  return gst_gpu_text_read_file (path, MAX_SHADER_SIZE, error);
 }
 
 gchar *
 source_read_include (Source *source, const gchar *path, GError **error)
 {
-  if (source->is_builtin) {
-    g_autofree gchar *name = g_path_get_basename (path);
-    const BuiltinFile *file = builtin_find_file (name);
-    if (file)
-      return g_strdup (file->text);
-  }
-
-  g_autoptr (GBytes) bytes = read_and_remember (source, path, error);
+  g_autoptr (GBytes) bytes = read_file (source, path, error);
   if (!bytes)
     return NULL;
-  gchar *text = text_decode (bytes);
+  gchar *text = gst_gpu_text_decode (bytes);
   if (!text)
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, "%s: is not a text file", path);
   return text;
@@ -66,28 +63,29 @@ detect_language (const Source *source)
 static gboolean
 take_bytes (Source *source, GBytes *bytes, GError **error)
 {
-  if (spirv_has_magic (bytes)) {
+  if (module_has_magic (bytes)) {
     source->language = LANGUAGE_SPIRV;
-    source->words = spirv_from_bytes (bytes, source->label, error);
-    return source->words != NULL;
+    source->spirv = module_read (bytes, source->label, error);
+    return source->spirv != NULL;
   }
 
-  source->text = text_decode (bytes);
+  source->text = gst_gpu_text_decode (bytes);
   if (!source->text) {
-    return shader_error (error, "%s: is neither text (GLSL, WGSL) nor SPIR-V", source->label);
+    return gst_gpu_fail (
+        error, SHADER, "%s: is neither text (GLSL, WGSL) nor SPIR-V", source->label);
   }
   if (g_regex_match_simple ("^[ \\t]*//!HOOK[ \\t]", source->text, G_REGEX_MULTILINE, 0)) {
-    return shader_error (error,
+    return gst_gpu_fail (error, SHADER,
         "%s: is an mpv user shader (//!HOOK); run it with the vulkanplacebo element",
         source->label);
   }
 
-  source->bare = text_blank_comments (source->text);
+  source->bare = lex_blank_comments (source->text);
   if (source->bare[strspn (source->bare, " \t\n")] == '\0')
-    return shader_error (error, "%s: is empty", source->label);
+    return gst_gpu_fail (error, SHADER, "%s: is empty", source->label);
   source->language = detect_language (source);
   if (has_extension (source->path, "spv") && !strchr (source->bare, '{')) {
-    return shader_error (error,
+    return gst_gpu_fail (error, SHADER,
         "%s: is not a SPIR-V binary: it does not start with the magic number", source->label);
   }
   return TRUE;
@@ -100,32 +98,29 @@ is_set (const gchar *text)
 }
 
 static GBytes *
-find_bytes (Source *source, const GstGpuShaderSource *where, GError **error)
+find_bytes (Source *source, const GstGpuShaderOrigin *origin, GError **error)
 {
-  if (is_set (where->location)) {
-    source->label = g_filename_display_name (where->location);
-    source->path = g_strdup (where->location);
-    return read_and_remember (source, where->location, error);
+  if (is_set (origin->location)) {
+    source->label = g_filename_display_name (origin->location);
+    source->path = g_strdup (origin->location);
+    return read_file (source, origin->location, error);
   }
-  if (is_set (where->code)) {
+  if (is_set (origin->code)) {
     source->label = g_strdup ("code");
     source->path = g_strdup ("code");
-    return g_bytes_new_static (where->code, strlen (where->code));
+    return g_bytes_new_static (origin->code, strlen (origin->code));
   }
 
-  const BuiltinFile *file = builtin_find (where->builtin, error);
-  if (!file)
-    return NULL;
-  source->label = g_strconcat ("builtin ", where->builtin, NULL);
-  source->path = g_strdup (file->file_name);
+  source->label = g_strconcat ("builtin ", origin->builtin, NULL);
+  source->path = builtins_find (origin->builtin, error);
   source->is_builtin = TRUE;
-  return g_bytes_new_static (file->text, strlen (file->text));
+  return source->path ? read_file (source, source->path, error) : NULL;
 }
 
 Source *
-source_open (const GstGpuShaderSource *where, GError **error)
+source_open (const GstGpuShaderOrigin *origin, GError **error)
 {
-  const gint n_set = is_set (where->location) + is_set (where->code) + is_set (where->builtin);
+  const gint n_set = is_set (origin->location) + is_set (origin->code) + is_set (origin->builtin);
   if (n_set != 1) {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
         "%s: set one of the properties location, code and builtin",
@@ -134,8 +129,7 @@ source_open (const GstGpuShaderSource *where, GError **error)
   }
 
   g_autoptr (Source) source = g_new0 (Source, 1);
-  source->files = g_ptr_array_new_with_free_func (g_free);
-  source->watch = where->watch;
-  g_autoptr (GBytes) bytes = find_bytes (source, where, error);
+  source->watch = origin->watch;
+  g_autoptr (GBytes) bytes = find_bytes (source, origin, error);
   return bytes && take_bytes (source, bytes, error) ? g_steal_pointer (&source) : NULL;
 }

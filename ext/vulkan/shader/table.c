@@ -1,9 +1,9 @@
 #include "table.h"
 
 #include "cube.h"
-#include "private.h"
 
 #include <gst/gpubridge/internal/npy.h>
+#include <gst/gpubridge/internal/util/text.h>
 #include <stdio.h>
 
 /* A 3D table of the largest size that the format allows, with ten decimals. */
@@ -25,11 +25,11 @@ is_npy (const gchar *path)
 static GBytes *
 load_cube (const gchar *path, GstGpuArrayInfo *info, GError **error)
 {
-  g_autoptr (GBytes) bytes = text_read_file (path, MAX_CUBE_SIZE, error);
+  g_autoptr (GBytes) bytes = gst_gpu_text_read_file (path, MAX_CUBE_SIZE, error);
   if (!bytes)
     return NULL;
 
-  g_autofree gchar *text = text_decode (bytes);
+  g_autofree gchar *text = gst_gpu_text_decode (bytes);
   if (!text) {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
         "%s: is neither a NumPy array (.npy) nor a colour table (.cube)", path);
@@ -47,7 +47,7 @@ load_cube (const gchar *path, GstGpuArrayInfo *info, GError **error)
 static GBytes *
 load_npy (const gchar *path, GstGpuArrayInfo *info, GError **error)
 {
-  if (!text_file_exceeds (path, G_MAXUINT32))
+  if (!gst_gpu_text_file_exceeds (path, G_MAXUINT32))
     return gst_gpu_npy_load (path, info, error);
   g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
       "%s: is larger than 4 GiB, which no GPU binds; stream it through arrayparse", path);

@@ -1,12 +1,7 @@
 /* The contents of a `file:` input, to be bound as a storage buffer.
  *
  * A .npy file gives its array, row-major and in the host's byte order. A .cube file gives float32
- * values in rows of three:
- *
- *   row 0        entries of the 1D table, entries along an edge of the 3D table, 0
- *   rows 1, 2    the 1D table's domain: minimum, maximum
- *   rows 3, 4    the 3D table's domain
- *   then         the 1D table, then the 3D table with red changing fastest; either may be empty */
+ * values in rows of three, which docs/shaders.md describes. */
 #pragma once
 
 #include <gst/gpubridge/gstgpuarrayinfo.h>

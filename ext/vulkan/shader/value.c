@@ -1,111 +1,26 @@
-/* The values of parameters, as text and as bytes. */
-#include "private.h"
+#include "value.h"
 
 #include <errno.h>
-#include <gst/gpubridge/internal/arrayinfo.h>
+#include <gst/gpubridge/internal/common.h>
 #include <math.h>
-#include <string.h>
 
-#define HALF_MAX 65504
-#define HALF_INFINITY 0x7c00
-#define HALF_SIGN 0x8000
-
-void
-param_range (const Param *param, Number *minimum, Number *maximum)
+Number
+value_maximum (const Param *param)
 {
-  const gint bits = 8 * param->type.size;
-
-  *minimum = 0;
-  if (param->choices) {
-    *maximum = g_strv_length (param->choices) - 1;
-  } else if (param->type.kind == 'b') {
-    *maximum = 1;
-  } else if (param->type.kind == 'u') {
-    *maximum = ldexpl (1, bits) - 1;
-  } else if (param->type.kind == 'i') {
-    *minimum = -ldexpl (1, bits - 1);
-    *maximum = -*minimum - 1;
-  } else {
-    *maximum = bits == 16 ? HALF_MAX : bits == 32 ? G_MAXFLOAT : G_MAXDOUBLE;
-    *minimum = -*maximum;
-  }
+  return param->choices ? g_strv_length (param->choices) - 1 : scalar_maximum (param->type);
 }
 
 Number
-param_clamp (const Param *param, Number value)
+value_minimum (const Param *param)
 {
-  Number minimum, maximum;
-
-  param_range (param, &minimum, &maximum);
-  if (isnan (value))
-    return 0;
-  return CLAMP (
-      param->type.kind == 'f' && !param->choices ? value : roundl (value), minimum, maximum);
+  return param->choices ? 0 : scalar_minimum (param->type);
 }
 
 Number
-scalar_clamp (Scalar type, Number value)
+value_clamp (const Param *param, Number value)
 {
-  return param_clamp (&(Param) { .type = type }, value);
-}
-
-/* @value is in range. Below the smallest normal, the exponent stays put. */
-static guint16
-to_half (gdouble value)
-{
-  const gint exponent = MAX (value == 0 ? -14 : ilogb (value), -14);
-  const gint steps = (gint) nearbyint (ldexp (fabs (value), 10 - exponent));
-
-  return (signbit (value) ? HALF_SIGN : 0) + ((exponent + 14) << 10) + steps;
-}
-
-static gdouble
-from_half (guint16 bits)
-{
-  const gint exponent = (bits & HALF_INFINITY) >> 10;
-  const gint steps = (bits & 0x3ff) | (exponent ? 0x400 : 0);
-
-  return ldexp (bits & HALF_SIGN ? -steps : steps, MAX (exponent, 1) - 25);
-}
-
-/* Its members overlap as they should on little-endian hosts, which all GPU hosts are. */
-typedef union {
-  guint64 bits;
-  gfloat f32;
-  gdouble f64;
-} Bytes;
-
-G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
-
-void
-scalar_store (Scalar type, Number value, gpointer data)
-{
-  Bytes bytes;
-
-  value = scalar_clamp (type, value);
-  if (type.kind != 'f')
-    bytes.bits = value < 0 ? (guint64) (gint64) value : (guint64) value;
-  else if (type.size == 2)
-    bytes.bits = to_half ((gdouble) value);
-  else if (type.size == 4)
-    bytes.f32 = (gfloat) value;
-  else
-    bytes.f64 = (gdouble) value;
-  memcpy (data, &bytes, type.size);
-}
-
-Number
-scalar_load (Scalar type, gconstpointer data)
-{
-  const gint spare_bits = 64 - 8 * type.size;
-  Bytes bytes = { 0 };
-
-  memcpy (&bytes, data, type.size);
-  if (type.kind == 'f')
-    return type.size == 2 ? from_half (bytes.bits) : type.size == 4 ? bytes.f32 : bytes.f64;
-  if (type.kind == 'i')
-    return (gint64) (bytes.bits << spare_bits) >> spare_bits;
-  return bytes.bits;
+  value = scalar_clamp (param->type, value);
+  return param->choices ? CLAMP (roundl (value), 0, value_maximum (param)) : value;
 }
 
 static gboolean
@@ -136,7 +51,7 @@ parse_number (const gchar *word, Number *value)
 static gboolean
 parse_word (const Param *param, const gchar *word, Number *value, GError **error)
 {
-  Number minimum, maximum;
+  const Number minimum = value_minimum (param), maximum = value_maximum (param);
 
   for (guint i = 0; param->choices && param->choices[i]; i++) {
     if (g_str_equal (param->choices[i], word)) {
@@ -151,8 +66,7 @@ parse_word (const Param *param, const gchar *word, Number *value, GError **error
 
   if (!parse_number (word, value))
     return gst_gpu_invalid (error, "%s must be a number, not '%s'", param->name, word);
-  param_range (param, &minimum, &maximum);
-  if (param->type.kind != 'f' && *value != param_clamp (param, *value)) {
+  if (param->type.kind != 'f' && *value != value_clamp (param, *value)) {
     return gst_gpu_invalid (error, "%s must be a whole number from %.0Lf to %.0Lf, not %s",
         param->name, minimum, maximum, word);
   }

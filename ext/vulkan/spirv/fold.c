@@ -1,6 +1,6 @@
 #include "fold.h"
 
-#include "inspect.h"
+#include "writer.h"
 
 /* A built-in input that the new code reads. */
 typedef struct {
@@ -12,8 +12,7 @@ typedef struct {
 
 typedef struct {
   const Module *module;
-  GArray *out;
-  guint32 next_id;
+  Writer out;
 
   /* The types of the first built-in that needs changing: an integer and three of them. */
   guint32 scalar;
@@ -28,49 +27,29 @@ typedef struct {
   guint32 size[3];
 } Folder;
 
-#define EMIT(self, opcode, ...) \
-  emit (self, opcode, (guint32[]) { __VA_ARGS__ }, G_N_ELEMENTS (((guint32[]) { __VA_ARGS__ })))
-
-static void
-emit (Folder *self, SpvOp opcode, const guint32 *operands, guint n_operands)
-{
-  const guint32 first = (n_operands + 1) << SpvWordCountShift | opcode;
-
-  g_array_append_val (self->out, first);
-  g_array_append_vals (self->out, operands, n_operands);
-}
-
-static guint32
-binary (Folder *self, SpvOp opcode, guint32 type, guint32 a, guint32 b)
-{
-  EMIT (self, opcode, type, self->next_id, a, b);
-  return self->next_id++;
-}
+#define BINARY(...) writer_binary (&self->out, __VA_ARGS__)
 
 static guint32
 vector_of (Folder *self, guint32 x, guint32 y, guint32 z)
 {
-  EMIT (self, SpvOpCompositeConstruct, self->vector, self->next_id, x, y, z);
-  return self->next_id++;
+  WRITER_ADD (&self->out, SpvOpCompositeConstruct, self->vector, self->out.next_id, x, y, z);
+  return self->out.next_id++;
 }
 
 /* As our own vector type, since a shader may declare a built-in signed or unsigned. */
 static guint32
 load (Folder *self, guint32 variable, guint32 type)
 {
-  const guint32 loaded = self->next_id++;
+  const guint32 loaded = writer_unary (&self->out, SpvOpLoad, type, variable);
 
-  EMIT (self, SpvOpLoad, type, loaded, variable);
-  if (type == self->vector)
-    return loaded;
-  EMIT (self, SpvOpBitcast, self->vector, self->next_id, loaded);
-  return self->next_id++;
+  return type == self->vector ? loaded
+                              : writer_unary (&self->out, SpvOpBitcast, self->vector, loaded);
 }
 
 static guint32
 component (Folder *self, guint32 vector, guint index)
 {
-  return binary (self, SpvOpCompositeExtract, self->scalar, vector, index);
+  return BINARY (SpvOpCompositeExtract, self->scalar, vector, index);
 }
 
 /* Which of the three built-ins @id is the variable of, or SpvBuiltInMax. */
@@ -78,13 +57,14 @@ static SpvBuiltIn
 builtin_of (const Module *module, guint32 id)
 {
   const Instruction *variable = module_find (module, id);
-  guint32 builtin;
+  const gboolean is_input =
+      variable->opcode == SpvOpVariable && variable->words[3] == SpvStorageClassInput;
+  const guint32 *builtin = is_input ? module_decoration (module, id, SpvDecorationBuiltIn) : NULL;
 
-  if (variable->opcode == SpvOpVariable && variable->words[3] == SpvStorageClassInput &&
-      module_decoration (module, id, SpvDecorationBuiltIn, &builtin) &&
-      (builtin == SpvBuiltInWorkgroupId || builtin == SpvBuiltInNumWorkgroups ||
-          builtin == SpvBuiltInGlobalInvocationId))
-    return builtin;
+  if (builtin &&
+      (*builtin == SpvBuiltInWorkgroupId || *builtin == SpvBuiltInNumWorkgroups ||
+          *builtin == SpvBuiltInGlobalInvocationId))
+    return *builtin;
   return SpvBuiltInMax;
 }
 
@@ -95,13 +75,12 @@ total_groups (Folder *self, guint32 group)
   const guint32 count = load (self, self->count.variable, self->count.type);
 
   /* The rows are the first dispatch's count and the second one's base. */
-  const guint32 is_first = binary (self, SpvOpSDiv, type, component (self, count, 0), self->width);
+  const guint32 is_first = BINARY (SpvOpSDiv, type, component (self, count, 0), self->width);
   const guint32 y = component (self, group, 1);
-  const guint32 above = binary (self, SpvOpISub, type, component (self, count, 1), y);
-  const guint32 rows =
-      binary (self, SpvOpIAdd, type, y, binary (self, SpvOpIMul, type, is_first, above));
-  const guint32 in_rows = binary (self, SpvOpIMul, type, rows, self->width);
-  return binary (self, SpvOpIAdd, type, in_rows, component (self, group, 2));
+  const guint32 above = BINARY (SpvOpISub, type, component (self, count, 1), y);
+  const guint32 rows = BINARY (SpvOpIAdd, type, y, BINARY (SpvOpIMul, type, is_first, above));
+  const guint32 in_rows = BINARY (SpvOpIMul, type, rows, self->width);
+  return BINARY (SpvOpIAdd, type, in_rows, component (self, group, 2));
 }
 
 /* What the built-in in @variable would be in one long row. */
@@ -112,19 +91,18 @@ unfolded (Folder *self, guint32 variable, SpvBuiltIn builtin)
   if (builtin == SpvBuiltInNumWorkgroups)
     return vector_of (self, total_groups (self, group), self->one, self->one);
 
-  const guint32 before =
-      binary (self, SpvOpIMul, self->scalar, component (self, group, 1), self->width);
-  const guint32 x = binary (self, SpvOpIAdd, self->scalar, before, component (self, group, 0));
+  const guint32 before = BINARY (SpvOpIMul, self->scalar, component (self, group, 1), self->width);
+  const guint32 x = BINARY (SpvOpIAdd, self->scalar, before, component (self, group, 0));
   const guint32 wanted = vector_of (self, x, self->zero, self->zero);
   if (builtin == SpvBuiltInWorkgroupId)
     return wanted;
 
   const guint32 size = vector_of (self, self->size[0], self->size[1], self->size[2]);
-  const guint32 groups = binary (self, SpvOpISub, self->vector, wanted, group);
-  const guint32 shift = binary (self, SpvOpIMul, self->vector, groups, size);
+  const guint32 groups = BINARY (SpvOpISub, self->vector, wanted, group);
+  const guint32 shift = BINARY (SpvOpIMul, self->vector, groups, size);
   const Instruction *type = module_pointee (self->module, module_find (self->module, variable));
   const guint32 real = load (self, variable, type->result);
-  return binary (self, SpvOpIAdd, self->vector, real, shift);
+  return BINARY (SpvOpIAdd, self->vector, real, shift);
 }
 
 /* FALSE if @instruction is not a load of one of the built-ins, or of a component. */
@@ -134,21 +112,21 @@ replace_load (Folder *self, const Instruction *instruction)
   if (instruction->opcode != SpvOpLoad)
     return FALSE;
 
-  const Instruction *source = module_find (self->module, instruction->words[3]);
+  const Instruction *base = module_find (self->module, instruction->words[3]);
   guint32 index = 0;
-  while (is_access_chain (source) || source->opcode == SpvOpCopyObject) {
-    if (source->n_words > 4)
-      index = source->words[4];
-    source = module_find (self->module, source->words[3]);
+  while (module_is_access_chain (base) || base->opcode == SpvOpCopyObject) {
+    if (base->n_words > 4)
+      index = base->words[4];
+    base = module_find (self->module, base->words[3]);
   }
-  const SpvBuiltIn builtin = builtin_of (self->module, source->result);
+  const SpvBuiltIn builtin = builtin_of (self->module, base->result);
   if (builtin == SpvBuiltInMax)
     return FALSE;
 
-  guint32 value = unfolded (self, source->result, builtin);
+  guint32 value = unfolded (self, base->result, builtin);
   if (index)
-    value = binary (self, SpvOpVectorExtractDynamic, self->scalar, value, index);
-  EMIT (self,
+    value = BINARY (SpvOpVectorExtractDynamic, self->scalar, value, index);
+  WRITER_ADD (&self->out,
       instruction->type == (index ? self->scalar : self->vector) ? SpvOpCopyObject : SpvOpBitcast,
       instruction->type, instruction->result, value);
   return TRUE;
@@ -159,48 +137,43 @@ static void
 add_entry_point (Folder *self, const Instruction *instruction)
 {
   const guint name_words = strlen ((const gchar *) (instruction->words + 3)) / 4 + 1;
-  const guint start = self->out->len;
+  const guint start = self->out.words->len;
 
-  g_array_append_vals (self->out, instruction->words, 3 + name_words);
+  g_array_append_vals (self->out.words, instruction->words, 3 + name_words);
   for (guint i = 3 + name_words; i < instruction->n_words; i++) {
     const SpvBuiltIn builtin = builtin_of (self->module, instruction->words[i]);
     if (builtin == SpvBuiltInWorkgroupId || builtin == SpvBuiltInNumWorkgroups)
       continue;
-    g_array_append_val (self->out, instruction->words[i]);
+    g_array_append_val (self->out.words, instruction->words[i]);
   }
-  g_array_append_val (self->out, self->group.variable);
-  g_array_append_val (self->out, self->count.variable);
-  g_array_index (self->out, guint32, start) =
-      (self->out->len - start) << SpvWordCountShift | SpvOpEntryPoint;
-}
-
-static guint32
-constant (Folder *self, guint32 value)
-{
-  EMIT (self, SpvOpConstant, self->scalar, self->next_id, value);
-  return self->next_id++;
+  g_array_append_val (self->out.words, self->group.variable);
+  g_array_append_val (self->out.words, self->count.variable);
+  g_array_index (self->out.words, guint32, start) =
+      (self->out.words->len - start) << SpvWordCountShift | SpvOpEntryPoint;
 }
 
 static void
 add_globals (Folder *self, const guint workgroup_size[3])
 {
-  self->zero = constant (self, 0);
-  self->one = constant (self, 1);
-  self->width = constant (self, GST_GPU_FOLD_WIDTH);
+  self->zero = writer_unary (&self->out, SpvOpConstant, self->scalar, 0);
+  self->one = writer_unary (&self->out, SpvOpConstant, self->scalar, 1);
+  self->width = writer_unary (&self->out, SpvOpConstant, self->scalar, GST_GPU_FOLD_WIDTH);
   for (guint axis = 0; axis < 3; axis++)
-    self->size[axis] = constant (self, workgroup_size[axis]);
+    self->size[axis] = writer_unary (&self->out, SpvOpConstant, self->scalar, workgroup_size[axis]);
 
   if (self->group.is_new)
-    EMIT (self, SpvOpVariable, self->pointer, self->group.variable, SpvStorageClassInput);
+    WRITER_ADD (
+        &self->out, SpvOpVariable, self->pointer, self->group.variable, SpvStorageClassInput);
   if (self->count.is_new)
-    EMIT (self, SpvOpVariable, self->pointer, self->count.variable, SpvStorageClassInput);
+    WRITER_ADD (
+        &self->out, SpvOpVariable, self->pointer, self->count.variable, SpvStorageClassInput);
 }
 
 static void
 add_decoration (Folder *self, const Input *input)
 {
   if (input->is_new)
-    EMIT (self, SpvOpDecorate, input->variable, SpvDecorationBuiltIn, input->builtin);
+    WRITER_ADD (&self->out, SpvOpDecorate, input->variable, SpvDecorationBuiltIn, input->builtin);
 }
 
 static void
@@ -215,7 +188,7 @@ find_input (Folder *self, Input *input, SpvBuiltIn builtin)
       return;
     }
   }
-  *input = (Input) { builtin, self->next_id++, self->vector, TRUE };
+  *input = (Input) { builtin, self->out.next_id++, self->vector, TRUE };
 }
 
 /* FALSE if the code never asks where it is. */
@@ -236,19 +209,18 @@ find_types (Folder *self)
 }
 
 GBytes *
-gst_gpu_spirv_fold (GBytes *spirv, const guint workgroup_size[3])
+gst_gpu_fold_spirv (GBytes *spirv, const guint workgroup_size[3])
 {
-  g_autoptr (Module) module = module_from_kernel (spirv);
-  Folder self = { .module = module, .next_id = module->bound };
+  g_autoptr (Module) module = module_new (spirv);
+  Folder self = { .module = module };
   gboolean decorated = FALSE;
 
   if (!find_types (&self))
     return g_bytes_ref (spirv);
+  self.out = writer_start (module);
   find_input (&self, &self.group, SpvBuiltInWorkgroupId);
   find_input (&self, &self.count, SpvBuiltInNumWorkgroups);
 
-  self.out = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_array_append_vals (self.out, module->words->data, HEADER_WORDS);
   MODULE_FOREACH (module, instruction)
   {
     if (instruction->opcode == SpvOpDecorate && !decorated) {
@@ -262,10 +234,7 @@ gst_gpu_spirv_fold (GBytes *spirv, const guint workgroup_size[3])
     if (instruction->opcode == SpvOpEntryPoint)
       add_entry_point (&self, instruction);
     else if (!replace_load (&self, instruction))
-      g_array_append_vals (self.out, instruction->words, instruction->n_words);
+      writer_copy (&self.out, instruction);
   }
-
-  g_array_index (self.out, guint32, 3) = self.next_id;
-  const gsize size = self.out->len * sizeof (guint32);
-  return g_bytes_new_take (g_array_free (self.out, FALSE), size);
+  return writer_finish (&self.out);
 }

@@ -15,4 +15,4 @@
 #define GST_GPU_FOLD_WIDTH 65535
 
 /* @spirv must be valid. */
-GBytes *gst_gpu_spirv_fold (GBytes *spirv, const guint workgroup_size[3]);
+GBytes *gst_gpu_fold_spirv (GBytes *spirv, const guint workgroup_size[3]);

@@ -12,8 +12,8 @@ typedef enum {
 } Reach;
 
 typedef struct {
-  /* Variables: the index of a resource's binding, or -1. */
-  gint binding;
+  /* Variables: the index of their resource, or -1. */
+  gint resource;
   /* Variables of functions. An initial value counts as an assignment. */
   guint assignments;
   gboolean escapes;
@@ -23,16 +23,16 @@ typedef struct {
   gboolean starts_loop;
 } Note;
 
-struct _Prover {
-  const GstGpuShader *shader;
+struct _Proof {
+  const ProofResource *resources;
+  guint n_resources;
   Module *module;
   guint32 entry;
   /* For each id. */
   Note *notes;
   Symbol *symbols;
 
-  /* During a proof. */
-  const GstGpuLaunch *launch;
+  /* During an attempt. */
   const Domain *domain;
   gint target;
   GArray *premises;
@@ -50,7 +50,7 @@ root_of (const Module *module, guint32 pointer)
 {
   const Instruction *instruction = module_find (module, pointer);
 
-  while (is_access_chain (instruction))
+  while (module_is_access_chain (instruction))
     instruction = module_find (module, instruction->words[3]);
   return instruction;
 }
@@ -60,7 +60,7 @@ path_of (const Module *module, guint32 pointer, Path *path)
 {
   const Instruction *instruction = module_find (module, pointer);
 
-  if (!is_access_chain (instruction)) {
+  if (!module_is_access_chain (instruction)) {
     *path = (Path) { .variable = instruction };
     return instruction->opcode == SpvOpVariable;
   }
@@ -73,25 +73,24 @@ path_of (const Module *module, guint32 pointer, Path *path)
 }
 
 static gint
-find_binding (const Module *module, const GstGpuPass *pass, guint32 variable)
+find_resource (const Proof *self, const Instruction *variable)
 {
-  guint32 set, binding;
+  const guint32 *set =
+      module_decoration (self->module, variable->result, SpvDecorationDescriptorSet);
+  const guint32 *binding = module_decoration (self->module, variable->result, SpvDecorationBinding);
 
-  if (!module_decoration (module, variable, SpvDecorationDescriptorSet, &set) ||
-      !module_decoration (module, variable, SpvDecorationBinding, &binding))
-    return -1;
-  for (guint i = 0; i < pass->n_slots; i++) {
-    if (pass->slots[i].set == set && pass->slots[i].binding == binding)
-      return (gint) pass->slots[i].index;
+  for (guint i = 0; set && binding && i < self->n_resources - 1; i++) {
+    if (self->resources[i].set == *set && self->resources[i].binding == *binding)
+      return (gint) i;
   }
-  return -1;
+  return variable->words[3] == SpvStorageClassPushConstant ? (gint) self->n_resources - 1 : -1;
 }
 
 /* Anything but loading from a variable, or storing to all of it, may change it in any way. */
 static void
-count_assignments (Prover *self, const Instruction *instruction)
+count_assignments (Proof *self, const Instruction *instruction)
 {
-  if (instruction->opcode == SpvOpLoad || is_access_chain (instruction))
+  if (instruction->opcode == SpvOpLoad || module_is_access_chain (instruction))
     return;
   if (instruction->opcode == SpvOpVariable)
     self->notes[instruction->result].assignments += instruction->n_words > 4;
@@ -107,16 +106,18 @@ count_assignments (Prover *self, const Instruction *instruction)
   }
 }
 
-Prover *
-prover_new (const GstGpuShader *shader, const GstGpuPipeline *pipeline)
+Proof *
+proof_new (
+    GBytes *spirv, const gchar *entry_point, const ProofResource *resources, guint n_resources)
 {
-  Prover *self = g_new0 (Prover, 1);
+  Proof *self = g_new0 (Proof, 1);
   gboolean in_functions = FALSE;
   guint32 block = 0;
 
-  self->shader = shader;
-  self->module = module_from_kernel (pipeline->kernel->spirv);
-  self->entry = module_entry_function (self->module, pipeline->kernel->entry_point);
+  self->resources = resources;
+  self->n_resources = n_resources;
+  self->module = module_new (spirv);
+  self->entry = module_entry_function (self->module, entry_point);
   self->notes = g_new0 (Note, self->module->bound);
   self->symbols = g_new0 (Symbol, self->module->bound);
 
@@ -124,7 +125,7 @@ prover_new (const GstGpuShader *shader, const GstGpuPipeline *pipeline)
   {
     Note *note = &self->notes[instruction->result];
 
-    note->binding = -1;
+    note->resource = -1;
     if (instruction->opcode == SpvOpFunction) {
       in_functions = TRUE;
     } else if (instruction->opcode == SpvOpLabel) {
@@ -134,38 +135,26 @@ prover_new (const GstGpuShader *shader, const GstGpuPipeline *pipeline)
     } else if (in_functions) {
       count_assignments (self, instruction);
     } else if (instruction->opcode == SpvOpVariable) {
-      note->binding =
-          find_binding (self->module, &shader->passes[pipeline->pass], instruction->result);
+      note->resource = find_resource (self, instruction);
     } else if (instruction->result) {
       self->symbols[instruction->result] =
-          symbol_evaluate (self->module, &(Domain) { 0 }, self->symbols, instruction);
+          term_evaluate (self->module, &(Domain) { 0 }, self->symbols, instruction);
     }
   }
   return self;
 }
 
 void
-prover_free (Prover *prover)
+proof_free (Proof *proof)
 {
-  module_free (prover->module);
-  g_free (prover->notes);
-  g_free (prover->symbols);
-  g_free (prover);
-}
-
-guint32
-premise_read (const Premise *premise, const GstGpuLaunch *launch)
-{
-  const guint8 *block =
-      premise->binding < 0 ? launch->push : launch->resources[premise->binding].contents;
-  guint32 value;
-
-  memcpy (&value, block + premise->offset, sizeof value);
-  return value;
+  module_free (proof->module);
+  g_free (proof->notes);
+  g_free (proof->symbols);
+  g_free (proof);
 }
 
 static gboolean
-constant_of (const Prover *self, guint32 id, guint32 *value)
+constant_of (const Proof *self, guint32 id, guint32 *value)
 {
   *value = self->symbols[id].terms[0].constant;
   return term_is_constant (&self->symbols[id].terms[0]);
@@ -184,12 +173,11 @@ member_offset (const Module *module, guint32 type, guint32 member)
 }
 
 static Symbol
-load_parameter (Prover *self, const Path *path, gint binding, guint length)
+load_parameter (Proof *self, const Path *path, guint resource, guint length)
 {
   const Instruction *type = module_pointee (self->module, path->variable);
-  const gsize size = binding < 0 ? self->shader->passes[self->launch->pipeline->pass].push_size
-                                 : self->launch->resources[binding].size;
-  Premise premise = { .binding = binding };
+  const ProofResource *block = &self->resources[resource];
+  Premise premise = { .resource = resource };
   Symbol symbol = { 0 };
 
   for (guint i = 0; i < path->n_indices; i++) {
@@ -206,8 +194,8 @@ load_parameter (Prover *self, const Path *path, gint binding, guint length)
     }
   }
 
-  for (guint i = 0; i < length && premise.offset + sizeof (guint32) <= size; i++) {
-    premise.value = premise_read (&premise, self->launch);
+  for (guint i = 0; i < length && premise.offset + sizeof (guint32) <= block->size; i++) {
+    memcpy (&premise.value, block->contents + premise.offset, sizeof premise.value);
     g_array_append_val (self->premises, premise);
     symbol.terms[i] = term_constant (premise.value);
     premise.offset += sizeof (guint32);
@@ -216,28 +204,28 @@ load_parameter (Prover *self, const Path *path, gint binding, guint length)
 }
 
 static Symbol
-load (Prover *self, const Instruction *instruction)
+load (Proof *self, const Instruction *instruction)
 {
-  const guint length = symbol_length (self->module, instruction->type);
+  const guint length = term_count (self->module, instruction->type);
   Symbol whole = { 0 };
-  guint32 builtin, index;
+  const guint32 *builtin;
+  guint32 index;
   Path path;
 
   if (length == 0 || !path_of (self->module, instruction->words[3], &path))
     return whole;
 
   const guint32 variable = path.variable->result, class = path.variable->words[3];
-  const gint binding = self->notes[variable].binding;
-  if (class == SpvStorageClassPushConstant ||
-      (binding >= 0 && self->launch->resources[binding].contents))
-    return load_parameter (self, &path, binding, length);
+  const gint resource = self->notes[variable].resource;
+  if (resource >= 0 && self->resources[resource].contents)
+    return load_parameter (self, &path, resource, length);
 
   if (class == SpvStorageClassFunction) {
     whole = self->symbols[variable];
   } else if (class == SpvStorageClassInput &&
-      module_decoration (self->module, variable, SpvDecorationBuiltIn, &builtin)) {
+      (builtin = module_decoration (self->module, variable, SpvDecorationBuiltIn))) {
     for (guint axis = 0; axis < 3; axis++)
-      whole.terms[axis] = term_builtin (self->domain, builtin, axis);
+      whole.terms[axis] = term_builtin (self->domain, *builtin, axis);
   }
   if (path.n_indices == 0)
     return whole;
@@ -246,40 +234,36 @@ load (Prover *self, const Instruction *instruction)
   return (Symbol) { 0 };
 }
 
-/* The binding that the image @id was loaded from, or -1. */
+/* The resource that the image @id was loaded from, or -1. */
 static gint
-image_binding (const Prover *self, guint32 id)
+image_resource (const Proof *self, guint32 id)
 {
-  const Instruction *source = module_find (self->module, id);
+  const Instruction *base = module_find (self->module, id);
 
-  while (source->opcode == SpvOpImage || source->opcode == SpvOpSampledImage)
-    source = module_find (self->module, source->words[3]);
-  return source->opcode == SpvOpLoad ? self->notes[source->words[3]].binding : -1;
+  while (base->opcode == SpvOpImage || base->opcode == SpvOpSampledImage)
+    base = module_find (self->module, base->words[3]);
+  return base->opcode == SpvOpLoad ? self->notes[base->words[3]].resource : -1;
 }
 
 static Symbol
-size_of (const Prover *self, const Instruction *query)
+size_of (const Proof *self, const Instruction *query)
 {
   const gboolean of_array = query->opcode == SpvOpArrayLength;
-  const gint binding =
-      of_array ? self->notes[query->words[3]].binding : image_binding (self, query->words[3]);
+  const gint resource =
+      of_array ? self->notes[query->words[3]].resource : image_resource (self, query->words[3]);
   guint32 level = 0;
 
-  if (binding < 0 || symbol_length (self->module, query->type) == 0 ||
+  if (resource < 0 || term_count (self->module, query->type) == 0 ||
       (query->opcode == SpvOpImageQuerySizeLod &&
           (!constant_of (self, query->words[4], &level) || level != 0)))
     return (Symbol) { 0 };
 
-  const GstGpuResource *resource = &self->launch->resources[binding];
-  const GstGpuBufferLayout *layout = &self->shader->bindings[binding].layout;
-  if (!of_array)
-    return (Symbol) { { term_constant (resource->image->width),
-        term_constant (resource->image->height) } };
-  return (Symbol) { { term_constant ((resource->size - layout->offset) / layout->stride) } };
+  const guint32 *extent = self->resources[resource].extent;
+  return (Symbol) { { term_constant (extent[0]), term_constant (extent[1]) } };
 }
 
 static gboolean
-is_own_place (const Prover *self, guint32 id, guint n_axes)
+is_own_place (const Proof *self, guint32 id, guint n_axes)
 {
   for (guint axis = 0; axis < n_axes; axis++) {
     const Term own = term_builtin (self->domain, SpvBuiltInGlobalInvocationId, axis);
@@ -291,24 +275,23 @@ is_own_place (const Prover *self, guint32 id, guint n_axes)
 
 /* Whether @pointer is all of the invocation's own element in the target. */
 static gboolean
-is_own_element (const Prover *self, guint32 pointer)
+is_own_element (const Proof *self, guint32 pointer)
 {
-  guint32 stride;
   Path path;
 
   if (!path_of (self->module, pointer, &path) || path.n_indices != 2 ||
-      self->notes[path.variable->result].binding != self->target)
+      self->notes[path.variable->result].resource != self->target)
     return FALSE;
 
   const Instruction *block = module_pointee (self->module, path.variable);
-  return block->n_words == 3 &&
-      module_decoration (self->module, block->words[2], SpvDecorationArrayStride, &stride) &&
-      stride == self->shader->bindings[self->target].layout.stride &&
+  const guint32 *stride =
+      module_decoration (self->module, block->words[2], SpvDecorationArrayStride);
+  return block->n_words == 3 && stride && *stride == self->resources[self->target].stride &&
       is_own_place (self, path.indices[1], 1);
 }
 
 static Symbol
-merge (const Prover *self, const Instruction *phi, guint32 block)
+merge (const Proof *self, const Instruction *phi, guint32 block)
 {
   Symbol merged = { 0 };
   gboolean first = TRUE;
@@ -329,7 +312,7 @@ merge (const Prover *self, const Instruction *phi, guint32 block)
 
 /* FALSE if the branch spoils what was concluded about an earlier block. */
 static gboolean
-branch (Prover *self, const Instruction *instruction, guint32 block, Reach reach)
+branch (Proof *self, const Instruction *instruction, guint32 block, Reach reach)
 {
   guint first = instruction->opcode == SpvOpBranch ? 0 : 1, end = instruction->n_ids;
   guint32 condition;
@@ -363,7 +346,7 @@ typedef struct {
 
 /* A variable with one assignment has that value or none. Others are followed only in step. */
 static void
-assign (Prover *self, const Walk *walk, guint32 variable, guint32 value)
+assign (Proof *self, const Walk *walk, guint32 variable, guint32 value)
 {
   const Note *note = &self->notes[variable];
   const gboolean is_known = !note->escapes && (note->assignments == 1 || walk->in_step);
@@ -373,7 +356,7 @@ assign (Prover *self, const Walk *walk, guint32 variable, guint32 value)
 }
 
 static void
-enter_block (Prover *self, Walk *walk, guint32 block)
+enter_block (Proof *self, Walk *walk, guint32 block)
 {
   walk->block = block;
   if (!self->notes[block].starts_loop || self->notes[block].reach == UNREACHED)
@@ -386,18 +369,18 @@ enter_block (Prover *self, Walk *walk, guint32 block)
   }
 }
 
-static gboolean function_stores (Prover *self, guint32 function, guint depth);
+static gboolean function_stores (Proof *self, guint32 function, guint depth);
 
 /* Follows an instruction that ends no block. TRUE if it is sure to make the store. */
 static gboolean
-step (Prover *self, const Walk *walk, const Instruction *instruction)
+step (Proof *self, const Walk *walk, const Instruction *instruction)
 {
   const guint32 *words = instruction->words;
   Symbol *result = &self->symbols[instruction->result];
 
   switch (instruction->opcode) {
     case SpvOpImageWrite:
-      return image_binding (self, words[1]) == self->target && is_own_place (self, words[2], 2);
+      return image_resource (self, words[1]) == self->target && is_own_place (self, words[2], 2);
     case SpvOpStore:
       assign (self, walk, words[1], words[2]);
       return is_own_element (self, words[1]);
@@ -415,14 +398,14 @@ step (Prover *self, const Walk *walk, const Instruction *instruction)
       *result = merge (self, instruction, walk->block);
       return FALSE;
     default:
-      *result = symbol_evaluate (self->module, self->domain, self->symbols, instruction);
+      *result = term_evaluate (self->module, self->domain, self->symbols, instruction);
       return FALSE;
   }
 }
 
 /* Visits each block once. That is enough, because a value that a loop changes is unknown. */
 static gboolean
-function_stores (Prover *self, guint32 function, guint depth)
+function_stores (Proof *self, guint32 function, guint depth)
 {
   const Instruction *first = module_find (self->module, function), *instruction;
   Reach reach = WITHOUT_THE_STORE;
@@ -458,12 +441,10 @@ function_stores (Prover *self, guint32 function, guint depth)
 }
 
 gboolean
-prover_prove (Prover *prover, const GstGpuLaunch *launch, guint binding, const Domain *domain,
-    GArray *premises)
+proof_attempt (Proof *proof, guint target, const Domain *domain, GArray *premises)
 {
-  prover->launch = launch;
-  prover->domain = domain;
-  prover->target = (gint) binding;
-  prover->premises = premises;
-  return function_stores (prover, prover->entry, 0);
+  proof->domain = domain;
+  proof->target = (gint) target;
+  proof->premises = premises;
+  return function_stores (proof, proof->entry, 0);
 }

@@ -29,6 +29,7 @@ private_sources = files(
   'timeline.c',
   'transform.c',
   'unlent.c',
+  'util/text.c',
   'vulkanview.c',
   'wish.c',
 )

@@ -1,7 +1,6 @@
-#include "private.h"
+#include "facts.h"
 
 #include <gst/gpubridge/internal/arrayinfo.h>
-#include <string.h>
 
 #define PARAM_PREFIX "gst_"
 
@@ -40,7 +39,7 @@ static const gchar *const names[] = { "time", "frame", "width", "height", "count
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == FACT_PRIMARIES + 1);
 
 gint
-stream_find_fact (const gchar *name, gsize length)
+facts_find (const gchar *name, gsize length)
 {
   for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
     if (strncmp (names[i], name, length) == 0 && names[i][length] == '\0')
@@ -50,19 +49,19 @@ stream_find_fact (const gchar *name, gsize length)
 }
 
 gboolean
-stream_fact_varies (gint fact)
+facts_varies (gint fact)
 {
   return fact == FACT_TIME || fact == FACT_FRAME;
 }
 
 gint
-stream_fact_for_param (const gchar *name)
+facts_find_for_param (const gchar *name)
 {
   const gboolean has_prefix = g_str_has_prefix (name, PARAM_PREFIX);
   const gchar *rest = has_prefix ? name + strlen (PARAM_PREFIX) : name;
-  const gint fact = stream_find_fact (rest, strlen (rest));
+  const gint fact = facts_find (rest, strlen (rest));
 
-  return has_prefix || stream_fact_varies (fact) ? fact : -1;
+  return has_prefix || facts_varies (fact) ? fact : -1;
 }
 
 /* The first component in @plane. */
@@ -77,7 +76,7 @@ component_of (const GstVideoInfo *video, gint plane)
 
 /* @fact is one of the input's four. */
 static Number
-size_fact (const GstGpuStreamSide *side, gint plane, Fact fact)
+size_fact (const GstGpuFactsSide *side, gint plane, Fact fact)
 {
   guint64 width = side->columns ? side->columns : side->count;
   guint64 height = width ? side->count / width : 0;
@@ -109,7 +108,7 @@ is_chroma (const GstVideoInfo *video, gint component)
 }
 
 GstVideoColorRange
-gst_gpu_stream_range (const GstVideoInfo *video)
+gst_gpu_facts_range (const GstVideoInfo *video)
 {
   if (video->colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
     return video->colorimetry.range;
@@ -121,7 +120,7 @@ nominal_level (const GstVideoInfo *video, gint component, gboolean white)
 {
   gint offset[GST_VIDEO_MAX_COMPONENTS], scale[GST_VIDEO_MAX_COMPONENTS];
 
-  gst_video_color_range_offsets (gst_gpu_stream_range (video), video->finfo, offset, scale);
+  gst_video_color_range_offsets (gst_gpu_facts_range (video), video->finfo, offset, scale);
   const gdouble position = (white ? 1 : 0) - (is_chroma (video, component) ? 0.5 : 0);
   return (offset[component] + position * scale[component]) * code_step (video, component);
 }
@@ -155,7 +154,7 @@ plane_fact (const GstVideoInfo *video, gint plane, Fact fact)
 }
 
 Number
-stream_fact (const GstGpuStream *stream, gint fact)
+facts_get (const GstGpuFacts *facts, gint fact)
 {
   static const gdouble of_rgb[] = { [FACT_CHANNELS] = 4,
     [FACT_SUB_X] = 1,
@@ -164,30 +163,30 @@ stream_fact (const GstGpuStream *stream, gint fact)
     [FACT_SITE_Y] = 0.5,
     [FACT_WHITE] = 1,
     [FACT_STEP] = 0 };
-  const GstVideoInfo *video = stream->in.video ? stream->in.video : stream->out.video;
+  const GstVideoInfo *video = facts->in.video ? facts->in.video : facts->out.video;
 
   switch (fact) {
     case FACT_TIME:
-      return stream->time;
+      return facts->time;
     case FACT_FRAME:
-      return stream->frame;
+      return facts->frame;
     case FACT_WIDTH ... FACT_TYPE:
-      return size_fact (&stream->in, stream->plane, fact);
+      return size_fact (&facts->in, facts->plane, fact);
     case FACT_OUT_WIDTH ... FACT_OUT_TYPE:
-      return size_fact (&stream->out, stream->plane, fact - FACT_OUT_WIDTH + FACT_WIDTH);
+      return size_fact (&facts->out, facts->plane, fact - FACT_OUT_WIDTH + FACT_WIDTH);
     case FACT_RESIZED:
-      return stream_fact (stream, FACT_WIDTH) != stream_fact (stream, FACT_OUT_WIDTH) ||
-          stream_fact (stream, FACT_HEIGHT) != stream_fact (stream, FACT_OUT_HEIGHT);
+      return facts_get (facts, FACT_WIDTH) != facts_get (facts, FACT_OUT_WIDTH) ||
+          facts_get (facts, FACT_HEIGHT) != facts_get (facts, FACT_OUT_HEIGHT);
     case FACT_PLANE:
-      return MAX (stream->plane, 0);
+      return MAX (facts->plane, 0);
     case FACT_TRANSFER:
       return video ? gst_video_transfer_function_to_iso (video->colorimetry.transfer) : 0;
     case FACT_PRIMARIES:
       return video ? gst_video_color_primaries_to_iso (video->colorimetry.primaries) : 0;
     default:
-      if (fact == FACT_STEP && stream->out.video)
-        video = stream->out.video;
-      return video && stream->plane != GST_GPU_PLANE_RGB ? plane_fact (video, stream->plane, fact)
-                                                         : of_rgb[fact];
+      if (fact == FACT_STEP && facts->out.video)
+        video = facts->out.video;
+      return video && facts->plane != GST_GPU_PLANE_RGB ? plane_fact (video, facts->plane, fact)
+                                                        : of_rgb[fact];
   }
 }

@@ -1,7 +1,7 @@
 #include "module.h"
 
+#include <gst/gpubridge/internal/common.h>
 #include <spirv-tools/libspirv.h>
-#include <string.h>
 
 #define NEWEST_VERSION 0x10500
 /* Broken by naga where a buffer and workgroup memory share a type. Drivers ignore the layout. */
@@ -13,22 +13,22 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC (spv_text, spvTextDestroy, NULL)
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC (spv_validator_options, spvValidatorOptionsDestroy, NULL)
 
 gboolean
-spirv_has_magic (GBytes *bytes)
+module_has_magic (GBytes *file)
 {
   gsize size;
-  const guint8 *data = g_bytes_get_data (bytes, &size);
+  const guint8 *data = g_bytes_get_data (file, &size);
 
   return size >= 4 &&
       (GST_READ_UINT32_LE (data) == SpvMagicNumber || GST_READ_UINT32_BE (data) == SpvMagicNumber);
 }
 
 gboolean
-spirv_validate (const GArray *words, const gchar *label, GError **error)
+module_validate (GBytes *spirv, const gchar *label, GError **error)
 {
   g_auto (spv_context) context = spvContextCreate (SPV_ENV_VULKAN_1_2);
   g_auto (spv_validator_options) options = spvValidatorOptionsCreate ();
   g_auto (spv_diagnostic) diagnostic = NULL;
-  spv_const_binary_t binary = { (const guint32 *) words->data, words->len };
+  spv_const_binary_t binary = { g_bytes_get_data (spirv, NULL), g_bytes_get_size (spirv) / 4 };
 
   spvValidatorOptionsSetScalarBlockLayout (options, TRUE);
   if (spvValidateWithOptions (context, options, &binary, &diagnostic) == SPV_SUCCESS)
@@ -36,20 +36,20 @@ spirv_validate (const GArray *words, const gchar *label, GError **error)
   g_autofree gchar *cause = g_utf8_make_valid (diagnostic ? diagnostic->error : "no details", -1);
   if (strstr (cause, SPARE_LAYOUT_RULE))
     return TRUE;
-  return shader_error (error,
+  return gst_gpu_fail (error, SHADER,
       "%s: the SPIR-V is truncated, damaged or not valid for Vulkan 1.2: %s", label,
       g_strchomp (cause));
 }
 
 static gboolean
-check_header (const GArray *words, gsize size, const gchar *label, GError **error)
+check_header (const guint32 *words, gsize size, const gchar *label, GError **error)
 {
-  if (size % sizeof (guint32) != 0 || words->len <= HEADER_WORDS)
-    return shader_error (error, "%s: the SPIR-V is truncated after %zu bytes", label, size);
+  if (size % sizeof (guint32) != 0 || size <= HEADER_WORDS * sizeof (guint32))
+    return gst_gpu_fail (error, SHADER, "%s: the SPIR-V is truncated after %zu bytes", label, size);
 
-  const guint32 version = g_array_index (words, guint32, 1);
+  const guint32 version = words[1];
   if (version > NEWEST_VERSION) {
-    return shader_error (error,
+    return gst_gpu_fail (error, SHADER,
         "%s: is SPIR-V %u.%u, but 1.5 is the newest that runs here; compile it for Vulkan 1.2 "
         "(--target-env=vulkan1.2)",
         label, version >> 16, version >> 8 & 0xff);
@@ -57,32 +57,34 @@ check_header (const GArray *words, gsize size, const gchar *label, GError **erro
   return TRUE;
 }
 
-GArray *
-spirv_from_bytes (GBytes *bytes, const gchar *label, GError **error)
+GBytes *
+module_read (GBytes *file, const gchar *label, GError **error)
 {
-  gsize size;
-  gconstpointer data = g_bytes_get_data (bytes, &size);
-  g_autoptr (GArray) words = g_array_new (FALSE, FALSE, sizeof (guint32));
+  const gsize size = g_bytes_get_size (file);
+  guint32 *words = g_memdup2 (g_bytes_get_data (file, NULL), size);
+  g_autoptr (GBytes) spirv = g_bytes_new_take (words, size);
+  const gboolean is_swapped = words[0] != SpvMagicNumber;
 
-  g_array_append_vals (words, data, size / sizeof (guint32));
-  guint32 *word = (guint32 *) words->data;
-  if (word[0] != SpvMagicNumber) {
-    for (guint i = 0; i < words->len; i++)
-      word[i] = GUINT32_SWAP_LE_BE (word[i]);
-  }
-  if (!check_header (words, size, label, error) || !spirv_validate (words, label, error))
+  for (gsize i = 0; is_swapped && i < size / sizeof *words; i++)
+    words[i] = GUINT32_SWAP_LE_BE (words[i]);
+  if (!check_header (words, size, label, error) || !module_validate (spirv, label, error))
     return NULL;
-  return g_steal_pointer (&words);
+  return g_steal_pointer (&spirv);
 }
 
-gchar *
-spirv_disassemble (const guint32 *words, gsize n_words)
+const gchar *
+module_capability_name (guint32 capability)
 {
+  /* The headers of Ubuntu 24.04 have no such table, so the disassembler is asked. */
+  const guint32 words[] = { SpvMagicNumber, 0x10000, 0, 1, 0,
+    2 << SpvWordCountShift | SpvOpCapability, capability };
   g_auto (spv_context) context = spvContextCreate (SPV_ENV_VULKAN_1_2);
   g_auto (spv_text) text = NULL;
 
-  spvBinaryToText (context, words, n_words, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL);
-  return text ? g_strndup (text->str, text->length) : NULL;
+  spvBinaryToText (
+      context, words, G_N_ELEMENTS (words), SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL);
+  g_autofree gchar *line = text ? g_strndup (text->str, text->length) : NULL;
+  return line ? g_intern_string (strrchr (g_strchomp (line), ' ') + 1) : "unknown";
 }
 
 static spv_result_t
@@ -91,7 +93,7 @@ add_instruction (void *user_data, const spv_parsed_instruction_t *parsed)
   Module *module = user_data;
   Instruction instruction = {
     .opcode = parsed->opcode,
-    .words = (guint32 *) module->words->data + HEADER_WORDS,
+    .words = module->words + HEADER_WORDS,
     .n_words = parsed->num_words,
     .type = parsed->type_id,
     .result = parsed->result_id,
@@ -118,25 +120,24 @@ add_instruction (void *user_data, const spv_parsed_instruction_t *parsed)
 }
 
 Module *
-module_new (GArray *words)
+module_new (GBytes *spirv)
 {
   g_auto (spv_context) context = spvContextCreate (SPV_ENV_VULKAN_1_2);
   Module *module = g_new0 (Module, 1);
 
-  module->words = g_array_ref (words);
+  module->words = g_bytes_unref_to_data (g_bytes_ref (spirv), &module->size);
   module->instructions = g_array_new (FALSE, FALSE, sizeof (Instruction));
   module->id_operands = g_array_new (FALSE, FALSE, sizeof (guint16));
-  module->bound = g_array_index (words, guint32, 3);
+  module->bound = module->words[3];
   module->definitions = g_new0 (guint, module->bound);
-  spvBinaryParse (
-      context, module, (const guint32 *) words->data, words->len, NULL, add_instruction, NULL);
+  spvBinaryParse (context, module, module->words, module->size / 4, NULL, add_instruction, NULL);
   return module;
 }
 
 void
 module_free (Module *module)
 {
-  g_array_unref (module->words);
+  g_free (module->words);
   g_array_unref (module->instructions);
   g_array_unref (module->id_operands);
   g_free (module->definitions);
@@ -155,6 +156,20 @@ module_id_operand (const Module *module, const Instruction *instruction, guint i
 {
   return instruction->words +
       g_array_index (module->id_operands, guint16, instruction->first_id + index);
+}
+
+guint32 *
+module_decoration (const Module *module, guint32 id, SpvDecoration decoration)
+{
+  MODULE_FOREACH (module, instruction)
+  {
+    if (instruction->opcode == SpvOpFunction)
+      break;
+    if (instruction->opcode == SpvOpDecorate && instruction->words[1] == id &&
+        instruction->words[2] == decoration)
+      return instruction->words + 3;
+  }
+  return NULL;
 }
 
 static const gchar *

@@ -1,6 +1,6 @@
-/* naga gives every array a stride and every member an offset. Vulkan allows none in workgroup
- * memory, which newer releases of SPIRV-Tools check. */
-#include "module.h"
+#include "spareoffsets.h"
+
+#include "writer.h"
 
 static gboolean
 points_into_block (const Instruction *type)
@@ -39,17 +39,17 @@ is_layout (const Instruction *instruction)
           words[3] == SpvDecorationColMajor);
 }
 
-GArray *
-module_drop_spare_offsets (const Module *module)
+GBytes *
+spareoffsets_drop (GBytes *spirv)
 {
+  g_autoptr (Module) module = module_new (spirv);
   g_autofree gboolean *in_block = find_block_types (module);
-  GArray *words = g_array_new (FALSE, FALSE, sizeof (guint32));
+  Writer out = writer_start (module);
 
-  g_array_append_vals (words, module->words->data, HEADER_WORDS);
   MODULE_FOREACH (module, instruction)
   {
     if (!is_layout (instruction) || in_block[instruction->words[1]])
-      g_array_append_vals (words, instruction->words, instruction->n_words);
+      writer_copy (&out, instruction);
   }
-  return words;
+  return writer_finish (&out);
 }

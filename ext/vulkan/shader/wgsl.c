@@ -1,8 +1,11 @@
-/* WGSL to SPIR-V, by ext/wgsl. */
 #include "config.h"
 
-#include "module.h"
+#include "wgsl.h"
 
+#include "../spirv/module.h"
+#include "../spirv/spareoffsets.h"
+
+#include <ext/wgsl/wgsl.h>
 #include <math.h>
 
 #ifdef HAVE_WGSL
@@ -14,10 +17,11 @@ append_to_string (void *string, const void *data, size_t size)
 }
 
 gchar **
-wgsl_open (Shader *shader, const Source *source, GError **error)
+wgsl_parse (GstGpuShader *shader, const gchar *text, GError **error)
 {
   g_autoptr (GString) message = g_string_new (NULL);
-  shader->wgsl = gst_wgsl_parse (source->text, source->label, append_to_string, message);
+  shader->wgsl = gst_wgsl_parse (text, shader->label, append_to_string, message);
+  shader->free_wgsl = (GDestroyNotify) gst_wgsl_free;
   if (!shader->wgsl) {
     g_set_error_literal (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, message->str);
     return NULL;
@@ -30,76 +34,65 @@ wgsl_open (Shader *shader, const Source *source, GError **error)
   return g_strv_builder_end (names);
 }
 
-void
-wgsl_close (Shader *shader)
+GBytes *
+wgsl_compile (
+    const GstGpuShader *shader, const GstGpuPass *pass, const Number *values, GError **error)
 {
-  gst_wgsl_free (shader->wgsl);
-}
-
-GArray *
-wgsl_compile (const Shader *shader, const PassCode *code, const Number *values, GError **error)
-{
-  g_autofree gdouble *doubles = g_new (gdouble, code->constants->len);
-  for (guint i = 0; i < code->constants->len; i++)
+  g_autofree gdouble *doubles = g_new (gdouble, pass->constants->len);
+  for (guint i = 0; i < pass->constants->len; i++)
     doubles[i] = (gdouble) values[i];
 
   g_autoptr (GString) result = g_string_new (NULL);
-  if (!gst_wgsl_compile (shader->wgsl, code->entry_point, doubles, append_to_string, result)) {
+  if (!gst_wgsl_compile (shader->wgsl, pass->entry_point, doubles, append_to_string, result)) {
     g_set_error_literal (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, result->str);
     return NULL;
   }
-  g_autoptr (GArray) words = g_array_append_vals (
-      g_array_new (FALSE, FALSE, sizeof (guint32)), result->str, result->len / sizeof (guint32));
-  g_autoptr (Module) module = module_new (words);
-  return module_drop_spare_offsets (module);
+  g_autoptr (GBytes) raw = g_string_free_to_bytes (g_steal_pointer (&result));
+  g_autoptr (GBytes) spirv = spareoffsets_drop (raw);
+  return module_validate (spirv, shader->label, error) ? g_steal_pointer (&spirv) : NULL;
 }
 
-gboolean
-wgsl_add_pass (Shader *shader, PassCode *code, GError **error)
+GBytes *
+wgsl_add_pass (GstGpuShader *shader, GstGpuPass *pass, GError **error)
 {
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (Number));
   const GstWgslOverride *item;
 
   for (guint i = 0; (item = gst_wgsl_override (shader->wgsl, i)); i++) {
     const Number initial = isnan (item->initial) ? 0 : item->initial;
-    if (!shader_declare_constant (shader, code, item->name, (Scalar) { item->kind, item->size }, i,
+    if (!shader_declare_constant (shader, pass, item->name, (Scalar) { item->kind, item->size }, i,
             item->has_default ? &initial : NULL, error))
-      return FALSE;
+      return NULL;
     /* This code is only reflected, and 1 also suits a size or a divisor. */
     const Number value = item->has_default ? NAN : 1;
     g_array_append_val (values, value);
   }
-  code->words = wgsl_compile (shader, code, (const Number *) values->data, error);
-  return code->words != NULL;
+  return wgsl_compile (shader, pass, (const Number *) values->data, error);
 }
 
 #else
 
 gchar **
-wgsl_open (Shader *shader, const Source *source, GError **error)
+wgsl_parse (GstGpuShader *shader, const gchar *text, GError **error)
 {
   g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
       "%s: is WGSL, which this build lacks because it was made without Rust; install Rust 1.87 or "
       "later and build with -Dwgsl=enabled, or convert the shader to SPIR-V",
-      source->label);
+      shader->label);
   return NULL;
 }
 
-void
-wgsl_close (Shader *shader)
-{
-}
-
-GArray *
-wgsl_compile (const Shader *shader, const PassCode *code, const Number *values, GError **error)
+GBytes *
+wgsl_compile (
+    const GstGpuShader *shader, const GstGpuPass *pass, const Number *values, GError **error)
 {
   g_return_val_if_reached (NULL);
 }
 
-gboolean
-wgsl_add_pass (Shader *shader, PassCode *code, GError **error)
+GBytes *
+wgsl_add_pass (GstGpuShader *shader, GstGpuPass *pass, GError **error)
 {
-  g_return_val_if_reached (FALSE);
+  g_return_val_if_reached (NULL);
 }
 
 #endif

@@ -1,8 +1,6 @@
-/* Storage images without a declared format. Vulkan requires a declared format to equal the image's,
- * and the planes of a stream are whatever they are. */
-#include "module.h"
+#include "anyformat.h"
 
-#include <string.h>
+#include "writer.h"
 
 #define IMAGE_FORMAT_WORD 8
 
@@ -43,15 +41,14 @@ has_float_atomics (const Module *module)
 }
 
 static void
-add_capability (GArray *words, const Module *module, SpvCapability capability)
+add_capability (Writer *out, const Module *module, SpvCapability capability)
 {
   MODULE_FOREACH (module, instruction)
   {
     if (instruction->opcode == SpvOpCapability && instruction->words[1] == capability)
       return;
   }
-  const guint32 declaration[] = { 2 << SpvWordCountShift | SpvOpCapability, capability };
-  g_array_append_vals (words, declaration, G_N_ELEMENTS (declaration));
+  WRITER_ADD (out, SpvOpCapability, capability);
 }
 
 static void
@@ -91,16 +88,15 @@ merge_types (const Module *module)
   return replacement;
 }
 
-GArray *
-module_drop_image_formats (Module *module)
+GBytes *
+anyformat_apply (Module *module)
 {
-  GArray *words = g_array_new (FALSE, FALSE, sizeof (guint32));
+  Writer out = writer_start (module);
 
-  g_array_append_vals (words, module->words->data, HEADER_WORDS);
   if (has_operation (module, SpvOpImageRead, 3))
-    add_capability (words, module, SpvCapabilityStorageImageReadWithoutFormat);
+    add_capability (&out, module, SpvCapabilityStorageImageReadWithoutFormat);
   if (has_operation (module, SpvOpImageWrite, 1))
-    add_capability (words, module, SpvCapabilityStorageImageWriteWithoutFormat);
+    add_capability (&out, module, SpvCapabilityStorageImageWriteWithoutFormat);
 
   /* Atomics need the format, and then the image is not a plane. */
   const gboolean has_atomics = has_float_atomics (module);
@@ -117,7 +113,7 @@ module_drop_image_formats (Module *module)
     if (replacement[instruction->result])
       continue;
     replace_ids (module, instruction, replacement);
-    g_array_append_vals (words, instruction->words, instruction->n_words);
+    writer_copy (&out, instruction);
   }
-  return words;
+  return writer_finish (&out);
 }

@@ -1,29 +1,29 @@
-/* Specialisation constants, and the sizes that depend on them. */
-#include "module.h"
+#include "constants.h"
 
+#include "access.h"
+
+#include <gst/gpubridge/internal/common.h>
 #include <math.h>
 
 Scalar
-module_scalar_type (const Instruction *type)
+constants_scalar_type (const Module *module, guint32 type)
 {
-  if (type->opcode == SpvOpTypeFloat)
-    return (Scalar) { 'f', type->words[2] / 8 };
-  if (type->opcode == SpvOpTypeInt)
-    return (Scalar) { type->words[3] ? 'i' : 'u', type->words[2] / 8 };
-  return (Scalar) { type->opcode == SpvOpTypeBool ? 'b' : 'V', sizeof (guint32) };
-}
+  const Instruction *found = module_find (module, type);
 
-Scalar
-module_constant_type (const Module *module, const Instruction *constant)
-{
-  return module_scalar_type (module_find (module, constant->type));
+  if (found->opcode == SpvOpTypeFloat)
+    return (Scalar) { 'f', found->words[2] / 8 };
+  if (found->opcode == SpvOpTypeInt)
+    return (Scalar) { found->words[3] ? 'i' : 'u', found->words[2] / 8 };
+  return (Scalar) { found->opcode == SpvOpTypeBool ? 'b' : 'V', sizeof (guint32) };
 }
 
 Number
-module_constant_value (const Module *module, const Instruction *constant)
+constants_get (const Module *module, guint32 id)
 {
+  const Instruction *constant = module_find (module, id);
+
   if (constant->opcode == SpvOpConstant || constant->opcode == SpvOpSpecConstant)
-    return scalar_load (module_constant_type (module, constant), constant->words + 3);
+    return scalar_load (constants_scalar_type (module, constant->type), constant->words + 3);
   return constant->opcode == SpvOpConstantTrue || constant->opcode == SpvOpSpecConstantTrue;
 }
 
@@ -35,7 +35,7 @@ is_decoration (const Instruction *instruction, SpvDecoration decoration, guint32
 }
 
 void
-module_set_constant (Module *module, guint32 spec_id, Number value)
+constants_set (Module *module, guint32 spec_id, Number value)
 {
   MODULE_FOREACH (module, instruction)
   {
@@ -43,7 +43,7 @@ module_set_constant (Module *module, guint32 spec_id, Number value)
       continue;
 
     Instruction *constant = module_find (module, instruction->words[1]);
-    Scalar type = module_constant_type (module, constant);
+    Scalar type = constants_scalar_type (module, constant->type);
     if (type.kind == 'b') {
       constant->opcode = value != 0 ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
       constant->words[0] = constant->n_words << SpvWordCountShift | constant->opcode;
@@ -57,7 +57,7 @@ module_set_constant (Module *module, guint32 spec_id, Number value)
 }
 
 void
-module_workgroup_constants (const Module *module, guint32 ids[3])
+constants_find_workgroup (const Module *module, guint32 ids[3])
 {
   ids[0] = ids[1] = ids[2] = 0;
   MODULE_FOREACH (module, instruction)
@@ -117,7 +117,7 @@ evaluate (const Module *module, const Instruction *instruction, const gdouble *v
   switch (instruction->opcode) {
     case SpvOpConstant:
     case SpvOpSpecConstant:
-      return (gdouble) module_constant_value (module, instruction);
+      return (gdouble) constants_get (module, instruction->result);
     case SpvOpSpecConstantOp:
       return fold (module, instruction, values);
     case SpvOpTypeBool:
@@ -142,47 +142,49 @@ evaluate (const Module *module, const Instruction *instruction, const gdouble *v
 }
 
 static gboolean
-measure_workgroup (
-    const Module *module, const gdouble *values, GstGpuKernel *kernel, GError **error)
+measure_workgroup (const Module *module, const gdouble *values, const gchar *entry_point,
+    guint workgroup_size[3], GError **error)
 {
-  const guint32 function = module_entry_function (module, kernel->entry_point);
+  const guint32 function = module_entry_function (module, entry_point);
   guint32 ids[3];
 
   MODULE_FOREACH (module, mode)
   {
     if (mode->opcode == SpvOpExecutionMode && mode->words[1] == function &&
         mode->words[2] == SpvExecutionModeLocalSize)
-      memcpy (kernel->workgroup_size, mode->words + 3, sizeof kernel->workgroup_size);
+      memcpy (workgroup_size, mode->words + 3, 3 * sizeof *workgroup_size);
   }
-  module_workgroup_constants (module, ids);
+  constants_find_workgroup (module, ids);
   for (guint i = 0; i < 3; i++) {
-    const gdouble size = ids[i] ? values[ids[i]] : kernel->workgroup_size[i];
+    const gdouble size = ids[i] ? values[ids[i]] : workgroup_size[i];
     if (!(size >= 1 && size <= G_MAXUINT32))
-      return shader_error (error, "the workgroup size in %c is %g; check params", "xyz"[i], size);
-    kernel->workgroup_size[i] = (guint) size;
+      return gst_gpu_fail (
+          error, SHADER, "the workgroup size in %c is %g; check params", "xyz"[i], size);
+    workgroup_size[i] = (guint) size;
   }
   return TRUE;
 }
 
 gboolean
-module_measure (const Module *module, GstGpuKernel *kernel, GError **error)
+constants_measure (const Module *module, const gchar *entry_point, guint workgroup_size[3],
+    guint64 *shared_size, GError **error)
 {
   g_autofree gdouble *values = g_new0 (gdouble, module->bound);
-  g_autofree guint8 *access = module_find_access (module, kernel->entry_point);
-  gdouble shared_size = 0;
+  g_autofree guint8 *access = access_find (module, entry_point);
+  gdouble bytes = 0;
 
   MODULE_FOREACH (module, instruction)
   {
     if (instruction->result)
       values[instruction->result] = evaluate (module, instruction, values);
     if (instruction->opcode == SpvOpTypeArray && values[instruction->words[3]] < 1) {
-      return shader_error (
-          error, "an array would have %g elements; check params", values[instruction->words[3]]);
+      return gst_gpu_fail (error, SHADER, "an array would have %g elements; check params",
+          values[instruction->words[3]]);
     }
     if (instruction->opcode == SpvOpVariable && instruction->words[3] == SpvStorageClassWorkgroup &&
         access[instruction->result] && !isnan (values[instruction->type]))
-      shared_size += values[instruction->type];
+      bytes += values[instruction->type];
   }
-  kernel->shared_size = (guint64) MIN (shared_size, (gdouble) G_MAXINT64);
-  return measure_workgroup (module, values, kernel, error);
+  *shared_size = (guint64) MIN (bytes, (gdouble) G_MAXINT64);
+  return measure_workgroup (module, values, entry_point, workgroup_size, error);
 }

@@ -1,7 +1,7 @@
 /* Integers and booleans as functions of the invocation, for proof.c. */
 #pragma once
 
-#include "inspect.h"
+#include "module.h"
 
 /* constant + group . gl_WorkGroupID + local . gl_LocalInvocationID, modulo 2^32. A boolean is the
  * constant 0 or 1. Zeroed, it is unknown. */
@@ -38,9 +38,9 @@ gboolean term_equal (const Term *a, const Term *b);
 Term term_builtin (const Domain *domain, SpvBuiltIn builtin, guint axis);
 
 /* How many components @type has, or 0 unless they are booleans or 32-bit integers. */
-guint symbol_length (const Module *module, guint32 type);
+guint term_count (const Module *module, guint32 type);
 
 /* The result of a constant or of arithmetic, given @symbols for all ids. Anything else is unknown.
  */
-Symbol symbol_evaluate (const Module *module, const Domain *domain, const Symbol *symbols,
+Symbol term_evaluate (const Module *module, const Domain *domain, const Symbol *symbols,
     const Instruction *instruction);

@@ -1,8 +1,6 @@
-/* What code really does to each resource. People omit `readonly`, so decorations do not tell.
- *
- * Access flows backwards, from each load, store or image operation through pointers, handles and
+/* Access flows backwards, from each load, store or image operation through pointers, handles and
  * arguments to the variable, until nothing changes. */
-#include "module.h"
+#include "access.h"
 
 #include <GLSL.std.450.h>
 
@@ -102,7 +100,7 @@ visit (Flow *flow, const Instruction *instruction, guint32 function)
 }
 
 guint8 *
-module_find_access (const Module *module, const gchar *entry_point)
+access_find (const Module *module, const gchar *entry_point)
 {
   Flow flow = { module, g_new0 (guint8, module->bound), FALSE };
   const Instruction *first = (const Instruction *) module->instructions->data;

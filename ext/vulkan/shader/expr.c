@@ -1,10 +1,9 @@
-/* The arithmetic in //gst: lines: numbers, names, + - * / %, comparisons, ?:, parentheses, min(),
- * max(), floor() and ceil(), on real numbers. */
-#include "private.h"
+#include "expr.h"
+
+#include "lex.h"
 
 #include <gst/gpubridge/internal/arrayinfo.h>
 #include <math.h>
-#include <string.h>
 
 #define MAX_NESTING 64
 #define MAX_SIZE 0x1p40
@@ -12,7 +11,7 @@
 typedef struct {
   const gchar *at;
   const GstGpuParams *params;
-  const GstGpuStream *stream;
+  const GstGpuFacts *facts;
   guint nesting;
   gboolean saw_time_or_frame;
   /* What was expected where parsing stopped, if it did. */
@@ -50,17 +49,16 @@ parse_up_to (Parser *parser, const gchar *token)
 static gdouble
 parse_name (Parser *parser)
 {
-  const gsize length = text_identifier_length (parser->at);
-  const gint param = shader_find_param (parser->params->shader, parser->at, length);
-  const gint fact = stream_find_fact (parser->at, length);
+  const gsize length = lex_identifier_length (parser->at);
+  const Param *param = gst_gpu_shader_find_param (parser->params->shader, parser->at, length);
+  const gint fact = param ? param->fact : facts_find (parser->at, length);
 
-  if (length == 0 || (param < 0 && fact < 0))
+  if (length == 0 || (!param && fact < 0))
     return fail (parser, "a number, a parameter or a fact such as width");
   parser->at += length;
-  parser->saw_time_or_frame |=
-      stream_fact_varies (param >= 0 ? SHADER_PARAM (parser->params->shader, param)->fact : fact);
-  return (gdouble) (param >= 0 ? params_value (parser->params, param, 0, parser->stream)
-                               : stream_fact (parser->stream, fact));
+  parser->saw_time_or_frame |= facts_varies (fact);
+  return (gdouble) (param ? params_value (parser->params, param, 0, parser->facts)
+                          : facts_get (parser->facts, fact));
 }
 
 static gdouble
@@ -152,56 +150,57 @@ parse_expression (Parser *parser)
   return value;
 }
 
+/* Returns how many @values the expressions of @directive give, or -1. It may be NULL. */
 static gint
-parse_list (Parser *parser, gdouble *values)
+evaluate (Parser *parser, const Directive *directive, gdouble *values, GError **error)
 {
   gint count = 0;
 
+  if (!directive || !(parser->at = directive->expr))
+    return 0;
   do
     values[count++] = parse_expression (parser);
   while (count < GST_GPU_MAX_EXTENT && accept_token (parser, ","));
   if (*parser->at)
     fail (parser, "the end of the line");
-  return count;
-}
-
-gint
-formula_evaluate (const Formula *formula, const GstGpuParams *params, const GstGpuStream *stream,
-    gdouble *values, GError **error)
-{
-  Parser parser = { .at = formula->text, .params = params, .stream = stream };
-
-  if (!formula->text)
-    return 0;
-
-  const gint count = parse_list (&parser, values);
-  if (!parser.expected)
+  if (!parser->expected)
     return count;
 
   g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, "%s:%u: expected %s at '%s'",
-      params->shader->public.label, formula->line, parser.expected, parser.at);
+      parser->params->shader->label, directive->line, parser->expected, parser->at);
   return -1;
 }
 
 /* Any values will do, since both branches of a ?: are always read. */
 gboolean
-formula_varies (const Formula *formula, const GstGpuParams *params)
+expr_check_all (GstGpuShader *shader, GError **error)
 {
-  const GstGpuStream stream = { 0 };
-  Parser parser = { .at = formula->text, .params = params, .stream = &stream };
+  g_autoptr (GstGpuParams) params = gst_gpu_params_new (shader);
+  const GstGpuFacts facts = { 0 };
   gdouble values[GST_GPU_MAX_EXTENT];
+  const Directive *directive;
 
-  if (formula->text)
-    parse_list (&parser, values);
-  return parser.saw_time_or_frame;
+  for (guint kind = 0; kind < N_DIRECTIVE_KINDS; kind++) {
+    for (guint i = 0;
+        kind != DIRECTIVE_PARAM && (directive = directives_get (&shader->directives, kind, i));
+        i++) {
+      Parser parser = { .params = params, .facts = &facts };
+      if (evaluate (&parser, directive, values, error) < 0)
+        return FALSE;
+      for (guint p = 0; parser.saw_time_or_frame && p < shader->n_passes; p++)
+        shader->passes[p].varies |= shader->passes[p].directive == directive;
+    }
+  }
+  return TRUE;
 }
 
 static gboolean
-evaluate_extent (const Formula *formula, const GstGpuParams *params, const GstGpuStream *stream,
+evaluate_extent (const Directive *directive, const GstGpuParams *params, const GstGpuFacts *facts,
     GstGpuExtent *extent, GError **error)
 {
   gdouble values[GST_GPU_MAX_EXTENT] = { 0 };
-  const gint count = formula_evaluate (formula, params, stream, values, error);
+  const gint count =
+      evaluate (&(Parser) { .params = params, .facts = facts }, directive, values, error);
   if (count < 0)
     return FALSE;
 
@@ -211,7 +210,7 @@ evaluate_extent (const Formula *formula, const GstGpuParams *params, const GstGp
     const gdouble size = i < count ? ceil (values[i] - 1e-6) : 1;
     if (!(size >= 0 && size <= MAX_SIZE)) {
       return gst_gpu_invalid (error, "%s:%u: '%s' gives a size of %g; check params",
-          params->shader->public.label, formula->line, formula->text, values[i]);
+          params->shader->label, directive->line, directive->expr, values[i]);
     }
     extent->v[i] = (guint64) size;
   }
@@ -219,45 +218,45 @@ evaluate_extent (const Formula *formula, const GstGpuParams *params, const GstGp
 }
 
 gboolean
-gst_gpu_params_output_size (
-    const GstGpuParams *params, const GstGpuStream *stream, GstGpuExtent *size, GError **error)
+gst_gpu_expr_output_size (
+    const GstGpuParams *params, const GstGpuFacts *facts, GstGpuExtent *size, GError **error)
 {
-  const GstGpuStream frames = { .in = stream->in, .plane = GST_GPU_PLANE_RGB };
+  const GstGpuFacts frames = { .in = facts->in, .plane = GST_GPU_PLANE_RGB };
 
-  return evaluate_extent (&params->shader->directives.output, params, &frames, size, error);
+  return evaluate_extent (directives_get (&params->shader->directives, DIRECTIVE_OUTPUT, 0), params,
+      &frames, size, error);
 }
 
 gboolean
-gst_gpu_params_invocations (const GstGpuParams *params, guint pass, const GstGpuStream *stream,
+gst_gpu_expr_invocations (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
     GstGpuExtent *invocations, GError **error)
 {
-  const PassCode *code = &g_array_index (params->shader->code, PassCode, pass);
-
-  return evaluate_extent (&code->invocations, params, stream, invocations, error);
+  return evaluate_extent (
+      params->shader->passes[pass].directive, params, facts, invocations, error);
 }
 
 gboolean
-gst_gpu_params_temp_size (const GstGpuParams *params, guint temp, const GstGpuStream *stream,
+gst_gpu_expr_temp_size (const GstGpuParams *params, guint temp, const GstGpuFacts *facts,
     GstGpuExtent *size, GError **error)
 {
-  const Directive *directive = &g_array_index (params->shader->directives.temps, Directive, temp);
+  const Directive *directive = directives_get (&params->shader->directives, DIRECTIVE_TEMP, temp);
 
-  return evaluate_extent (&directive->formula, params, stream, size, error);
+  return evaluate_extent (directive, params, facts, size, error);
 }
 
 const gchar *
-gst_gpu_params_output_type (const GstGpuParams *params, guint binding, const GstGpuStream *stream)
+gst_gpu_expr_output_type (const GstGpuParams *params, guint binding, const GstGpuFacts *facts)
 {
-  const GstGpuBinding *output = &params->shader->public.bindings[binding];
-  const GArray *directives = params->shader->directives.any_types;
+  const GstGpuBinding *output = &params->shader->bindings[binding];
+  const Directive *directive;
   gdouble values[GST_GPU_MAX_EXTENT];
 
-  for (guint i = 0; i < directives->len; i++) {
-    const Directive *directive = &g_array_index (directives, Directive, i);
+  for (guint i = 0;
+      (directive = directives_get (&params->shader->directives, DIRECTIVE_ANY_TYPE, i)); i++) {
     if (g_strv_contains ((const gchar **) output->names, directive->names[0]) &&
-        formula_evaluate (&directive->formula, params, stream, values, NULL) > 0 &&
+        evaluate (&(Parser) { .params = params, .facts = facts }, directive, values, NULL) > 0 &&
         values[0] >= GST_GPU_ARRAY_TYPE_UINT8 && values[0] <= GST_GPU_ARRAY_TYPE_FLOAT64)
       return gst_gpu_array_type_name ((GstGpuArrayType) values[0]);
   }
-  return output->any_type && stream->in.type ? stream->in.type : output->layout.type;
+  return output->any_type && facts->in.type ? facts->in.type : output->layout.type;
 }

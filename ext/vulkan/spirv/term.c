@@ -1,10 +1,6 @@
-#include "symbolic.h"
+#include "term.h"
 
-/* In GLSL.std.450. */
-enum {
-  EXT_UMIN = 38,
-  EXT_SMIN = 39,
-};
+#include <GLSL.std.450.h>
 
 static const Term unknown = { 0 };
 
@@ -40,7 +36,7 @@ term_builtin (const Domain *domain, SpvBuiltIn builtin, guint axis)
 }
 
 guint
-symbol_length (const Module *module, guint32 type)
+term_count (const Module *module, guint32 type)
 {
   const Instruction *scalar = module_find (module, type);
   guint length = 1;
@@ -180,7 +176,7 @@ minimum (const Domain *domain, const Term *a, const Term *b)
 static guint
 length_of (const Module *module, guint32 id)
 {
-  return symbol_length (module, module_find (module, id)->type);
+  return term_count (module, module_find (module, id)->type);
 }
 
 static gboolean
@@ -188,7 +184,7 @@ is_minimum (const Module *module, const Instruction *instruction)
 {
   const gchar *set = (const gchar *) (module_find (module, instruction->words[3])->words + 2);
   return g_str_equal (set, "GLSL.std.450") &&
-      (instruction->words[4] == EXT_UMIN || instruction->words[4] == EXT_SMIN);
+      (instruction->words[4] == GLSLstd450UMin || instruction->words[4] == GLSLstd450SMin);
 }
 
 /* Term @index of the operands from word 3 up to @end, laid end to end. */
@@ -262,10 +258,10 @@ evaluate_term (const Module *module, const Domain *domain, const Symbol *symbols
 }
 
 Symbol
-symbol_evaluate (const Module *module, const Domain *domain, const Symbol *symbols,
+term_evaluate (const Module *module, const Domain *domain, const Symbol *symbols,
     const Instruction *instruction)
 {
-  const guint length = instruction->type ? symbol_length (module, instruction->type) : 0;
+  const guint length = instruction->type ? term_count (module, instruction->type) : 0;
   Symbol result = { 0 };
 
   for (guint i = 0; i < length; i++)

@@ -23,7 +23,7 @@ read_into (GByteArray *bytes, const gchar *path, gsize limit)
 }
 
 gboolean
-text_file_exceeds (const gchar *path, guint64 limit)
+gst_gpu_text_file_exceeds (const gchar *path, guint64 limit)
 {
   struct stat status;
 
@@ -31,10 +31,10 @@ text_file_exceeds (const gchar *path, guint64 limit)
 }
 
 GBytes *
-text_read_file (const gchar *path, gsize limit, GError **error)
+gst_gpu_text_read_file (const gchar *path, gsize limit, GError **error)
 {
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
-  const gboolean is_huge = text_file_exceeds (path, limit);
+  const gboolean is_huge = gst_gpu_text_file_exceeds (path, limit);
   const gint failure = is_huge ? 0 : read_into (bytes, path, limit);
 
   if (failure) {
@@ -68,7 +68,7 @@ to_utf8 (const gchar *data, gsize size)
 }
 
 gchar *
-text_decode (GBytes *bytes)
+gst_gpu_text_decode (GBytes *bytes)
 {
   gsize size;
   const gchar *data = g_bytes_get_data (bytes, &size);
@@ -93,38 +93,4 @@ text_decode (GBytes *bytes)
   }
   *out = '\0';
   return text;
-}
-
-gchar *
-text_blank_comments (const gchar *text)
-{
-  gchar *bare = g_strdup (text);
-
-  for (gchar *at = bare; (at = strchr (at, '/'));) {
-    const gchar *end = at + 1;
-    if (at[1] == '/') {
-      end = strchrnul (at, '\n');
-    } else if (at[1] == '*') {
-      end = strstr (at + 2, "*/");
-      end = end ? end + 2 : strchr (at, '\0');
-    } else {
-      at++;
-    }
-    for (; at < end; at++)
-      *at = *at == '\n' ? '\n' : ' ';
-  }
-  return bare;
-}
-
-gsize
-text_identifier_length (const gchar *text)
-{
-  gsize length = 0;
-
-  if (g_ascii_isdigit (*text))
-    return 0;
-  /* WGSL's identifiers are Unicode. */
-  while (g_ascii_isalnum (text[length]) || text[length] == '_' || (guchar) text[length] >= 0x80)
-    length++;
-  return length;
 }

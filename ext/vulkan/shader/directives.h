@@ -1,0 +1,43 @@
+/* The //gst: lines in which a shader describes itself. docs/shaders.md says what each means. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+  DIRECTIVE_ABOUT,
+  DIRECTIVE_PARAM,
+  DIRECTIVE_PLANES,
+  DIRECTIVE_BIND,
+  DIRECTIVE_PASS,
+  DIRECTIVE_TEMP,
+  DIRECTIVE_OUTPUT,
+  DIRECTIVE_CAPS,
+  DIRECTIVE_OVERWRITES,
+  DIRECTIVE_STRETCHES,
+  DIRECTIVE_ANY_TYPE,
+  N_DIRECTIVE_KINDS,
+} DirectiveKind;
+
+/* The parts of one line. Those that it lacks are NULL. */
+typedef struct {
+  guint line;
+  gchar **names;
+  /* A list of expressions, or the value of a parameter. */
+  gchar *expr;
+  gchar **choices;
+  gchar *text;
+} Directive;
+
+/* Zeroed, it is empty. */
+typedef struct {
+  GPtrArray *by_kind[N_DIRECTIVE_KINDS];
+} Directives;
+
+gboolean directives_parse (
+    Directives *directives, const gchar *text, const gchar *label, GError **error);
+void directives_clear (Directives *directives);
+guint directives_count (const Directives *directives, DirectiveKind kind);
+/* The @index-th line of @kind, or NULL. */
+const Directive *directives_get (const Directives *directives, DirectiveKind kind, guint index);
+/* The text of the first line of @kind, or NULL. */
+const gchar *directives_text (const Directives *directives, DirectiveKind kind);

@@ -1,0 +1,44 @@
+/* What a shader may learn about the buffer that it runs on.
+ *
+ * A parameter that has the name of a fact after "gst_" is filled in, and the expressions in //gst:
+ * lines use the names as they are. docs/shaders.md lists them. */
+#pragma once
+
+#include "../spirv/scalar.h"
+
+#include <gst/video/video.h>
+
+/* One side of the element. All zero where it is not known yet. */
+typedef struct {
+  /* NULL for an array. */
+  const GstVideoInfo *video;
+  /* Arrays: the type as caps spell it, the scalars in this buffer and the last dimension. */
+  const gchar *type;
+  guint64 count;
+  guint64 columns;
+} GstGpuFactsSide;
+
+/* The plane of a shader that is handed whole frames as RGB. */
+#define GST_GPU_PLANE_RGB (-1)
+
+typedef struct {
+  /* The first input, and the output. */
+  GstGpuFactsSide in;
+  GstGpuFactsSide out;
+  /* The plane of this run under planes=each, 0 for a shader that binds all planes at once, or
+   * GST_GPU_PLANE_RGB. */
+  gint plane;
+  gdouble time;
+  guint64 frame;
+} GstGpuFacts;
+
+/* The range of @video; where it is unknown, limited for YUV and full for the rest. */
+GstVideoColorRange gst_gpu_facts_range (const GstVideoInfo *video);
+
+/* The fact called @name, or -1. */
+gint facts_find (const gchar *name, gsize length);
+/* The fact that fills in the parameter @name, or -1. */
+gint facts_find_for_param (const gchar *name);
+/* Whether @fact changes from buffer to buffer even if their sizes do not. */
+gboolean facts_varies (gint fact);
+Number facts_get (const GstGpuFacts *facts, gint fact);

@@ -1,0 +1,106 @@
+#include "load.h"
+
+#include "annotate.h"
+#include "expr.h"
+#include "glsl.h"
+#include "reflect.h"
+#include "wgsl.h"
+#include "../spirv/module.h"
+
+/* @name if it is among @entry_points; for NULL, the only one or "main". */
+static const gchar *
+choose_entry_point (const Source *source, gchar **entry_points, const gchar *name, GError **error)
+{
+  if (!entry_points[0]) {
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
+        "%s: has no compute entry point%s; a vertex or fragment shader cannot run here",
+        source->label, source->language == LANGUAGE_WGSL ? " (@compute)" : "");
+    return NULL;
+  }
+
+  const gchar *wanted = name ? name : entry_points[1] ? "main" : entry_points[0];
+  if (g_strv_contains ((const gchar **) entry_points, wanted))
+    return wanted;
+  g_autofree gchar *known = g_strjoinv (", ", entry_points);
+  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
+      "%s: has no compute entry point '%s'; set entry-point to one of %s", source->label, wanted,
+      known);
+  return NULL;
+}
+
+static GBytes *
+compile (GstGpuShader *self, Source *source, GstGpuPass *pass, GError **error)
+{
+  pass->entry_point = source->language == LANGUAGE_GLSL ? "main" : pass->name;
+  if (source->language == LANGUAGE_SPIRV)
+    return g_bytes_ref (source->spirv);
+  if (source->language == LANGUAGE_WGSL)
+    return wgsl_add_pass (self, pass, error);
+  return glsl_compile (source, pass->name, error);
+}
+
+/* @entry_points is NULL for GLSL, where any function can be one. */
+static gboolean
+add_pass (GstGpuShader *self, Source *source, gchar **entry_points, const gchar *name,
+    const Directive *directive, GError **error)
+{
+  if (entry_points && !(name = choose_entry_point (source, entry_points, name, error)))
+    return FALSE;
+
+  self->passes = g_renew (GstGpuPass, self->passes, self->n_passes + 1);
+  GstGpuPass *pass = &self->passes[self->n_passes++];
+  *pass = (GstGpuPass) {
+    .name = g_strdup (name ? name : "main"),
+    .directive = directive,
+    .push = g_array_new (FALSE, FALSE, sizeof (Placement)),
+    .constants = g_array_new (FALSE, FALSE, sizeof (Placement)),
+  };
+  if (!(pass->spirv = compile (self, source, pass, error)))
+    return FALSE;
+  if (reflect_pass (self, pass, error))
+    return TRUE;
+  g_prefix_error (error, "%s: ", source->label);
+  return FALSE;
+}
+
+static gboolean
+add_passes (GstGpuShader *self, Source *source, const gchar *entry_point, GError **error)
+{
+  g_auto (GStrv) entry_points = NULL;
+  const Directive *pass;
+
+  if (source->language == LANGUAGE_SPIRV) {
+    g_autoptr (Module) module = module_new (source->spirv);
+    entry_points = module_compute_entry_points (module);
+  } else if (source->language == LANGUAGE_WGSL) {
+    if (!(entry_points = wgsl_parse (self, source->text, error)))
+      return FALSE;
+  }
+
+  for (guint i = 0; (pass = directives_get (&self->directives, DIRECTIVE_PASS, i)); i++) {
+    if ((!entry_point || g_str_equal (entry_point, pass->names[0])) &&
+        !add_pass (self, source, entry_points, pass->names[0], pass, error))
+      return FALSE;
+  }
+  return self->n_passes > 0 || add_pass (self, source, entry_points, entry_point, NULL, error);
+}
+
+GstGpuShader *
+gst_gpu_load_shader (const GstGpuShaderOrigin *origin, GError **error)
+{
+  g_autoptr (Source) source = source_open (origin, error);
+  if (!source)
+    return NULL;
+
+  g_autoptr (GstGpuShader) self = shader_new (source->label);
+  const gchar *entry_point =
+      origin->entry_point && *origin->entry_point ? origin->entry_point : NULL;
+
+  if (origin->location && *origin->location)
+    self->folder = g_path_get_dirname (origin->location);
+  if ((source->text && !directives_parse (&self->directives, source->text, self->label, error)) ||
+      !add_passes (self, source, entry_point, error) || !annotate_shader (self, error) ||
+      !expr_check_all (self, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}

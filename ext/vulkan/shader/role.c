@@ -1,0 +1,130 @@
+#include "role.h"
+
+const GstGpuRoleInfo gst_gpu_role_infos[] = {
+  [GST_GPU_ROLE_INPUT] = { "input", .may_write = TRUE, .may_be_image = TRUE, .is_streamed = TRUE },
+  [GST_GPU_ROLE_OUTPUT] = { "output", .may_write = TRUE, .must_write = TRUE, .may_be_image = TRUE,
+      .is_streamed = TRUE, .like_output = TRUE },
+  [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .may_be_image = TRUE, .is_streamed = TRUE,
+      .like_output = TRUE },
+  [GST_GPU_ROLE_FILE] = { .name = "file:" },
+  [GST_GPU_ROLE_TEMP] = { .may_write = TRUE, .may_be_image = TRUE },
+  [GST_GPU_ROLE_SAMPLER] = { 0 },
+  [GST_GPU_ROLE_PARAMS] = { 0 },
+};
+
+static GstGpuRoleKind
+default_kind (const GstGpuBinding *binding)
+{
+  if (binding->kind == VK_DESCRIPTOR_TYPE_SAMPLER)
+    return GST_GPU_ROLE_SAMPLER;
+  if (binding->kind == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
+    return GST_GPU_ROLE_PARAMS;
+  if (binding->temp >= 0)
+    return GST_GPU_ROLE_TEMP;
+  return binding->writes ? GST_GPU_ROLE_OUTPUT : GST_GPU_ROLE_INPUT;
+}
+
+static gboolean
+parse_role (GstGpuRole *role, const gchar *text, const gchar *folder, GError **error)
+{
+  g_autoptr (GString) known = g_string_new ("sink_N");
+  guint64 pad = 0;
+
+  if (g_str_has_prefix (text, "sink_") &&
+      g_ascii_string_to_unsigned (
+          text + strlen ("sink_"), 10, 0, GST_GPU_MAX_INPUTS - 1, &pad, NULL))
+    text = "input";
+  for (guint kind = 0; kind < G_N_ELEMENTS (gst_gpu_role_infos); kind++) {
+    const gchar *name = gst_gpu_role_infos[kind].name;
+    if (!name)
+      continue;
+
+    const gchar *path =
+        g_str_has_suffix (name, ":") && g_str_has_prefix (text, name) ? text + strlen (name) : NULL;
+    if (path || g_str_equal (text, name)) {
+      g_free (role->path);
+      *role = (GstGpuRole) { kind, TRUE,
+        .pad = kind == GST_GPU_ROLE_INPUT ? (gint) pad : GST_GPU_NO_PAD };
+      role->path = path && folder && !g_path_is_absolute (path)
+          ? g_build_filename (folder, path, NULL)
+          : g_strdup (path);
+      return TRUE;
+    }
+    g_string_append_printf (known, ", %s%s", name, g_str_has_suffix (name, ":") ? "PATH" : "");
+  }
+  return gst_gpu_invalid (error, "bind: '%s' is not a role: use one of %s", text, known->str);
+}
+
+/* Relative paths start at @folder, if given. */
+static gboolean
+parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const gchar *text, const gchar *folder,
+    GError **error)
+{
+  /* A comma ends an entry only before "name=", so that a path may hold one. */
+  g_auto (GStrv) entries =
+      g_regex_split_simple (",(?=\\s*(?:[\\w.]+\\s*=|$))", text ? text : "", G_REGEX_RAW, 0);
+
+  for (guint i = 0; entries[i]; i++) {
+    g_auto (GStrv) pair = g_strsplit (g_strstrip (entries[i]), "=", 2);
+    if (!pair[0])
+      continue;
+    if (!pair[1])
+      return gst_gpu_invalid (error, "bind: '%s' is not NAME=ROLE, such as src=input", entries[i]);
+
+    const gint index = gst_gpu_shader_find_binding (shader, g_strstrip (pair[0]));
+    if (index < 0)
+      return gst_gpu_shader_mismatch (
+          shader, error, "`bind` names '%s', which the shader does not use", pair[0]);
+    if (!gst_gpu_role_infos[roles[index].kind].name)
+      return gst_gpu_shader_mismatch (shader, error,
+          "`bind` cannot set '%s': samplers, uniforms and temporaries are supplied", pair[0]);
+    if (!parse_role (&roles[index], g_strstrip (pair[1]), folder, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+check (const GstGpuShader *shader, const GstGpuBinding *binding, const GstGpuRoleInfo *info,
+    GError **error)
+{
+  if (binding->is_image && binding->dimensions != 2)
+    return gst_gpu_shader_mismatch (shader, error,
+        "'%s' has %u dimensions, but only 2D images can be bound: use a storage buffer",
+        binding->name, binding->dimensions);
+  if (binding->writes ? !info->may_write : info->must_write)
+    return gst_gpu_shader_mismatch (shader, error, "'%s' is bound as '%s', %s", binding->name,
+        info->name,
+        binding->writes ? "which can only be read, but is written" : "but is never written");
+  return !binding->is_image || info->may_be_image ||
+      gst_gpu_shader_mismatch (shader, error,
+          "'%s' is an image, but '%s' binds an array: declare a storage buffer", binding->name,
+          info->name);
+}
+
+GstGpuRole *
+gst_gpu_role_assign_all (const GstGpuShader *shader, const gchar *bind, GError **error)
+{
+  GstGpuRole *roles = g_new (GstGpuRole, MAX (shader->n_bindings, 1));
+
+  for (guint i = 0; i < shader->n_bindings; i++)
+    roles[i] = (GstGpuRole) { default_kind (&shader->bindings[i]), .pad = GST_GPU_NO_PAD };
+
+  gboolean ok = parse_bind (roles, shader, shader->bind, shader->folder, error) &&
+      parse_bind (roles, shader, bind, NULL, error);
+  for (guint i = 0; ok && i < shader->n_bindings; i++)
+    ok = check (shader, &shader->bindings[i], &gst_gpu_role_infos[roles[i].kind], error);
+  if (!ok)
+    gst_gpu_role_free_all (g_steal_pointer (&roles), shader);
+  return roles;
+}
+
+void
+gst_gpu_role_free_all (GstGpuRole *roles, const GstGpuShader *shader)
+{
+  for (guint i = 0; roles && i < shader->n_bindings; i++) {
+    g_free (roles[i].path);
+    g_clear_pointer (&roles[i].table, gst_gpu_table_free);
+  }
+  g_free (roles);
+}

@@ -1,0 +1,43 @@
+/* A shader's source: its text or SPIR-V, in a known language, and the files that it includes. */
+#pragma once
+
+#include "watch.h"
+
+#define MAX_SHADER_SIZE (16 << 20)
+
+/* Exactly one of @location, @code and @builtin must be set; an empty string counts as unset. */
+typedef struct {
+  const gchar *location;
+  const gchar *code;
+  const gchar *builtin;
+  /* Runs this entry point alone. NULL: the shader's passes, else its only entry point or "main". */
+  const gchar *entry_point;
+  /* If set, gets each file before it is read, so that no save is missed even if loading fails. */
+  GstGpuWatch *watch;
+} GstGpuShaderOrigin;
+
+typedef enum {
+  LANGUAGE_GLSL,
+  LANGUAGE_WGSL,
+  LANGUAGE_SPIRV,
+} Language;
+
+typedef struct {
+  gchar *label;
+  /* What #include is relative to: a path or the name of a built-in file. */
+  gchar *path;
+  gboolean is_builtin;
+  Language language;
+  /* UTF-8 with Unix line ends, and the same with spaces for comments. NULL for SPIR-V. */
+  gchar *text;
+  gchar *bare;
+  GBytes *spirv;
+  GstGpuWatch *watch;
+} Source;
+
+Source *source_open (const GstGpuShaderOrigin *origin, GError **error);
+void source_free (Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Source, source_free)
+
+/* The text of a file that @source includes. */
+gchar *source_read_include (Source *source, const gchar *path, GError **error);

@@ -1,0 +1,16 @@
+spirv_cross_dep = dependency('spirv-cross-c-shared')
+# Usually static, and C++.
+spirv_tools_dep = [dependency('SPIRV-Tools'), cc.find_library('stdc++')]
+
+spirv_sources = files(
+  'access.c',
+  'anyformat.c',
+  'constants.c',
+  'fold.c',
+  'module.c',
+  'proof.c',
+  'scalar.c',
+  'spareoffsets.c',
+  'term.c',
+  'writer.c',
+)
