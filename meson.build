@@ -75,6 +75,6 @@ if get_option('tests').allowed()
   subdir('tests')
 endif
 # After the tests, whose environment it uses.
-if is_variable('cuda_test_runs')
+if is_variable('cuda_test_env')
   subdir('ext/wgpu')
 endif

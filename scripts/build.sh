@@ -89,6 +89,8 @@ export_devenv() {
 # shared between checkouts it would take one's crates for another's.
 prepare() {
   export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/cargo-$(digest <<<"$checkout")}
+  # Without the build folder's path in its keys, ccache serves other checkouts and fresh clones too.
+  export CCACHE_BASEDIR=$checkout CCACHE_NOHASHDIR=1
   GPUBRIDGE_CLIPS=$cache/clips/$(digest "$scripts/clips.sh")
   export GPUBRIDGE_CLIPS
   make_once "$GPUBRIDGE_CLIPS" "$scripts/clips.sh"
@@ -105,6 +107,17 @@ build() {
     die "the build failed"
   export_devenv
   exec 9>&-
+}
+
+# Puts later commands on lavapipe and the CUDA test driver, as tests/fakecuda/meson.build does.
+use_test_driver() {
+  local dir=$build/tests/fakecuda
+  [[ -e $dir/libcuda.so.1 ]] || die "the test driver needs a build with CUDA and the tests: see $build/configure.log"
+  export LD_LIBRARY_PATH=$dir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} VK_ADD_LAYER_PATH=$dir
+  export VK_INSTANCE_LAYERS=${VK_INSTANCE_LAYERS:+$VK_INSTANCE_LAYERS:}VK_LAYER_GPUBRIDGE_fakecuda
+  export VK_LOADER_DRIVERS_SELECT='*lvp_icd*' CUDA_VISIBLE_DEVICES=fakecuda
+  export FAKE_CUDA_SEMAPHORES=fakecuda
+  [[ $GST_REGISTRY != "$build/registry.bin" ]] || GST_REGISTRY=$dir/registry.bin
 }
 
 # Runs `meson test` with arguments $@, and ends with the number of test cases by outcome.

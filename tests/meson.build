@@ -39,18 +39,19 @@ else
   test_env.set('CUDA_VISIBLE_DEVICES', 'fakecuda')
 endif
 
-# A test that needs CUDA runs once for each of these, with the key after its name.
-cuda_test_runs = {'': {'env': test_env}}
-mirrored_test_runs = {}
+# What a test that needs CUDA runs with, and the test driver's other personalities by name.
+cuda_test_env = test_env
 cuda_test_depends = test_depends
+variant_envs = {}
 if have_cuda and not get_option('test-gpu')
   subdir('fakecuda')
 endif
 
 # Each folder lists its suites, one a line, built from NAME.c. Keys, all optional:
-#   cuda: it needs CUDA, and runs once in each of cuda_test_runs
-#   mirrored: it runs once more on the test driver, with frames that CUDA cannot share
-#   once: true leaves out the run without shared semaphores
+#   cuda: it runs on the test driver, or on the GPU
+#   variants: keys of variant_envs; it runs again in each, as NAME-KEY with the label `variants`
+#   label: its label, if that is not the folder's name
+#   seconds: roughly the CPU time of a long suite, since the longest start first
 #   bundle: false keeps it out of the bundle for a GPU host
 #   when: the condition under which it is built
 #   deps, sources: what it needs besides the library and tests/support
@@ -68,17 +69,22 @@ foreach folder, folder_suites : suites
     program = executable('test-' + name, folder / name + '.c', suite.get('sources', []),
       dependencies: [gpubridge_dep, test_support_dep, uses_cuda ? cuda_dep : [], suite.get('deps', [])],
     )
-    runs = uses_cuda ? cuda_test_runs : {'': {'env': test_env}}
-    foreach suffix, run : runs + (suite.get('mirrored', false) ? mirrored_test_runs : {})
-      if suffix != '' and suite.get('once', false)
-        continue
-      endif
-      test(name + suffix, program,
-        depends: uses_cuda ? cuda_test_depends : test_depends,
-        env: run['env'],
-        protocol: 'tap',
-        suite: suite.get('bundle', true) ? run.get('suite', []) : 'no-bundle',
-        timeout: 900,
+    options = {
+      'depends': uses_cuda ? cuda_test_depends : test_depends,
+      'priority': suite.get('seconds', 0),
+      'protocol': 'tap',
+      'timeout': 900,
+    }
+    test(name, program,
+      env: uses_cuda ? cuda_test_env : test_env,
+      suite: [suite.get('label', folder), suite.get('bundle', true) ? [] : 'no-bundle'],
+      kwargs: options,
+    )
+    foreach variant : get_option('test-gpu') ? [] : suite.get('variants', [])
+      test(name + '-' + variant, program,
+        env: variant_envs[variant],
+        suite: ['variants', 'no-bundle'],
+        kwargs: options,
       )
     endforeach
   endforeach

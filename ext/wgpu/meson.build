@@ -16,15 +16,15 @@ wgpu_tests = custom_target('handoff',
   console: true,
 )
 if meson.version().version_compare('>= 1.4')
-  foreach suffix, run : cuda_test_runs
-    test('wgpu' + suffix, wgpu_tests,
-      depends: cuda_test_depends,
-      env: run['env'],
-      protocol: 'tap',
-      suite: run.get('suite', []),
-      timeout: 900,
+  options = {'depends': cuda_test_depends, 'priority': 20, 'protocol': 'tap', 'timeout': 900}
+  test('wgpu', wgpu_tests, env: cuda_test_env, suite: 'elements', kwargs: options)
+  if 'host-waits' in variant_envs
+    test('wgpu-host-waits', wgpu_tests,
+      env: variant_envs['host-waits'],
+      suite: ['variants', 'no-bundle'],
+      kwargs: options,
     )
-  endforeach
+  endif
 else
   error('The wgpu tests need Meson 1.4 or later')
 endif

@@ -50,8 +50,8 @@ foreach name, run : rehearsals
   test(name + '-rehearsal', run[0],
     args: ['--rehearse', run[1]],
     depends: cuda_test_depends,
-    env: cuda_test_runs['']['env'],
-    suite: 'no-bundle',
+    env: cuda_test_env,
+    suite: ['elements', 'no-bundle'],
     timeout: 300,
   )
 endforeach

@@ -32,21 +32,18 @@ if have_decompress
   )
 endif
 
-host_waits_env = test_env
-host_waits_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
-host_waits_env.set('VK_ADD_LAYER_PATH', meson.current_build_dir())
-host_waits_env.append('VK_INSTANCE_LAYERS', 'VK_LAYER_GPUBRIDGE_fakecuda')
+driver_env = test_env
+driver_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
+driver_env.set('VK_ADD_LAYER_PATH', meson.current_build_dir())
+driver_env.append('VK_INSTANCE_LAYERS', 'VK_LAYER_GPUBRIDGE_fakecuda')
 # Which elements nvcodec has depends on the driver.
-host_waits_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
-gpu_waits_env = host_waits_env
-gpu_waits_env.set('FAKE_CUDA_SEMAPHORES', 'fakecuda')
+driver_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 
-cuda_test_runs = {
-  '': {'env': gpu_waits_env},
-  '-host-waits': {'env': host_waits_env, 'suite': 'no-bundle'},
-}
+# The bundle drops the settings that name fakecuda. scripts/build.sh has the same for ./dev run.
+cuda_test_env = driver_env
+cuda_test_env.set('FAKE_CUDA_SEMAPHORES', 'fakecuda')
 
-# The first two imports try the two kinds of linear image that lavapipe has.
-mirrored_env = gpu_waits_env
+# The first import is the trial's shared frame.
+mirrored_env = cuda_test_env
 mirrored_env.set('FAKE_CUDA_BLIND_IMPORTS', '1')
-mirrored_test_runs = {'-mirrored': {'env': mirrored_env, 'suite': 'no-bundle'}}
+variant_envs = {'host-waits': driver_env, 'mirrored': mirrored_env}

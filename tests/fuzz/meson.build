@@ -14,7 +14,7 @@ endif
 foreach name, dep : fuzz_targets
   test('fuzz-' + name, executable('replay-' + name, name + '.c', 'replay.c', dependencies: dep),
     args: meson.current_source_dir() / 'seeds' / name,
-    suite: 'no-bundle',
+    suite: ['unit', 'no-bundle'],
     timeout: 300,
   )
   if cc.get_id() == 'clang'

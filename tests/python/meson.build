@@ -1,48 +1,49 @@
-# One line a suite, run from NAME.py with the condition under which it applies. Their expected
-# values come from NumPy, and they report through tap.py.
+examples_env = test_env
+examples_env.set('RUN_KERNEL', run_kernel.full_path())
+examples_env.set('HAVE_DLPACK', have_dlpack.to_string())
+examples_env.prepend('LD_LIBRARY_PATH', fs.parent(gpubridge_lib.full_path()))
+
+have_wgsl = cargo.found()
+# The manual describes a build with every part.
+have_all = have_cuda and have_decompress and have_placebo and have_wgsl
+filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true}
+
+# One line a suite, run from NAME.py, which reports through tap.py. Keys, all optional:
+#   label (by default `elements`), seconds, when: as in tests/meson.build
+#   env: what it runs with, by default test_env
+#   modules: what it imports, by default NumPy
+#   bundle: true runs it from the bundle too, with the GPU host's Python
 python_suites = {
-  'arrayfiles': true,
-  'firstshader': true,
-  'layering': true,
-  'oldformats': have_decompress,
-  'pytorch': have_cuda and have_dlpack and cargo.found(),
+  'arrayfiles': {'seconds': 10},
+  'arrayfilters': filter_suite + {'seconds': 20},
+  'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 20},
+  'examples': {'when': have_wgsl, 'env': examples_env},
+  'fashionmnist': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'seconds': 20},
+  'firstshader': {'modules': ['numpy', 'PIL']},
+  'layering': {'label': 'unit', 'modules': []},
+  'multifilters': filter_suite,
+  'oldformats': {'when': have_decompress, 'seconds': 5},
+  'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
+  'videofilters': filter_suite + {'seconds': 40},
 }
 
-numpy_python = import('python').find_installation('python3', modules: ['numpy'],
-  required: get_option('tests'))
-foreach name, applies : numpy_python.found() ? python_suites : {}
-  if applies
-    test(name, numpy_python, args: ['-B', files(name + '.py')], protocol: 'tap', env: test_env,
-      depends: test_depends, suite: 'no-bundle', timeout: 900)
+foreach name, suite : python_suites
+  if not suite.get('when', true)
+    continue
   endif
-endforeach
-
-if numpy_python.found() and cargo.found()
-  examples_env = test_env
-  examples_env.set('RUN_KERNEL', run_kernel.full_path())
-  examples_env.set('HAVE_DLPACK', have_dlpack.to_string())
-  examples_env.prepend('LD_LIBRARY_PATH', fs.parent(gpubridge_lib.full_path()))
-  test('examples', numpy_python, args: ['-B', files('examples.py')], protocol: 'tap',
-    env: examples_env, depends: [test_depends, run_kernel], suite: 'no-bundle', timeout: 900)
-endif
-
-if numpy_python.found() and have_decompress and cargo.found()
-  test('fashionmnist', numpy_python, args: ['-B', files('fashionmnist.py')], protocol: 'tap',
-    env: cuda_test_runs['']['env'], depends: cuda_test_depends, suite: 'no-bundle', timeout: 900)
-endif
-
-# The manual describes a build with every part.
-gi_python = import('python').find_installation('python3', modules: ['gi', 'numpy', 'PIL'],
-  required: false)
-if gi_python.found() and have_cuda and have_decompress and have_placebo and cargo.found()
-  test('docs', gi_python, args: ['-B', files('docs.py')], protocol: 'tap',
-    env: cuda_test_runs['']['env'], depends: cuda_test_depends, suite: 'no-bundle', timeout: 900)
-endif
-
-# These also run from the bundle, with the GPU host's Python.
-filter_python = import('python').find_installation('python3', modules: ['numpy', 'PIL', 'scipy'],
-  required: get_option('tests'))
-foreach name : filter_python.found() ? ['arrayfilters', 'multifilters', 'videofilters'] : []
-  test(name, find_program('env'), args: ['python3', '-B', meson.current_source_dir() / name + '.py'],
-    protocol: 'tap', env: test_env, depends: test_depends, timeout: 900)
+  python = import('python').find_installation('python3',
+    modules: suite.get('modules', ['numpy']),
+    required: get_option('tests'),
+  )
+  if python.found()
+    test(name, find_program('env'),
+      args: ['python3', '-B', meson.current_source_dir() / name + '.py'],
+      depends: [cuda_test_depends, run_kernel],
+      env: suite.get('env', test_env),
+      priority: suite.get('seconds', 0),
+      protocol: 'tap',
+      suite: [suite.get('label', 'elements'), suite.get('bundle', false) ? [] : 'no-bundle'],
+      timeout: 900,
+    )
+  endif
 endforeach

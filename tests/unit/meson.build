@@ -2,7 +2,7 @@
 suites += {'unit': {
   'arrayinfo': {'bundle': false},
   'cube': {'deps': shader_dep, 'bundle': false},
-  'decoder': {'when': have_decompress, 'deps': [compressed_dep, decoder_dep]},
+  'decoder': {'when': have_decompress, 'deps': [compressed_dep, decoder_dep], 'seconds': 11},
   'shaderload': {'deps': shader_dep, 'bundle': false},
   'shaderparams': {'deps': shader_dep, 'bundle': false},
   'shaderreflect': {'deps': shader_dep, 'bundle': false},
