@@ -40,7 +40,8 @@ decoder_dep = declare_dependency(
 
 plugins += shared_module('gstgpubridgedecompress',
   files('gstgpudecompress.c', 'progress.c', 'reader.c', 'writer.c'),
-  have_cuda ? ['nvcomp/cudaoutput.c', 'nvcomp/library.c', 'nvcomp/nvcomp.c'] : 'nvcomp/nocuda.c',
+  have_cuda ? ['nvcomp/cudaoutput.c', 'nvcomp/library.c', 'nvcomp/nvcomp.c']
+    : ['nvcomp/nocudaoutput.c', 'nvcomp/nonvcomp.c'],
   dependencies: [decoder_dep, gmodule_dep, cuda_dep],
   kwargs: plugin_options,
 )
