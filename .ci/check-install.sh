@@ -71,9 +71,9 @@ check_package() (
   runpath=$(objdump -p usr/bin/gst-gpubridge-doctor | awk '/RUNPATH/ { print $2 }')
   LD_LIBRARY_PATH+=:$work$runpath quietly usr/bin/gst-gpubridge-doctor
   check_main_job
+  # The manual names this one module, so it must bring appsrc and appsink along.
   # shellcheck disable=SC2046
-  cc -Wall -Werror "$examples/run-kernel.c" -o run-kernel \
-    $(pkg-config --cflags --libs gstreamer-gpubridge-1.0 gstreamer-app-1.0)
+  cc -Wall -Werror "$examples/run-kernel.c" -o run-kernel $(pkg-config --cflags --libs gstreamer-gpubridge-1.0)
   check_example ./run-kernel "$examples/times-ten.wgsl"
   python3 -c 'import gi
 gi.require_versions({"Gst": "1.0", "GstGpu": "1.0"})

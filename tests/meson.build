@@ -1,6 +1,5 @@
 gstcheck_dep = dependency('gstreamer-check-1.0', version: gst_req, required: get_option('tests'))
-gstapp_dep = dependency('gstreamer-app-1.0', version: gst_req, required: get_option('tests'))
-if not gstcheck_dep.found() or not gstapp_dep.found()
+if not gstcheck_dep.found()
   subdir_done()
 endif
 dl_dep = dependency('dl')

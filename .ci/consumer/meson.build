@@ -2,8 +2,5 @@
 project('consumer', 'c')
 
 executable('run-kernel', 'run-kernel.c',
-  dependencies: [
-    dependency('gstreamer-gpubridge-1.0', fallback: 'gst-gpubridge'),
-    dependency('gstreamer-app-1.0'),
-  ],
+  dependencies: dependency('gstreamer-gpubridge-1.0', fallback: 'gst-gpubridge'),
 )

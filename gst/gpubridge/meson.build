@@ -44,10 +44,12 @@ gpubridge_lib = shared_library('gstgpubridge-' + api_version, gpubridge_sources,
   install_rpath: '$ORIGIN' / meson.project_name(),
 )
 
+# Applications reach a pipeline's buffers through appsrc and appsink, so they get those too.
+gstapp_dep = dependency('gstreamer-app-1.0', version: gst_req)
 gpubridge_public_dep = declare_dependency(
   link_with: gpubridge_lib,
   include_directories: root_inc,
-  dependencies: gpubridge_deps,
+  dependencies: [gpubridge_deps, gstapp_dep],
 )
 meson.override_dependency('gstreamer-gpubridge-' + api_version, gpubridge_public_dep)
 # For this project's own plugins, tools and tests.
@@ -57,7 +59,7 @@ install_headers(gpubridge_headers, subdir: 'gstreamer-1.0/gst/gpubridge')
 import('pkgconfig').generate(gpubridge_lib,
   name: 'gstreamer-gpubridge-' + api_version,
   description: 'GPU memory shared between CUDA and Vulkan in GStreamer',
-  requires: gpubridge_deps,
+  requires: [gpubridge_deps, gstapp_dep],
   subdirs: 'gstreamer-1.0',
 )
 
