@@ -135,11 +135,10 @@ static gboolean
 add_file (PlaceboHooks *hooks, const gchar *path, GError **error)
 {
   g_autoptr (GBytes) bytes = gst_gpu_text_read_file (path, MAX_FILE_SIZE, error);
-  if (!bytes)
+  g_autofree gchar *text = bytes ? gst_gpu_text_decode (bytes, path, error) : NULL;
+  if (!text)
     return FALSE;
-
-  g_autofree gchar *text = gst_gpu_text_decode (bytes);
-  if (!text || !strstr (text, "//!HOOK")) {
+  if (!strstr (text, "//!HOOK")) {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
         "%s: has no //!HOOK line, so it is not an mpv shader. Compute shaders run in "
         "vulkancompute.",

@@ -12,7 +12,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   fuzz_init ();
   g_autoptr (GBytes) bytes = g_bytes_new (data, size);
-  g_autofree gchar *text = gst_gpu_text_decode (bytes);
+  g_autofree gchar *text = gst_gpu_text_decode (bytes, "table", NULL);
   if (!text)
     return 0;
 

@@ -77,7 +77,9 @@ at (const gchar *path)
 
 GST_START_TEST (test_size_of_a_shader)
 {
-  expect_sum (NULL, at (sparse_file ("fits.comp", ADD_ONE, -1, 16 * MIB)), 1);
+  g_autofree gchar *largest = g_strdup_printf ("%-*s", (gint) (16 * MIB), ADD_ONE);
+
+  expect_sum (NULL, at (gpu_test_temp_file ("fits.comp", largest, -1)), 1);
   refuse_shader (WORDS, NULL, at (sparse_file ("a.comp", ADD_ONE, -1, 16 * MIB + 1)), "16 MiB");
   refuse_shader (WORDS, NULL, at (sparse_file ("b.comp", ADD_ONE, -1, 8192 * MIB)), "16 MiB");
   refuse_shader (WORDS, NULL, at ("/dev/zero"), "16 MiB");

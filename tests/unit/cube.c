@@ -97,7 +97,7 @@ GST_START_TEST (test_numpy_files_are_told_by_content)
   fail_unless_equals_int (((const guint16 *) g_bytes_get_data (table->data, NULL))[1], 2);
 
   fail_if (gst_gpu_table_load (gpu_test_temp_file ("a.png", "\x89PNG\0\1", 6), &error));
-  assert_error (&error, "a.png: is neither");
+  assert_error (&error, "a.png: has NUL bytes.*UTF-8");
   fail_if (gst_gpu_table_load ("/no/such.cube", &error));
   assert_error (&error, "such.cube.*No such file");
 }

@@ -58,7 +58,8 @@ assert_loads_however_saved (const gchar *text)
 
   gsize size;
   g_autofree gchar *wide = g_convert (text, -1, "UTF-16", "UTF-8", NULL, &size, NULL);
-  assert_is_copy (file ("utf16", wide, size));
+  assert_refused (file ("utf16", wide, size), "utf16: has NUL bytes.*save it as UTF-8");
+  assert_refused (file ("c-string", text, strlen (text) + 1), "c-string: has NUL bytes");
   assert_is_copy (file ("no-last-newline", text, strlen (text) - 1));
 }
 
@@ -150,7 +151,7 @@ GST_START_TEST (test_errors_name_file_line_and_cause)
   assert_refused ((GstGpuShaderOrigin) { .code = "a", .builtin = "b" }, "More than one");
   assert_refused ((GstGpuShaderOrigin) { .builtin = "blurr" }, "'blurr'.*invert");
   assert_refused (file ("empty.comp", "// later\n", -1), "empty.comp: is empty");
-  assert_refused (file ("a.png", "\x89PNG\r\n\0\0\0\1", 10), "a.png: is neither");
+  assert_refused (file ("a.png", "\x89PNG\r\n\0\0\0\1", 10), "a.png: has NUL bytes");
   assert_refused (
       file ("seven.comp", "// one\r\n/* two\r\n*/" GLSL "\nvoid main() {\n  int x = ;\n}", -1),
       "^[^\n]*seven.comp:7: .*syntax error");

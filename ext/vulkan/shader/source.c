@@ -32,12 +32,7 @@ gchar *
 source_read_include (Source *source, const gchar *path, GError **error)
 {
   g_autoptr (GBytes) bytes = read_file (source, path, error);
-  if (!bytes)
-    return NULL;
-  gchar *text = gst_gpu_text_decode (bytes);
-  if (!text)
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, "%s: is not a text file", path);
-  return text;
+  return bytes ? gst_gpu_text_decode (bytes, path, error) : NULL;
 }
 
 static gboolean
@@ -69,11 +64,9 @@ take_bytes (Source *source, GBytes *bytes, GError **error)
     return source->spirv != NULL;
   }
 
-  source->text = gst_gpu_text_decode (bytes);
-  if (!source->text) {
-    return gst_gpu_fail (
-        error, SHADER, "%s: is neither text (GLSL, WGSL) nor SPIR-V", source->label);
-  }
+  source->text = gst_gpu_text_decode (bytes, source->label, error);
+  if (!source->text)
+    return FALSE;
   if (g_regex_match_simple ("^[ \\t]*//!HOOK[ \\t]", source->text, G_REGEX_MULTILINE, 0)) {
     return gst_gpu_fail (error, SHADER,
         "%s: is an mpv user shader (//!HOOK); run it with the vulkanplacebo element",

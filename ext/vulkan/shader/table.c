@@ -29,12 +29,9 @@ load_cube (const gchar *path, GstGpuArrayInfo *info, GError **error)
   if (!bytes)
     return NULL;
 
-  g_autofree gchar *text = gst_gpu_text_decode (bytes);
-  if (!text) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID,
-        "%s: is neither a NumPy array (.npy) nor a colour table (.cube)", path);
+  g_autofree gchar *text = gst_gpu_text_decode (bytes, path, error);
+  if (!text)
     return NULL;
-  }
 
   GBytes *rows = cube_parse (text, path, error);
   if (rows) {

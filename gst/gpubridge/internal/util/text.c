@@ -50,34 +50,12 @@ gst_gpu_text_read_file (const gchar *path, gsize limit, GError **error)
   return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
 }
 
-static gchar *
-to_utf8 (const gchar *data, gsize size)
+static void
+normalize (gchar *text)
 {
-  if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
-    return g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, NULL);
-
-  /* Programs that write C strings leave the terminator. */
-  while (size > 0 && data[size - 1] == '\0')
-    size--;
-  if (size == 0)
-    return g_strdup ("");
-  if (memchr (data, '\0', size))
-    return NULL;
-  /* Other encodings differ only in comments and titles. */
-  return g_utf8_make_valid (data, (gssize) size);
-}
-
-gchar *
-gst_gpu_text_decode (GBytes *bytes)
-{
-  gsize size;
-  const gchar *data = g_bytes_get_data (bytes, &size);
-  gchar *text = to_utf8 (data, size);
-  if (!text)
-    return NULL;
-
   const gchar *in = text;
   gchar *out = text;
+
   while (g_str_has_prefix (in, "\xef\xbb\xbf"))
     in += 3;
   for (; *in; in++) {
@@ -92,5 +70,23 @@ gst_gpu_text_decode (GBytes *bytes)
     }
   }
   *out = '\0';
+}
+
+gchar *
+gst_gpu_text_decode (GBytes *bytes, const gchar *label, GError **error)
+{
+  gsize size;
+  const gchar *data = g_bytes_get_data (bytes, &size);
+
+  if (size > 0 && memchr (data, '\0', size)) {
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
+        "%s: has NUL bytes, so it is not UTF-8 text. If it is the right file, save it as UTF-8, "
+        "not as UTF-16 or \"Unicode\"",
+        label);
+    return NULL;
+  }
+
+  gchar *text = g_utf8_make_valid (size > 0 ? data : "", (gssize) size);
+  normalize (text);
   return text;
 }
