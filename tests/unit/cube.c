@@ -2,6 +2,7 @@
 #include "shadertest.h"
 
 #include <ext/vulkan/shader/table.h>
+#include <unistd.h>
 
 #define ROWS "0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n0.25 -0.5 1.5\n"
 #define CLEAN "LUT_3D_SIZE 2\n" ROWS
@@ -103,5 +104,34 @@ GST_START_TEST (test_numpy_files_are_told_by_content)
 }
 GST_END_TEST;
 
+/* A path such as a shell makes for <(...). */
+static const gchar *
+pipe_with (gconstpointer contents, gssize size)
+{
+  gint ends[2];
+
+  fail_unless (pipe (ends) == 0 && write (ends[1], contents, size) == size && close (ends[1]) == 0);
+  return gpu_test_text ("/dev/fd/%d", ends[0]);
+}
+
+GST_START_TEST (test_a_pipe_reads_as_a_file_does)
+{
+  static const gchar npy[] = "\x93NUMPY\1\0\x3a\0"
+                             "{'descr': '<u2', 'fortran_order': False, 'shape': (1, 2)}\n"
+                             "\1\0\2\0";
+  const gchar *paths[] = { pipe_with (CLEAN, strlen (CLEAN)), pipe_with (npy, sizeof npy - 1) };
+  GError *error = NULL;
+  g_autoptr (GstGpuTable) cube = gst_gpu_table_load (paths[0], NULL);
+  g_autoptr (GstGpuTable) array = gst_gpu_table_load (paths[1], NULL);
+
+  fail_unless (cube && array);
+  fail_unless_equals_int (cube->info.dims[0], 13);
+  fail_unless_equals_float (((const gfloat *) g_bytes_get_data (cube->data, NULL))[38], 1.5);
+  fail_unless_equals_int (((const guint16 *) g_bytes_get_data (array->data, NULL))[1], 2);
+  fail_if (gst_gpu_table_load (paths[0], &error));
+  assert_error (&error, "empty pipe.*only once");
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_spelling_does_not_matter), GPU_TEST (test_faults_are_named_by_line),
-    GPU_TEST (test_numpy_files_are_told_by_content))
+    GPU_TEST (test_numpy_files_are_told_by_content), GPU_TEST (test_a_pipe_reads_as_a_file_does))

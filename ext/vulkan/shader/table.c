@@ -4,28 +4,16 @@
 
 #include <gst/gpubridge/internal/npy.h>
 #include <gst/gpubridge/internal/util/text.h>
-#include <stdio.h>
 
 /* A 3D table of the largest size that the format allows, with ten decimals. */
 #define MAX_CUBE_SIZE (768 << 20)
-
-static gboolean
-is_npy (const gchar *path)
-{
-  guint8 start[GST_GPU_NPY_MAGIC_SIZE];
-  FILE *file = fopen (path, "rbe");
-  if (!file)
-    return FALSE;
-
-  const gsize size = fread (start, 1, sizeof start, file);
-  fclose (file);
-  return gst_gpu_npy_has_magic (start, size);
-}
+/* No GPU binds more. */
+#define MAX_NPY_SIZE ((gsize) 4 << 30)
 
 static GBytes *
-load_cube (const gchar *path, GstGpuArrayInfo *info, GError **error)
+load_cube (FILE *file, const gchar *path, GstGpuArrayInfo *info, GError **error)
 {
-  g_autoptr (GBytes) bytes = gst_gpu_text_read_file (path, MAX_CUBE_SIZE, error);
+  g_autoptr (GBytes) bytes = gst_gpu_text_read (file, path, MAX_CUBE_SIZE, error);
   if (!bytes)
     return NULL;
 
@@ -42,20 +30,43 @@ load_cube (const gchar *path, GstGpuArrayInfo *info, GError **error)
 }
 
 static GBytes *
-load_npy (const gchar *path, GstGpuArrayInfo *info, GError **error)
+load_npy (FILE *file, const gchar *path, GstGpuArrayInfo *info, GError **error)
 {
-  if (!gst_gpu_text_file_exceeds (path, G_MAXUINT32))
-    return gst_gpu_npy_load (path, info, error);
-  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
-      "%s: is larger than 4 GiB, which no GPU binds; stream it through arrayparse", path);
-  return NULL;
+  GBytes *bytes = gst_gpu_text_read (file, path, MAX_NPY_SIZE, error);
+  if (!bytes)
+    return NULL;
+
+  gsize size;
+  guint8 *data = g_bytes_unref_to_data (bytes, &size);
+  g_autoptr (GBytes) whole = g_bytes_new_take (data, size);
+  GError *cause = NULL;
+  GstGpuNpyHeader header;
+  if (!gst_gpu_npy_parse_header (&header, data, size, &cause) ||
+      size - header.offset < header.size) {
+    if (!cause)
+      cause = g_error_new_literal (GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "The .npy is cut short");
+    g_propagate_prefixed_error (error, cause, "%s: ", path);
+    return NULL;
+  }
+
+  gst_gpu_npy_normalize (&header, data + header.offset, header.size);
+  *info = header.info;
+  return g_bytes_new_from_bytes (whole, header.offset, header.size);
 }
 
 GstGpuTable *
 gst_gpu_table_load (const gchar *path, GError **error)
 {
+  g_autoptr (FILE) file = gst_gpu_text_open (path, error);
+  if (!file)
+    return NULL;
+
+  /* The first byte of a .npy starts no UTF-8 text, and one byte can be put back even into a pipe.
+   */
+  const guint8 first = ungetc (getc (file), file);
   GstGpuArrayInfo info;
-  GBytes *data = (is_npy (path) ? load_npy : load_cube) (path, &info, error);
+  GBytes *data =
+      (gst_gpu_npy_has_magic (&first, 1) ? load_npy : load_cube) (file, path, &info, error);
   if (!data)
     return NULL;
 

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-/* All zero for a file that is not there. */
+/* All zero for a file that is not there, and for a pipe, which reading changes. */
 typedef struct {
   guint64 inode;
   gint64 size;
@@ -35,7 +35,7 @@ stamp_of (const gchar *path)
 {
   struct stat status;
 
-  if (stat (path, &status) != 0)
+  if (stat (path, &status) != 0 || S_ISFIFO (status.st_mode))
     return (Stamp) { 0 };
   return (Stamp) { status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec };
 }

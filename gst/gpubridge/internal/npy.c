@@ -307,31 +307,6 @@ gst_gpu_npy_normalize (const GstGpuNpyHeader *header, guint8 *data, gsize size)
 }
 
 GBytes *
-gst_gpu_npy_load (const gchar *path, GstGpuArrayInfo *info, GError **error)
-{
-  gchar *contents;
-  gsize size;
-
-  if (!g_file_get_contents (path, &contents, &size, error))
-    return NULL;
-
-  g_autoptr (GBytes) file = g_bytes_new_take (contents, size);
-  GError *cause = NULL;
-  GstGpuNpyHeader header;
-  if (!gst_gpu_npy_parse_header (&header, (guint8 *) contents, size, &cause) ||
-      size - header.offset < header.size) {
-    if (!cause)
-      cause = g_error_new_literal (GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "The .npy is cut short");
-    g_propagate_prefixed_error (error, cause, "%s: ", path);
-    return NULL;
-  }
-
-  gst_gpu_npy_normalize (&header, (guint8 *) contents + header.offset, header.size);
-  *info = header.info;
-  return g_bytes_new_from_bytes (file, header.offset, header.size);
-}
-
-GBytes *
 gst_gpu_npy_make_header (const GstGpuArrayInfo *info)
 {
   const gchar kind = gst_gpu_array_type_kind (info->type);

@@ -29,9 +29,6 @@ gboolean gst_gpu_npy_parse_header (
 /* Makes whole elements row-major and of the host's byte order, in place. */
 void gst_gpu_npy_normalize (const GstGpuNpyHeader *header, guint8 *data, gsize size);
 
-/* The values of a whole file, row-major and in the host's byte order. Errors name @path. */
-GBytes *gst_gpu_npy_load (const gchar *path, GstGpuArrayInfo *info, GError **error);
-
 /* The header for an array of exactly the dimensions in @info. Its size does not depend on the
  * number of rows, so it can be written again in place. */
 GBytes *gst_gpu_npy_make_header (const GstGpuArrayInfo *info);

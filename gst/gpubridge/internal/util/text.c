@@ -1,53 +1,64 @@
 #include "text.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* Stops soon after @limit bytes. Returns an errno value, or 0. */
-static gint
-read_into (GByteArray *bytes, const gchar *path, gsize limit)
+static gpointer
+unreadable (const gchar *path, GError **error)
 {
-  FILE *file = fopen (path, "rbe");
-  if (!file)
-    return errno;
-
-  while (!feof (file) && !ferror (file) && bytes->len <= limit) {
-    guint8 block[16384];
-    g_byte_array_append (bytes, block, fread (block, 1, sizeof block, file));
-  }
-  const gint failure = ferror (file) ? errno : 0;
-  fclose (file);
-  return failure;
+  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, "%s: cannot be read: %s", path,
+      g_strerror (errno));
+  return NULL;
 }
 
-gboolean
-gst_gpu_text_file_exceeds (const gchar *path, guint64 limit)
+FILE *
+gst_gpu_text_open (const gchar *path, GError **error)
+{
+  FILE *file = fopen (path, "rbe");
+
+  return file ? file : unreadable (path, error);
+}
+
+GBytes *
+gst_gpu_text_read (FILE *file, const gchar *path, gsize limit, GError **error)
 {
   struct stat status;
+  if (fstat (fileno (file), &status) != 0)
+    return unreadable (path, error);
 
-  return stat (path, &status) == 0 && (guint64) status.st_size > limit;
+  const gboolean is_huge = (gsize) status.st_size > limit;
+  g_autoptr (GString) bytes = g_string_sized_new (is_huge ? 0 : status.st_size);
+  while (!is_huge && !feof (file) && bytes->len <= limit) {
+    gchar block[16384];
+    const gsize size = fread (block, 1, sizeof block, file);
+    if (ferror (file))
+      return unreadable (path, error);
+    g_string_append_len (bytes, block, (gssize) size);
+  }
+
+  if (is_huge || bytes->len > limit) {
+    g_autofree gchar *most =
+        g_strdup_printf (limit >> 30 ? "%zu GiB" : "%zu MiB", limit >> (limit >> 30 ? 30 : 20));
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
+        "%s: is larger than the limit of %s; is it the right file?", path, most);
+    return NULL;
+  }
+  if (bytes->len == 0 && S_ISFIFO (status.st_mode)) {
+    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
+        "%s: is an empty pipe. A pipe can be read only once; use a file if it is needed again",
+        path);
+    return NULL;
+  }
+  return g_string_free_to_bytes (g_steal_pointer (&bytes));
 }
 
 GBytes *
 gst_gpu_text_read_file (const gchar *path, gsize limit, GError **error)
 {
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
-  const gboolean is_huge = gst_gpu_text_file_exceeds (path, limit);
-  const gint failure = is_huge ? 0 : read_into (bytes, path, limit);
+  g_autoptr (FILE) file = gst_gpu_text_open (path, error);
 
-  if (failure) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, "%s: cannot be read: %s", path,
-        g_strerror (failure));
-    return NULL;
-  }
-  if (is_huge || bytes->len > limit) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
-        "%s: is larger than the limit of %zu MiB; is it the right file?", path, limit >> 20);
-    return NULL;
-  }
-  return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
+  return file ? gst_gpu_text_read (file, path, limit, error) : NULL;
 }
 
 static void
