@@ -1,6 +1,7 @@
 /* What a shader says about its resources. Layouts are those of the std430 rules. */
 #include "shadertest.h"
 
+#include <ext/vulkan/shader/role.h>
 #include <spirv.h>
 #include <ext/vulkan/shader/expr.h>
 #include <ext/vulkan/spirv/module.h>
@@ -274,9 +275,41 @@ GST_START_TEST (test_passes_share_bindings_by_name)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_bound_path_may_hold_commas)
+{
+  static const gchar *const paths[][2] = { { "a,b.cube" }, { "Kodak 2383, D=65.cube" },
+    { "v=1,gain=2,/x.npy" }, { "a,output" }, { "a\\,src=input", "a,src=input" }, { "a\\,", "a," } };
+  static const gchar *const settings[] = { "lut=file:%s", "lut=file:%s,",
+    "src=input, lut=file:%s, dst = output" };
+  static const gchar *const faults[][2] = { { "lut=file:a,src=inptu", "'inptu' is not a role" },
+    { "lut=file:a,scr=input", "'scr', which the shader does not use" },
+    { "src=input,dst", "'dst' is not NAME=ROLE" } };
+  g_autoptr (GstGpuShader) shader =
+      load_code (GLSL "buffer A { float lut; }; buffer B { float src; }; buffer C { float dst; };\n"
+                      "void main() { dst = src * lut; }");
+  const gint lut = gst_gpu_shader_find_binding (shader, "lut");
+  GError *error = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (paths) * G_N_ELEMENTS (settings); i++) {
+    const gchar *const *path = paths[i % G_N_ELEMENTS (paths)];
+    GstGpuRole *roles = gst_gpu_role_assign_all (
+        shader, gpu_test_text (settings[i / G_N_ELEMENTS (paths)], path[0]), &error);
+
+    fail_unless (roles, "%s", error->message);
+    fail_unless_equals_string (roles[lut].path, path[1] ? path[1] : path[0]);
+    gst_gpu_role_free_all (roles, shader);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (faults); i++) {
+    fail_if (gst_gpu_role_assign_all (shader, faults[i][0], &error));
+    assert_error (&error, faults[i][1]);
+  }
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_glsl_access_is_what_the_code_does),
     GPU_TEST (test_wgsl_access_is_what_the_code_does),
     GPU_TEST (test_buffers_are_described_as_arrays),
     GPU_TEST (test_buffers_answer_to_all_their_names), GPU_TEST (test_unusable_resources_are_named),
     GPU_TEST (test_image_formats_can_be_dropped), GPU_TEST (test_capabilities_are_listed_and_named),
-    GPU_TEST (test_sizes_follow_constants), GPU_TEST (test_passes_share_bindings_by_name))
+    GPU_TEST (test_sizes_follow_constants), GPU_TEST (test_passes_share_bindings_by_name),
+    GPU_TEST (test_a_bound_path_may_hold_commas))

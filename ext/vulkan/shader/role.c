@@ -55,14 +55,50 @@ parse_role (GstGpuRole *role, const gchar *text, const gchar *folder, GError **e
   return gst_gpu_invalid (error, "bind: '%s' is not a role: use one of %s", text, known->str);
 }
 
+/* Whether @text starts with "NAME=", and NAME is a binding or a role follows. */
+static gboolean
+starts_entry (const GstGpuShader *shader, const gchar *text)
+{
+  g_autofree gchar *item = g_strndup (text, strcspn (text, ","));
+  g_auto (GStrv) pair = g_strsplit (item, "=", 2);
+  GstGpuRole role = { 0 };
+
+  const gboolean is_entry = pair[0] && pair[1] &&
+      (gst_gpu_shader_find_binding (shader, g_strstrip (pair[0])) >= 0 ||
+          parse_role (&role, g_strstrip (pair[1]), NULL, NULL));
+  g_free (role.path);
+  return is_entry;
+}
+
+/* A comma is part of a path, unless another entry or nothing follows it. "\," always is. */
+static gchar **
+split_entries (const GstGpuShader *shader, const gchar *text)
+{
+  g_autoptr (GStrvBuilder) entries = g_strv_builder_new ();
+  g_autoptr (GString) entry = g_string_new (NULL);
+
+  for (; *text; text++) {
+    if (text[0] == '\\' && text[1] == ',') {
+      g_string_append_c (entry, *++text);
+    } else if (*text == ',' &&
+        (!strchr (entry->str, ':') || !text[strspn (text, ", \t\n")] ||
+            starts_entry (shader, text + 1))) {
+      g_strv_builder_add (entries, entry->str);
+      g_string_truncate (entry, 0);
+    } else {
+      g_string_append_c (entry, *text);
+    }
+  }
+  g_strv_builder_add (entries, entry->str);
+  return g_strv_builder_end (entries);
+}
+
 /* Relative paths start at @folder, if given. */
 static gboolean
 parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const gchar *text, const gchar *folder,
     GError **error)
 {
-  /* A comma ends an entry only before "name=", so that a path may hold one. */
-  g_auto (GStrv) entries =
-      g_regex_split_simple (",(?=\\s*(?:[\\w.]+\\s*=|$))", text ? text : "", G_REGEX_RAW, 0);
+  g_auto (GStrv) entries = split_entries (shader, text ? text : "");
 
   for (guint i = 0; entries[i]; i++) {
     g_auto (GStrv) pair = g_strsplit (g_strstrip (entries[i]), "=", 2);
