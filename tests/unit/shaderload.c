@@ -303,6 +303,28 @@ GST_START_TEST (test_builtins_load_and_document_all_their_parameters)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_no_directive_is_dropped)
+{
+  static const gchar *const misses[] = { "//gst: pass main", "//GST:pass main", "///gst:pass main",
+    "//!gst:pass main", "// Gst : Pass main", "//gst pass main", "//gst::output 1",
+    "//gst-planes each", "//gst\xef\xbc\x9aoverwrites", "/* gst:pass main */",
+    "/**\n * gst:any-type a\n */", "const int n = 1; //gst:output 1" };
+  static const gchar *const remarks[] = { "// //gst:pass gone", "// see //gst:output",
+    "// gst output buffer", "// gst-launch-1.0 videotestsrc", "// gst: passes are slow",
+    "//gst_width is filled in" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (misses); i++)
+    assert_code_refused (
+        gpu_test_text (COPY_GLSL "%s", misses[i]), "^code:[67]: '.*' is nearly a directive");
+  for (guint i = 0; i < G_N_ELEMENTS (remarks); i++)
+    assert_is_copy (file ("remark", gpu_test_text (COPY_GLSL "%s", remarks[i]), -1));
+
+  gpu_test_temp_file ("lib.glsl", "\n//gst:output 1\n", -1);
+  assert_refused (file ("main.comp", COPY_GLSL "#include \"lib.glsl\"\n", -1),
+      "lib.glsl:2: an included file cannot have //gst: lines");
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_builtins_load_and_document_all_their_parameters),
     GPU_TEST (test_glsl_loads_however_it_was_saved),
     GPU_TEST (test_wgsl_loads_however_it_was_saved), GPU_TEST (test_glsl_needs_no_ceremony),
@@ -310,4 +332,4 @@ GPU_TEST_MAIN (GPU_TEST (test_builtins_load_and_document_all_their_parameters),
     GPU_TEST (test_errors_name_file_line_and_cause),
     GPU_TEST (test_wgsl_errors_name_line_and_column), GPU_TEST (test_spirv_is_validated),
     GPU_TEST (test_entry_point_chooses_the_function),
-    GPU_TEST (test_bad_directives_name_their_line))
+    GPU_TEST (test_bad_directives_name_their_line), GPU_TEST (test_no_directive_is_dropped))

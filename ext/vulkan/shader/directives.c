@@ -1,5 +1,7 @@
 #include "directives.h"
 
+#include "lex.h"
+
 #include <gst/gpubridge/internal/common.h>
 
 #define PREFIX "//gst:"
@@ -119,19 +121,60 @@ parse_line (Directives *self, gchar *key, guint line, GError **error)
   return gst_gpu_fail (error, SHADER, PREFIX "%s is unknown; there are %s", key, known->str);
 }
 
+/* Whether @comment was surely meant as a directive. Without a colon it may be prose, as in
+ * "// gst output buffer", unless it follows the slashes at once. */
+static gboolean
+is_near_miss (const gchar *comment)
+{
+  if (!strcasestr (comment, "gst"))
+    return FALSE;
+
+  g_autoptr (GString) pattern =
+      g_string_new ("^(?:[/*!]*\\s*@?gst\\s*[:\\x{ff1a}]+\\s*|/+gst[\\s._;-]*)(?:");
+  for (guint kind = 0; kind < N_DIRECTIVE_KINDS; kind++)
+    g_string_append_printf (pattern, "%s%s", kind ? "|" : "", kinds[kind].key);
+  g_string_append (pattern, ")(?![\\w-])");
+  return g_regex_match_simple (pattern->str, comment, G_REGEX_CASELESS, 0);
+}
+
+/* @bare is @line without its comments. */
+static gboolean
+parse_comment (Directives *self, gchar *line, const gchar *bare, guint number, GError **error)
+{
+  gsize start = 0;
+
+  while (line[start] && line[start] == bare[start])
+    start++;
+  gchar *comment = g_strchomp (line + start);
+  const gboolean is_alone = start == strspn (line, " \t") && strspn (comment, "/") == 2;
+  /* Formatters put a space after the slashes. */
+  gchar *words = comment + strspn (comment, "/");
+  words += strspn (words, " 	");
+
+  if (is_alone && g_str_has_prefix (words, "gst:") && g_ascii_isalpha (words[4])) {
+    return self
+        ? parse_line (self, words + 4, number, error)
+        : gst_gpu_fail (error, SHADER,
+              "an included file cannot have " PREFIX " lines; move '%s' to the shader's own file",
+              comment);
+  }
+  return !is_near_miss (comment) ||
+      gst_gpu_fail (error, SHADER,
+          "'%s' is nearly a directive. Write it on a line of its own, in lower case, as in "
+          "'" PREFIX "pass main', or else reword the comment",
+          comment);
+}
+
 gboolean
 directives_parse (Directives *directives, const gchar *text, const gchar *label, GError **error)
 {
-  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+  g_autofree gchar *copy = g_strdup (text);
+  g_autofree gchar *bare = lex_blank_comments (text);
+  gchar *rest = copy, *line;
 
-  for (guint i = 0; lines[i]; i++) {
-    if (!g_str_has_prefix (g_strstrip (lines[i]), "//"))
-      continue;
-    /* Formatters put a space after the slashes. */
-    gchar *comment = g_strchug (lines[i] + 2);
-    if (g_str_has_prefix (comment, "gst:") && g_ascii_isalpha (comment[4]) &&
-        !parse_line (directives, comment + 4, i + 1, error)) {
-      g_prefix_error (error, "%s:%u: ", label, i + 1);
+  for (guint number = 1; (line = strsep (&rest, "\n")); number++) {
+    if (!parse_comment (directives, line, bare + (line - copy), number, error)) {
+      g_prefix_error (error, "%s:%u: ", label, number);
       return FALSE;
     }
   }

@@ -33,6 +33,7 @@ typedef struct {
   GPtrArray *by_kind[N_DIRECTIVE_KINDS];
 } Directives;
 
+/* A comment that is nearly a directive is an error. So is a directive, if @directives is NULL. */
 gboolean directives_parse (
     Directives *directives, const gchar *text, const gchar *label, GError **error);
 void directives_clear (Directives *directives);

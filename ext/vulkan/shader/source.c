@@ -2,6 +2,7 @@
 
 #include "../spirv/module.h"
 #include "builtins.h"
+#include "directives.h"
 #include "lex.h"
 
 #include <gst/gpubridge/internal/common.h>
@@ -32,7 +33,9 @@ gchar *
 source_read_include (Source *source, const gchar *path, GError **error)
 {
   g_autoptr (GBytes) bytes = read_file (source, path, error);
-  return bytes ? gst_gpu_text_decode (bytes, path, error) : NULL;
+  g_autofree gchar *text = bytes ? gst_gpu_text_decode (bytes, path, error) : NULL;
+
+  return text && directives_parse (NULL, text, path, error) ? g_steal_pointer (&text) : NULL;
 }
 
 static gboolean
