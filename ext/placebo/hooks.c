@@ -136,7 +136,7 @@ add_file (PlaceboHooks *hooks, const gchar *path, GError **error)
 {
   g_autoptr (GBytes) bytes = gst_gpu_text_read_file (path, MAX_FILE_SIZE, error);
   g_autofree gchar *text = bytes ? gst_gpu_text_decode (bytes, path, error) : NULL;
-  if (!text)
+  if (!text || !placebo_params_check_numbers (text, path, error))
     return FALSE;
   if (!strstr (text, "//!HOOK")) {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,

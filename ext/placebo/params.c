@@ -91,10 +91,77 @@ placebo_params_apply (
   for (guint i = 0; items[i]; i++) {
     g_auto (GStrv) pair = g_strsplit (g_strstrip (items[i]), "=", 2);
 
+    if (pair[0] && !pair[1] && g_ascii_isdigit (*pair[0])) {
+      g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
+          "params: \"%s\" is not NAME=VALUE. Write fractions with a point, as in gain=0.5.",
+          pair[0]);
+      return FALSE;
+    }
     if (pair[0] &&
         !apply_one (
             g_strstrip (pair[0]), pair[1] ? g_strstrip (pair[1]) : "", hooks, n_hooks, error))
       return FALSE;
+  }
+  return TRUE;
+}
+
+#define WHOLE "[-+]?\\d+(\\.0*)?[uU]?"
+#define REAL "[-+]?(\\d+\\.?\\d*|\\.\\d+|(?i:inf(inity)?))([eE][-+]?\\d+)?[fF]?"
+#define ALONE(number) "^\\s*" number ";?$"
+
+static gboolean
+is_number (const gchar *text, gboolean whole)
+{
+  return g_regex_match_simple (whole ? ALONE (WHOLE) : ALONE (REAL), text, 0, 0);
+}
+
+/* The first line of the block at @lines with a number that libplacebo would cut short, or NULL. */
+static gchar **
+find_bad_number (gchar **lines)
+{
+  gboolean is_param = FALSE, is_enum = FALSE, whole = TRUE;
+  gchar **body = lines;
+
+  for (; *body && g_str_has_prefix (*body, "//!"); body++) {
+    is_param |= g_str_has_prefix (*body, "//!PARAM");
+    is_enum |= g_str_has_prefix (*body, "//!TYPE") && strstr (*body, "ENUM");
+    whole &= !g_str_has_prefix (*body, "//!TYPE") || !strstr (*body, "float");
+  }
+  for (gchar **line = lines; line < body; line++) {
+    const gboolean is_limit =
+        g_str_has_prefix (*line, "//!MINIMUM") || g_str_has_prefix (*line, "//!MAXIMUM");
+    if (is_limit
+            ? !is_number (*line + strlen ("//!MINIMUM"), whole)
+            : g_regex_match_simple ("^//!(WIDTH|HEIGHT|WHEN|OFFSET)\\b[^#]*\\d,\\d", *line, 0, 0))
+      return line;
+  }
+  while (*body && !**body)
+    body++;
+  return is_param && !is_enum && *body && !g_str_has_prefix (*body, "//!") &&
+          !is_number (*body, whole)
+      ? body
+      : NULL;
+}
+
+gboolean
+placebo_params_check_numbers (const gchar *text, const gchar *path, GError **error)
+{
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+
+  for (guint i = 0; lines[i]; i++)
+    g_strstrip (lines[i]);
+  for (guint i = 0; lines[i]; i++) {
+    const gboolean starts_block =
+        g_str_has_prefix (lines[i], "//!") && (i == 0 || !g_str_has_prefix (lines[i - 1], "//!"));
+    gchar **bad = starts_block ? find_bad_number (lines + i) : NULL;
+
+    if (bad) {
+      g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
+          "%s:%td: \"%s\" is not a plain number of the type that is needed. Write a whole number "
+          "in digits alone, and a fraction with a point, as in 0.5.",
+          path, bad - lines + 1, *bad);
+      return FALSE;
+    }
   }
   return TRUE;
 }
