@@ -21,11 +21,37 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC (shaderc_compilation_result_t, shaderc_result_re
 typedef struct {
   Source *source;
   Macros *macros;
+  /* From paths to texts, since the code is read more than once. */
+  GHashTable *files;
+  /* In the present reading. */
   guint count;
   gsize size;
   /* It stands, since the compiler tries a failed include again as a system file. */
   GError *failure;
 } Includer;
+
+static void
+includer_clear (Includer *includer)
+{
+  macros_free (includer->macros);
+  g_hash_table_unref (includer->files);
+  g_clear_error (&includer->failure);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Includer, includer_clear)
+
+static gboolean
+add_file (Includer *includer, const gchar *path, GError **error)
+{
+  gchar *text = source_read_include (includer->source, path, error);
+  if (!text)
+    return FALSE;
+
+  g_hash_table_insert (includer->files, g_strdup (path), text);
+  g_autofree gchar *bare = lex_blank_comments (text);
+  return includer->source->is_builtin ||
+      (lex_check_depth (bare, path, error) && macros_add_text (includer->macros, bare, error));
+}
 
 static gchar *
 read_include (Includer *includer, const gchar *path, gsize depth, GError **error)
@@ -37,18 +63,16 @@ read_include (Includer *includer, const gchar *path, gsize depth, GError **error
     return NULL;
   }
 
-  g_autofree gchar *text = source_read_include (includer->source, path, error);
-  if (!text)
+  if (!g_hash_table_contains (includer->files, path) && !add_file (includer, path, error))
     return NULL;
+
+  const gchar *text = g_hash_table_lookup (includer->files, path);
   if ((includer->size += strlen (text)) > MAX_SHADER_SIZE) {
     (void) gst_gpu_fail (error, SHADER, "the included text is larger than the limit of %d MiB",
         MAX_SHADER_SIZE >> 20);
     return NULL;
   }
-
-  return includer->source->is_builtin || macros_add_text (includer->macros, text, error)
-      ? g_steal_pointer (&text)
-      : NULL;
+  return g_strdup (text);
 }
 
 static shaderc_include_result *
@@ -129,28 +153,6 @@ get_compiler (void)
   return compiler;
 }
 
-static shaderc_compilation_result_t
-run_shaderc (Source *source, Macros *macros, const gchar *text)
-{
-  g_auto (shaderc_compile_options_t) options = shaderc_compile_options_initialize ();
-  Includer includer = { .source = source, .macros = macros };
-
-  shaderc_compile_options_set_target_env (
-      options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
-  shaderc_compile_options_set_auto_bind_uniforms (options, TRUE);
-#ifdef HAVE_SHADERC_RELAXED_RULES
-  /* Accepts OpenGL's `uniform float gain;`. */
-  shaderc_compile_options_set_vulkan_rules_relaxed (options, TRUE);
-#endif
-  shaderc_compile_options_set_suppress_warnings (options);
-  shaderc_compile_options_set_include_callbacks (
-      options, resolve_include, release_include, &includer);
-  shaderc_compilation_result_t result = shaderc_compile_into_spv (
-      get_compiler (), text, strlen (text), shaderc_compute_shader, source->label, "main", options);
-  g_clear_error (&includer.failure);
-  return result;
-}
-
 /* The kind of graphics shader that @source looks like, or NULL. */
 static const gchar *
 guess_graphics_stage (const Source *source)
@@ -192,6 +194,47 @@ report (const Source *source, const gchar *entry_point, const gchar *log, GError
   g_set_error_literal (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER, message->str);
 }
 
+/* @step preprocesses or compiles. */
+static GBytes *
+run_shaderc (Includer *includer, __typeof__ (shaderc_compile_into_spv) step, const gchar *text,
+    const gchar *entry_point, GError **error)
+{
+  g_auto (shaderc_compile_options_t) options = shaderc_compile_options_initialize ();
+
+  shaderc_compile_options_set_target_env (
+      options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
+  shaderc_compile_options_set_auto_bind_uniforms (options, TRUE);
+#ifdef HAVE_SHADERC_RELAXED_RULES
+  /* Accepts OpenGL's `uniform float gain;`. */
+  shaderc_compile_options_set_vulkan_rules_relaxed (options, TRUE);
+#endif
+  shaderc_compile_options_set_suppress_warnings (options);
+  shaderc_compile_options_set_include_callbacks (
+      options, resolve_include, release_include, includer);
+  includer->count = includer->size = 0;
+
+  g_auto (shaderc_compilation_result_t) result = step (get_compiler (), text, strlen (text),
+      shaderc_compute_shader, includer->source->label, "main", options);
+  if (shaderc_result_get_compilation_status (result) == shaderc_compilation_status_success)
+    return g_bytes_new (shaderc_result_get_bytes (result), shaderc_result_get_length (result));
+  report (includer->source, entry_point, shaderc_result_get_error_message (result), error);
+  return NULL;
+}
+
+/* @text with its includes and macros expanded, unless that is too deep to compile. */
+static gchar *
+preprocess (Includer *includer, const gchar *text, const gchar *entry_point, GError **error)
+{
+  g_autoptr (GBytes) bytes =
+      run_shaderc (includer, shaderc_compile_into_preprocessed_text, text, entry_point, error);
+  if (!bytes)
+    return NULL;
+
+  g_autofree gchar *expanded = g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+  g_autofree gchar *label = g_strconcat (includer->source->label, " (preprocessed)", NULL);
+  return lex_check_depth (expanded, label, error) ? g_steal_pointer (&expanded) : NULL;
+}
+
 GBytes *
 glsl_compile (Source *source, const gchar *entry_point, GError **error)
 {
@@ -201,19 +244,22 @@ glsl_compile (Source *source, const gchar *entry_point, GError **error)
     return NULL;
   }
 
-  g_autoptr (Macros) macros = macros_new ();
-  if (!macros_add_text (macros, source->text, error)) {
+  g_auto (Includer) includer = { .source = source,
+    .macros = macros_new (),
+    .files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
+  if (!macros_add_text (includer.macros, source->bare, error)) {
     g_prefix_error (error, "%s: ", source->label);
     return NULL;
   }
 
   g_autofree gchar *text = prepare_text (source, entry_point);
-  g_auto (shaderc_compilation_result_t) result = run_shaderc (source, macros, text);
-  if (shaderc_result_get_compilation_status (result) != shaderc_compilation_status_success) {
-    report (source, entry_point, shaderc_result_get_error_message (result), error);
+  /* The built-ins are known to be shallow. */
+  g_autofree gchar *expanded =
+      source->is_builtin ? NULL : preprocess (&includer, text, entry_point, error);
+  if (!source->is_builtin && !expanded)
     return NULL;
-  }
+
   g_autoptr (GBytes) spirv =
-      g_bytes_new (shaderc_result_get_bytes (result), shaderc_result_get_length (result));
-  return module_validate (spirv, source->label, error) ? g_steal_pointer (&spirv) : NULL;
+      run_shaderc (&includer, shaderc_compile_into_spv, text, entry_point, error);
+  return spirv && module_validate (spirv, source->label, error) ? g_steal_pointer (&spirv) : NULL;
 }

@@ -1,5 +1,10 @@
 #include "lex.h"
 
+#include <gst/gpubridge/internal/common.h>
+
+/* Above the 65,532 items that SPIR-V allows in one constant. */
+#define MAX_DEPTH 100000
+
 gchar *
 lex_blank_comments (const gchar *text)
 {
@@ -32,4 +37,58 @@ lex_identifier_length (const gchar *text)
   while (g_ascii_isalnum (text[length]) || text[length] == '_' || (guchar) text[length] >= 0x80)
     length++;
   return length;
+}
+
+/* What lies between a pair of brackets, so far. */
+typedef struct {
+  /* Commas, which may be operators, and the declarations of the file, which may form a chain. */
+  guint separators;
+  /* The depth of the deepest item before the last separator. */
+  guint deepest;
+  /* Since then: the operators, and the depth of the deepest brackets. */
+  guint operators;
+  guint inner;
+} Level;
+
+static guint
+depth_of (const Level *level)
+{
+  return level->separators + MAX (level->deepest, level->operators + level->inner);
+}
+
+gboolean
+lex_check_depth (const gchar *bare, const gchar *label, GError **error)
+{
+  g_autoptr (GArray) outer = g_array_new (FALSE, FALSE, sizeof (Level));
+  Level level = { 0 };
+  guint line = 1;
+
+  for (const gchar *at = bare; *at; at++) {
+    line += *at == '\n';
+    if (!g_ascii_ispunct (*at) || *at == '_' || (*at == '.' && g_ascii_isdigit (at[1])))
+      continue;
+
+    if (strchr ("([{", *at)) {
+      g_array_append_val (outer, level);
+      level = (Level) { 0 };
+    } else if (strchr (")]}", *at) && outer->len > 0) {
+      const guint inner = depth_of (&level);
+      level = g_array_index (outer, Level, outer->len - 1);
+      g_array_set_size (outer, outer->len - 1);
+      level.inner = MAX (level.inner, inner);
+      level.operators++;
+    } else if (strchr (",;", *at)) {
+      level = (Level) { .separators = level.separators + (*at == ',' || outer->len == 0),
+        .deepest = depth_of (&level) - level.separators };
+    } else {
+      level.operators++;
+    }
+    if (outer->len + depth_of (&level) > MAX_DEPTH) {
+      return gst_gpu_fail (error, SHADER,
+          "%s:%u: an expression or list has more than the limit of %d operators, brackets and "
+          "items; use a loop, or bind the numbers as a file",
+          label, line, MAX_DEPTH);
+    }
+  }
+  return TRUE;
 }

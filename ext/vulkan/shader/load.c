@@ -5,6 +5,12 @@
 #include "glsl.h"
 #include "reflect.h"
 #include "wgsl.h"
+
+#include <pthread.h>
+
+/* Enough for the deepest code that lex_check_depth() lets through. Only what is used takes memory.
+ */
+#define STACK_SIZE ((gsize) 256 << 20)
 #include "../spirv/module.h"
 
 /* @name if it is among @entry_points; for NULL, the only one or "main". */
@@ -85,8 +91,8 @@ add_passes (GstGpuShader *self, Source *source, const gchar *entry_point, GError
   return self->n_passes > 0 || add_pass (self, source, entry_points, entry_point, NULL, error);
 }
 
-GstGpuShader *
-gst_gpu_load_shader (const GstGpuShaderOrigin *origin, GError **error)
+static GstGpuShader *
+load (const GstGpuShaderOrigin *origin, GError **error)
 {
   g_autoptr (Source) source = source_open (origin, error);
   if (!source)
@@ -103,4 +109,38 @@ gst_gpu_load_shader (const GstGpuShaderOrigin *origin, GError **error)
       !expr_check_all (self, error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+typedef struct {
+  const GstGpuShaderOrigin *origin;
+  GError **error;
+} Call;
+
+static gpointer
+load_in_thread (gpointer data)
+{
+  const Call *call = data;
+
+  return load (call->origin, call->error);
+}
+
+/* The caller's stack is not ours to size, and GLib's threads cannot be given one. */
+GstGpuShader *
+gst_gpu_load_shader (const GstGpuShaderOrigin *origin, GError **error)
+{
+  Call call = { origin, error };
+  gpointer shader = NULL;
+  pthread_attr_t attributes;
+  pthread_t thread;
+
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, STACK_SIZE);
+  const gint failure = pthread_create (&thread, &attributes, load_in_thread, &call);
+  pthread_attr_destroy (&attributes);
+  if (failure)
+    (void) gst_gpu_fail (
+        error, SHADER, "The shader compiler's thread does not start: %s", g_strerror (failure));
+  else
+    pthread_join (thread, &shader);
+  return shader;
 }

@@ -18,8 +18,7 @@ typedef struct {
 
 struct _Macros {
   GHashTable *by_name;
-  /* The files as they are, and with their comments and definitions blanked. */
-  GHashTable *seen;
+  /* The files, with their definitions blanked. */
   GPtrArray *texts;
 
   guint64 n_steps;
@@ -49,7 +48,6 @@ macros_new (void)
   Macros *self = g_new0 (Macros, 1);
 
   self->by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, macro_free);
-  self->seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->texts = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
@@ -58,7 +56,6 @@ void
 macros_free (Macros *macros)
 {
   g_hash_table_unref (macros->by_name);
-  g_hash_table_unref (macros->seen);
   g_ptr_array_unref (macros->texts);
   g_free (macros);
 }
@@ -186,14 +183,12 @@ measure (Macros *self, const gchar **at, const Call *call, gboolean is_argument)
 }
 
 gboolean
-macros_add_text (Macros *macros, const gchar *text, GError **error)
+macros_add_text (Macros *macros, const gchar *bare, GError **error)
 {
-  if (!g_hash_table_add (macros->seen, g_strdup (text)))
-    return TRUE;
+  gchar *text = g_strdup (bare);
 
-  gchar *bare = lex_blank_comments (text);
-  take_definitions (macros, bare);
-  g_ptr_array_add (macros->texts, bare);
+  take_definitions (macros, text);
+  g_ptr_array_add (macros->texts, text);
 
   macros->n_steps = 0;
   for (guint i = 0; i < macros->texts->len && g_hash_table_size (macros->by_name) > 0; i++) {

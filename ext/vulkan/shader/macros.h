@@ -11,7 +11,6 @@ typedef struct _Macros Macros;
 
 Macros *macros_new (void);
 void macros_free (Macros *macros);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Macros, macros_free)
 
-/* Adds a file, unless it is there already. Fails if it and the earlier ones expand to too much. */
-gboolean macros_add_text (Macros *macros, const gchar *text, GError **error);
+/* Adds a file without comments. Fails if it and the earlier ones expand to too much. */
+gboolean macros_add_text (Macros *macros, const gchar *bare, GError **error);

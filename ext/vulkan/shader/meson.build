@@ -41,7 +41,8 @@ shader_lib = static_library('gpubridgeshader', spirv_sources, builtin_files,
     'watch.c',
     'wgsl.c',
   ),
-  dependencies: [gpubridge_dep, shaderc_dep, spirv_cross_dep, spirv_tools_dep, wgsl_dep, m_dep],
+  dependencies: [gpubridge_dep, shaderc_dep, spirv_cross_dep, spirv_tools_dep, wgsl_dep, m_dep,
+    dependency('threads')],
   gnu_symbol_visibility: 'hidden',
 )
 

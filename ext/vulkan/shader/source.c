@@ -84,7 +84,7 @@ take_bytes (Source *source, GBytes *bytes, GError **error)
     return gst_gpu_fail (error, SHADER,
         "%s: is not a SPIR-V binary: it does not start with the magic number", source->label);
   }
-  return TRUE;
+  return lex_check_depth (source->bare, source->label, error);
 }
 
 static gboolean
