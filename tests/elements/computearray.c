@@ -418,6 +418,39 @@ GST_START_TEST (test_arrays_that_do_not_fit_are_explained)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_indices_past_unguarded_arrays_are_clamped)
+{
+  /* Each array holds 10, 11, 12 and 13, and the input is the index. */
+  static const gchar *const shaders[][2] = {
+    { "shared uint s[4];", "if (i < 4) s[i] = 10 + i; barrier (); a[i] = s[a[i]];" },
+    { "layout (constant_id = 0) const int n = 2; shared uint s[2 * n];",
+        "if (i < 4) s[i] = 10 + i; barrier (); a[i] = s[int (a[i])];" },
+    { "struct T { uint pad; uint v[2][4]; }; shared T s[8];",
+        "for (int k = 0; k < 4; k++) s[i].v[1][k] = 10 + k; atomicAdd (s[i].v[1][a[i]], 1); a[i] = "
+        "s[i].v[1][min (a[i], 3)] - 1;" },
+    { "uint p[4] = { 10, 11, 12, 13 };", "p[a[i]]++; a[i] = p[min (a[i], 3)] - 1;" },
+    { "const uint c[4] = { 10, 11, 12, 13 };", "a[i] = c[a[i]];" },
+    { "", "uvec4 v = uvec4 (10, 11, 12, 13); v[a[i]]++; a[i] = v[min (a[i], 3)] - 1;" },
+    { "", "mat4x2 m = mat4x2 (10, 0, 11, 0, 12, 0, 13, 0); a[i] = uint (m[a[i]].x);" },
+    { "//gst:param t = <10,11,12,13>\nlayout (push_constant) uniform P { uint t[4]; };",
+        "a[i] = t[a[i]];" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (shaders); i++) {
+    gpu_test_note ("%s", shaders[i][1]);
+    GstElement *pipeline = compute_start (WORDS,
+        gpu_test_text (GLSL_MAIN ("layout (local_size_x = 8) in;\n" BUFFER (0, "uint a[]") "%s",
+                           "uint i = gl_GlobalInvocationID.x; %s"),
+            shaders[i][0], shaders[i][1]),
+        "");
+
+    compute_check (pipeline, ARRAY (guint32, 0, 1, 2, 3, 4, 200, 1 << 30, -200),
+        ARRAY (guint32, 10, 11, 12, 13, 13, 13, 13, 13), NULL);
+    gpu_test_stop (pipeline);
+  }
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_wgsl_kernel_follows_changing_input),
     GPU_TEST (test_unguarded_glsl_changes_each_element_once_past_the_group_limit),
     GPU_TEST (test_unguarded_wgsl_changes_each_element_once_past_the_group_limit),
@@ -434,4 +467,5 @@ GPU_TEST_MAIN (GPU_TEST (test_wgsl_kernel_follows_changing_input),
     GPU_TEST (test_leading_zero_in_output_dims_follows_the_rows),
     GPU_TEST (test_two_dimensional_workgroup_gets_rows_and_columns), GPU_TEST (test_video_to_array),
     GPU_TEST (test_array_to_video), GPU_TEST (test_passes_share_a_zeroed_temporary),
-    GPU_TEST (test_file_binds_as_a_table), GPU_TEST (test_arrays_that_do_not_fit_are_explained))
+    GPU_TEST (test_file_binds_as_a_table), GPU_TEST (test_arrays_that_do_not_fit_are_explained),
+    GPU_TEST (test_indices_past_unguarded_arrays_are_clamped))

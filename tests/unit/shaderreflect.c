@@ -306,10 +306,37 @@ GST_START_TEST (test_a_bound_path_may_hold_commas)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_only_indices_that_vary_are_clamped)
+{
+  static const struct {
+    const gchar *index;
+    guint n_clamps;
+  } cases[] = { { "3", 0 }, { "b[0]", 1 }, { "int16_t (b[0])", 1 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstGpuShader) shader = load_code (gpu_test_text (
+        "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+        "buffer B { int b[]; }; shared ivec2 s[4]; void main() { s[1].y = 1; b[b[1]] = s[%s].y; }",
+        cases[i].index));
+    g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, 0);
+    g_autoptr (Module) module = module_new (kernel->spirv);
+    guint n_clamps = 0;
+
+    fail_unless (module_validate (kernel->spirv, "clamped", NULL));
+    MODULE_FOREACH (module, instruction)
+    {
+      n_clamps += instruction->opcode == SpvOpExtInst;
+    }
+    fail_unless_equals_int (n_clamps, cases[i].n_clamps);
+  }
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_glsl_access_is_what_the_code_does),
     GPU_TEST (test_wgsl_access_is_what_the_code_does),
     GPU_TEST (test_buffers_are_described_as_arrays),
     GPU_TEST (test_buffers_answer_to_all_their_names), GPU_TEST (test_unusable_resources_are_named),
     GPU_TEST (test_image_formats_can_be_dropped), GPU_TEST (test_capabilities_are_listed_and_named),
     GPU_TEST (test_sizes_follow_constants), GPU_TEST (test_passes_share_bindings_by_name),
-    GPU_TEST (test_a_bound_path_may_hold_commas))
+    GPU_TEST (test_a_bound_path_may_hold_commas),
+    GPU_TEST (test_only_indices_that_vary_are_clamped))

@@ -11,6 +11,7 @@
 /* Enough for the deepest code that lex_check_depth() lets through. Only what is used takes memory.
  */
 #define STACK_SIZE ((gsize) 256 << 20)
+#include "../spirv/clamp.h"
 #include "../spirv/module.h"
 
 /* @name if it is among @entry_points; for NULL, the only one or "main". */
@@ -38,11 +39,13 @@ static GBytes *
 compile (GstGpuShader *self, Source *source, GstGpuPass *pass, GError **error)
 {
   pass->entry_point = source->language == LANGUAGE_GLSL ? "main" : pass->name;
-  if (source->language == LANGUAGE_SPIRV)
-    return g_bytes_ref (source->spirv);
   if (source->language == LANGUAGE_WGSL)
     return wgsl_add_pass (self, pass, error);
-  return glsl_compile (source, pass->name, error);
+
+  g_autoptr (GBytes) spirv =
+      source->spirv ? g_bytes_ref (source->spirv) : glsl_compile (source, pass->name, error);
+  /* naga clamps by itself, and the built-ins stay within bounds. */
+  return !spirv || source->is_builtin ? g_steal_pointer (&spirv) : clamp_indices (spirv);
 }
 
 /* @entry_points is NULL for GLSL, where any function can be one. */

@@ -5,6 +5,7 @@ spirv_tools_dep = [dependency('SPIRV-Tools'), cc.find_library('stdc++')]
 spirv_sources = files(
   'access.c',
   'anyformat.c',
+  'clamp.c',
   'constants.c',
   'fold.c',
   'module.c',
