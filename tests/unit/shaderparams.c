@@ -234,8 +234,55 @@ GST_START_TEST (test_output_size_is_arithmetic)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_uniform_starts_as_its_initialiser)
+{
+#ifndef HAVE_SHADERC_RELAXED_RULES
+  gpu_test_skip ("this shaderc takes no loose uniforms");
+#endif
+  gpu_test_temp_file (
+      "gain.glsl", "#ifdef VULKAN\nuniform float gain = QUARTER * 2.0;\n#endif\n", -1);
+  const gchar *path = gpu_test_temp_file ("main.comp",
+      GLSL "#define QUARTER (1.0 / 4.0)\n#include \"gain.glsl\"\n"
+           "//gst:param told = 9\n"
+           "struct Light { float power; int n; }; float global = 7.0;\n"
+           "layout(location = 3) uniform highp int\n a = -3, unset, told = 1;\n"
+           "uniform bool on = true; uniform Light lights[2] = { { 1.5, 2 }, Light(3.5, 4) };\n"
+           "uniform mat2 m = mat2(vec2(1, 2), 3, 4);\n"
+           "layout(binding = 0) buffer B { float b; }; void main() { b = gain * global; }",
+      -1);
+  g_autoptr (GstGpuShader) shader = load ((GstGpuShaderOrigin) { .location = path });
+  g_autoptr (GstGpuParams) params = params_for (shader, NULL);
+  static const struct {
+    const gchar *name;
+    gdouble value;
+  } expected[] = { { "gain", 0.5 }, { "a", -3 }, { "unset", 0 }, { "told", 9 }, { "on", 1 },
+    { "lights[0].power", 1.5 }, { "lights[1].power", 3.5 }, { "lights[1].n", 4 } };
+  gdouble value;
+
+  for (guint i = 0; i < G_N_ELEMENTS (expected); i++) {
+    fail_unless (
+        gst_gpu_params_get_scalar (params, expected[i].name, &value), "%s", expected[i].name);
+    fail_unless_equals_float (value, expected[i].value);
+  }
+  assert_taken_string (gst_gpu_params_list_unset (params), "unset");
+
+  /* The matrix ends the block, and std140 pads its columns to four floats. */
+  const gint block = gst_gpu_shader_find_binding (shader, "gl_DefaultUniformBlock");
+  const guint n = shader->bindings[block].size / sizeof (gfloat);
+  g_autofree gfloat *floats = g_new (gfloat, n);
+  gst_gpu_params_write_uniform (params, block, &no_facts, floats);
+  fail_unless (
+      memcmp (floats + n - 8, (gfloat[]) { 1, 2, 0, 0, 3, 4, 0, 0 }, 8 * sizeof *floats) == 0);
+
+  assert_code_refused (GLSL
+      "uniform float j; uniform float k = j * 2.0; buffer B { float b; }; void main() { b = k; }",
+      "'k'.*not a constant");
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_values_take_the_declared_types),
     GPU_TEST (test_halves_round_to_nearest_even), GPU_TEST (test_uniform_blocks_keep_their_padding),
     GPU_TEST (test_a_bad_update_changes_nothing), GPU_TEST (test_updates_merge_over_defaults),
     GPU_TEST (test_scalars_survive_being_printed), GPU_TEST (test_facts_are_filled_in),
-    GPU_TEST (test_only_constants_change_the_kernel_key), GPU_TEST (test_output_size_is_arithmetic))
+    GPU_TEST (test_only_constants_change_the_kernel_key), GPU_TEST (test_output_size_is_arithmetic),
+    GPU_TEST (test_a_uniform_starts_as_its_initialiser))

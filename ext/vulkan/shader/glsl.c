@@ -3,6 +3,7 @@
 #include "glsl.h"
 
 #include "../spirv/module.h"
+#include "defaults.h"
 #include "lex.h"
 #include "macros.h"
 
@@ -236,7 +237,7 @@ preprocess (Includer *includer, const gchar *text, const gchar *entry_point, GEr
 }
 
 GBytes *
-glsl_compile (Source *source, const gchar *entry_point, GError **error)
+glsl_compile (Source *source, const gchar *entry_point, GBytes **defaults, GError **error)
 {
   if (entry_point[lex_identifier_length (entry_point)] != '\0') {
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
@@ -253,7 +254,7 @@ glsl_compile (Source *source, const gchar *entry_point, GError **error)
   }
 
   g_autofree gchar *text = prepare_text (source, entry_point);
-  /* The built-ins are known to be shallow. */
+  /* The built-ins are known to be shallow, and have no loose uniforms. */
   g_autofree gchar *expanded =
       source->is_builtin ? NULL : preprocess (&includer, text, entry_point, error);
   if (!source->is_builtin && !expanded)
@@ -261,5 +262,13 @@ glsl_compile (Source *source, const gchar *entry_point, GError **error)
 
   g_autoptr (GBytes) spirv =
       run_shaderc (&includer, shaderc_compile_into_spv, text, entry_point, error);
-  return spirv && module_validate (spirv, source->label, error) ? g_steal_pointer (&spirv) : NULL;
+  if (!spirv || !module_validate (spirv, source->label, error))
+    return NULL;
+
+  g_autofree gchar *rewritten = expanded ? defaults_rewrite (expanded) : NULL;
+  if (rewritten &&
+      !(*defaults =
+              run_shaderc (&includer, shaderc_compile_into_spv, rewritten, entry_point, error)))
+    return NULL;
+  return g_steal_pointer (&spirv);
 }

@@ -3,5 +3,6 @@
 
 #include "source.h"
 
-/* Validated code whose entry point "main" calls the function @entry_point. */
-GBytes *glsl_compile (Source *source, const gchar *entry_point, GError **error);
+/* Validated code whose entry point "main" calls the function @entry_point. If uniforms have
+ * initialisers, @defaults is set to the code that defaults_read() takes. */
+GBytes *glsl_compile (Source *source, const gchar *entry_point, GBytes **defaults, GError **error);

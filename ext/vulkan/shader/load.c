@@ -1,6 +1,7 @@
 #include "load.h"
 
 #include "annotate.h"
+#include "defaults.h"
 #include "expr.h"
 #include "glsl.h"
 #include "reflect.h"
@@ -36,14 +37,14 @@ choose_entry_point (const Source *source, gchar **entry_points, const gchar *nam
 }
 
 static GBytes *
-compile (GstGpuShader *self, Source *source, GstGpuPass *pass, GError **error)
+compile (GstGpuShader *self, Source *source, GstGpuPass *pass, GBytes **defaults, GError **error)
 {
   pass->entry_point = source->language == LANGUAGE_GLSL ? "main" : pass->name;
   if (source->language == LANGUAGE_WGSL)
     return wgsl_add_pass (self, pass, error);
 
-  g_autoptr (GBytes) spirv =
-      source->spirv ? g_bytes_ref (source->spirv) : glsl_compile (source, pass->name, error);
+  g_autoptr (GBytes) spirv = source->spirv ? g_bytes_ref (source->spirv)
+                                           : glsl_compile (source, pass->name, defaults, error);
   /* naga clamps by itself, and the built-ins stay within bounds. */
   return !spirv || source->is_builtin ? g_steal_pointer (&spirv) : clamp_indices (spirv);
 }
@@ -64,9 +65,11 @@ add_pass (GstGpuShader *self, Source *source, gchar **entry_points, const gchar 
     .push = g_array_new (FALSE, FALSE, sizeof (Placement)),
     .constants = g_array_new (FALSE, FALSE, sizeof (Placement)),
   };
-  if (!(pass->spirv = compile (self, source, pass, error)))
+  g_autoptr (GBytes) defaults = NULL;
+  if (!(pass->spirv = compile (self, source, pass, &defaults, error)))
     return FALSE;
-  if (reflect_pass (self, pass, error))
+  if (reflect_pass (self, pass, error) &&
+      (!defaults || defaults_read (self, pass, defaults, error)))
     return TRUE;
   g_prefix_error (error, "%s: ", source->label);
   return FALSE;
