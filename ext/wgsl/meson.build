@@ -8,7 +8,7 @@ if cargo.found()
     output: 'libgstwgsl.a',
     command: [find_program('build.sh'), cargo, meson.current_build_dir() / 'target', '@OUTPUT@'],
     depend_files: files('Cargo.lock', 'Cargo.toml', 'src/compiler.rs', 'src/guards.rs',
-      'src/lib.rs'),
+      'src/lib.rs', 'src/mentions.rs'),
     console: true,
   )
   wgsl_dep = declare_dependency(

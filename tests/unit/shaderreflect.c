@@ -332,6 +332,33 @@ GST_START_TEST (test_only_indices_that_vary_are_clamped)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_wgsl_that_only_mentions_a_resource_does_not_bind_it)
+{
+  static const gchar *const mentions[] = { "_ = &spare;", "_ = spare[0];",
+    "_ = arrayLength(&spare);", "let p = &spare;", "_ = picture; _ = linear;", "mention();" };
+
+  gpu_test_need_wgsl ();
+  for (guint i = 0; i < G_N_ELEMENTS (mentions); i++) {
+    gpu_test_note ("%s", mentions[i]);
+    g_autoptr (GstGpuShader) shader = load_code (gpu_test_text (
+        "@group(0) @binding(0) var<storage> spare: array<f32>;\n"
+        "@group(0) @binding(1) var picture: texture_2d<f32>;\n"
+        "@group(0) @binding(2) var linear: sampler;\n"
+        "@group(0) @binding(3) var<storage> a: array<f32>;\n"
+        "@group(0) @binding(4) var<storage, read_write> b: array<f32>;\n"
+        "@group(0) @binding(5) var<uniform> gain: f32;\n"
+        "fn mention() { _ = &spare; }\n"
+        "@compute @workgroup_size(1) fn f() { %s _ = &a; _ = gain; let x = a[0]; b[0] = x; }",
+        mentions[i]));
+
+    assert_taken_string (gst_gpu_shader_describe_bindings (shader),
+        "a (binding 3, storage buffer of float32, read), b (binding 4, storage buffer of float32, "
+        "written), "
+        "gain (binding 5, uniform buffer, read)");
+  }
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_glsl_access_is_what_the_code_does),
     GPU_TEST (test_wgsl_access_is_what_the_code_does),
     GPU_TEST (test_buffers_are_described_as_arrays),
@@ -339,4 +366,5 @@ GPU_TEST_MAIN (GPU_TEST (test_glsl_access_is_what_the_code_does),
     GPU_TEST (test_image_formats_can_be_dropped), GPU_TEST (test_capabilities_are_listed_and_named),
     GPU_TEST (test_sizes_follow_constants), GPU_TEST (test_passes_share_bindings_by_name),
     GPU_TEST (test_a_bound_path_may_hold_commas),
-    GPU_TEST (test_only_indices_that_vary_are_clamped))
+    GPU_TEST (test_only_indices_that_vary_are_clamped),
+    GPU_TEST (test_wgsl_that_only_mentions_a_resource_does_not_bind_it))

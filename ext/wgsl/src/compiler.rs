@@ -9,6 +9,7 @@ use naga::valid::{ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal, Scalar, ShaderStage, SourceLocation};
 
 use crate::guards::guard_writes;
+use crate::mentions::drop_mentions;
 
 /// A parsed and validated WGSL file.
 pub struct Shader {
@@ -69,7 +70,7 @@ fn validator() -> Validator {
 
 impl Shader {
     pub fn parse(source: &str, label: &str) -> Result<Self, String> {
-        let module = naga::front::wgsl::parse_str(source).map_err(|error| {
+        let mut module = naga::front::wgsl::parse_str(source).map_err(|error| {
             let mut cause = error.message().to_owned();
             for note in error.labels().map(|(_, text)| text).chain(error.notes()) {
                 if !cause.contains(note) {
@@ -78,11 +79,17 @@ impl Shader {
             }
             located(label, source, error.location(source), &cause)
         })?;
-        let info = validator().validate(&module).map_err(|error| {
-            // The first span is the whole function; the last is the fault.
-            let location = error.spans().last().map(|(span, _)| span.location(source));
-            located(label, source, location, &with_causes(error.as_inner()))
-        })?;
+        let validate = |module: &naga::Module| {
+            validator().validate(module).map_err(|error| {
+                // The first span is the whole function; the last is the fault.
+                let location = error.spans().last().map(|(span, _)| span.location(source));
+                located(label, source, location, &with_causes(error.as_inner()))
+            })
+        };
+        let mut info = validate(&module)?;
+        if drop_mentions(&mut module) {
+            info = validate(&module)?;
+        }
         Ok(Self { label: label.to_owned(), module, info })
     }
 

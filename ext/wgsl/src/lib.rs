@@ -2,6 +2,7 @@
 
 mod compiler;
 mod guards;
+mod mentions;
 
 use std::ffi::{c_char, c_void, CStr, CString};
 use std::{ptr, slice, thread};
