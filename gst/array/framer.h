@@ -59,6 +59,7 @@ typedef enum {
 /* Takes @queue. */
 Framer *framer_new (ByteQueue *queue, const FramerSettings *settings);
 void framer_free (Framer *framer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Framer, framer_free)
 
 /* Takes @buffer. */
 void framer_push (Framer *framer, GstBuffer *buffer);

@@ -63,6 +63,18 @@ reset (GstGpuArrayParse *self)
 }
 
 static Framer *
+new_framer (GstGpuArrayParse *self)
+{
+  ByteQueue *queue = self->in_cuda ? cuda_bytes_new (&self->stats) : host_bytes_new ();
+
+  GST_OBJECT_LOCK (self);
+  Framer *framer = framer_new (queue, &self->settings);
+  GST_OBJECT_UNLOCK (self);
+  return framer;
+}
+
+/* Begins a stream, unless one is under way. */
+static Framer *
 get_framer (GstGpuArrayParse *self)
 {
   if (self->framer)
@@ -72,12 +84,7 @@ get_framer (GstGpuArrayParse *self)
   self->live = FALSE;
   if (gst_pad_peer_query (self->sink, latency))
     gst_query_parse_latency (latency, &self->live, NULL, NULL);
-
-  ByteQueue *queue = self->in_cuda ? cuda_bytes_new (&self->stats) : host_bytes_new ();
-  GST_OBJECT_LOCK (self);
-  self->framer = framer_new (queue, &self->settings);
-  GST_OBJECT_UNLOCK (self);
-  return self->framer;
+  return self->framer = new_framer (self);
 }
 
 static void
@@ -225,13 +232,6 @@ loop (gpointer data)
 }
 
 static gboolean
-activate (GstPad *pad, GstObject *parent)
-{
-  GST_GPU_ARRAY_PARSE (parent)->in_cuda = FALSE;
-  return gst_gpu_file_pad_activate (pad, parent);
-}
-
-static gboolean
 activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
   if (mode != GST_PAD_MODE_PULL)
@@ -284,6 +284,9 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   if (type == GST_EVENT_FLUSH_STOP) {
     reset (self);
+    /* The task waits for the stream lock, which is held until this event has gone downstream. */
+    if (is_pulling (self))
+      gst_pad_start_task (pad, loop, self, NULL);
   } else if (type == GST_EVENT_EOS || (type == GST_EVENT_STREAM_START && self->framer)) {
     if (!finish (self)) {
       gst_event_unref (event);
@@ -337,7 +340,9 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
     return TRUE;
   }
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && self->in_cuda) {
-    const GstGpuRowLayout layout = framer_get_layout (get_framer (self));
+    /* A query must not begin a stream: it may come between two, or even after a stop. */
+    g_autoptr (Framer) unbegun = self->framer ? NULL : new_framer (self);
+    const GstGpuRowLayout layout = framer_get_layout (unbegun ? unbegun : self->framer);
     gst_gpu_row_layout_add_to_query (&layout, query);
     return TRUE;
   }
@@ -357,14 +362,21 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 static GstStateChangeReturn
 change_state (GstElement *element, GstStateChange transition)
 {
+  GstGpuArrayParse *self = GST_GPU_ARRAY_PARSE (element);
+
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
-    gst_gpu_stats_reset (&GST_GPU_ARRAY_PARSE (element)->stats);
+    gst_gpu_stats_reset (&self->stats);
 
   const GstStateChangeReturn result =
       GST_ELEMENT_CLASS (gst_gpu_array_parse_parent_class)->change_state (element, transition);
 
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    reset (GST_GPU_ARRAY_PARSE (element));
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    /* Upstream is still running, and its queries reach a stopped pad. */
+    GST_PAD_STREAM_LOCK (self->sink);
+    reset (self);
+    self->in_cuda = FALSE;
+    GST_PAD_STREAM_UNLOCK (self->sink);
+  }
   return result;
 }
 
@@ -475,7 +487,7 @@ static void
 gst_gpu_array_parse_init (GstGpuArrayParse *self)
 {
   self->puller.pad = self->sink = gst_pad_new_from_static_template (&sink_template, "sink");
-  gst_pad_set_activate_function (self->sink, activate);
+  gst_pad_set_activate_function (self->sink, gst_gpu_file_pad_activate);
   gst_pad_set_activatemode_function (self->sink, activate_mode);
   gst_pad_set_chain_function (self->sink, chain);
   gst_pad_set_event_function (self->sink, sink_event);

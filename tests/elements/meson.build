@@ -29,6 +29,7 @@ suites += {'elements': {
   'placebo': {'when': have_placebo, 'deps': m_dep, 'seconds': 12},
   'placebocuda': {'when': have_placebo, 'cuda': true, 'variants': ['host-waits']},
   'relinking': {'cuda': true, 'variants': ['mirrored']},
+  'restart': {'when': have_decompress, 'cuda': true, 'deps': compressed_dep},
   'rtsp': {'when': gstrtspserver_dep.found(), 'deps': gstrtspserver_dep, 'bundle': false},
   'sharing': {'cuda': true, 'variants': ['host-waits']},
   'smooth': {'cuda': true},
