@@ -361,6 +361,7 @@ gst_gpu_decompress_init (GstGpuDecompress *self)
 
   self->reader = reader_new (self->sink);
   self->contexts = gst_gpu_contexts_new (GST_ELEMENT (self), TRUE);
+  gst_gpu_contexts_set_on_demand (self->contexts);
   self->events = g_async_queue_new_full ((GDestroyNotify) gst_event_unref);
 }
 

@@ -2,8 +2,10 @@
 #include "decompresstest.h"
 
 #include <gmodule.h>
+#include <gst/vulkan/vulkan.h>
 
 #define IN_CUDA "application/octet-stream(memory:CUDAMemory)"
+#define SAME_BYTES "vulkancompute builtin=cast params=\"type=uint8\" ! tensor/strided"
 #define TO_VULKAN "cudatovulkan name=bridge ! vulkantocuda"
 
 static void
@@ -175,6 +177,56 @@ GST_START_TEST (test_memory_follows_downstream)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_makes_no_cuda_context_for_nothing)
+{
+  gpu_test_need_test_driver ();
+  const struct {
+    Packing packing;
+    gsize member_size;
+    const gchar *backend;
+  } cases[] = { { PACK_BGZF, 1000, "cpu" }, { PACK_GZIP, 0, "auto" }, { PACK_LZ4, 1000, "auto" } };
+  const gchar *users[] = { SAME_BYTES, "queue ! " SAME_BYTES, "arrayenc format=raw" };
+  for (guint i = 0; i < G_N_ELEMENTS (cases) * G_N_ELEMENTS (users); i++) {
+    const guint n = i / G_N_ELEMENTS (users);
+    const gchar *chain =
+        gpu_test_text ("! gpudecompress name=d backend=%s ! arrayparse type=uint8 ! %s",
+            cases[n].backend, users[i % G_N_ELEMENTS (users)]);
+    gpu_test_note ("case %u: %s", n, chain);
+    g_auto (Sample) sample = sample_new ();
+    sample_add (&sample, cases[n].packing, 100000, cases[n].member_size);
+    GstElement *pipeline = launch_file (write_sample (&sample), chain);
+    assert_output (pipeline, sample.data->data, sample.data->len);
+
+    /* As a stock Vulkan element asks. */
+    g_autoptr (GstQuery) query = gst_query_new_context ("gst.vulkan.device");
+    gst_element_query (gpu_test_element (pipeline, "d"), query);
+    assert_equals_int64 (gpu_test_driver_count ("live-contexts"), 0);
+    gpu_test_stop (pipeline);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_nvcomp_runs_whichever_device_a_shader_took)
+{
+  need_nvcomp ();
+  /* Made without the extensions, it can share no more with CUDA than another GPU could. */
+  g_autoptr (GstVulkanInstance) instance = gst_vulkan_instance_new ();
+  fail_unless (gst_vulkan_instance_open (instance, NULL));
+  g_autoptr (GstVulkanDevice) device = gst_vulkan_device_new_with_index (instance, 0);
+  fail_unless (gst_vulkan_device_open (device, NULL));
+  g_autoptr (GstContext) context = gst_context_new (GST_VULKAN_DEVICE_CONTEXT_TYPE_STR, TRUE);
+  gst_context_set_vulkan_device (context, device);
+  gpu_test_supply_context (context);
+
+  g_auto (Sample) sample = sample_new ();
+  sample_add (&sample, PACK_BGZF, 100000, 1000);
+  const guint64 on_gpu = run_sample (
+      &sample, "! gpudecompress name=d threads=4 ! arrayparse type=uint8 ! " SAME_BYTES);
+  assert_equals_uint64 (on_gpu, sample.data->len);
+  gpu_test_supply_context (NULL);
+}
+GST_END_TEST;
+
 static GstPadProbeReturn
 note_peak (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -271,7 +323,9 @@ GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip), GPU_TEST (test_reports_
     GPU_TEST (test_picks_the_backend_for_the_file),
     GPU_TEST (test_rows_reach_vulkan_without_a_copy),
     GPU_TEST (test_cuts_and_joins_arrays_on_the_gpu), GPU_TEST (test_memory_follows_downstream),
-    GPU_TEST (test_streams_over_4_gib), GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
+    GPU_TEST (test_makes_no_cuda_context_for_nothing),
+    GPU_TEST (test_nvcomp_runs_whichever_device_a_shader_took), GPU_TEST (test_streams_over_4_gib),
+    GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
     GPU_TEST (test_recovers_from_a_wrong_guess_at_the_members),
     GPU_TEST (test_falls_back_if_nvcomp_cannot_run),
     GPU_TEST (test_a_failing_call_is_one_error_and_leaks_nothing))

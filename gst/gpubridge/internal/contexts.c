@@ -21,6 +21,7 @@ typedef enum {
 struct _GstGpuContexts {
   GstElement *element;
   gboolean uses_cuda;
+  gboolean on_demand;
 
   GMutex lock;
   gint cuda_device_id;
@@ -52,6 +53,12 @@ gst_gpu_contexts_free (GstGpuContexts *self)
   g_free (self->selector);
   g_mutex_clear (&self->lock);
   g_free (self);
+}
+
+void
+gst_gpu_contexts_set_on_demand (GstGpuContexts *self)
+{
+  self->on_demand = TRUE;
 }
 
 GParamSpec *
@@ -118,7 +125,7 @@ get_claim (GstGpuContexts *self)
 
   if (self->selector || self->cuda_device_id >= 0)
     return CLAIM_BY_PROPERTY;
-  return self->uses_cuda ? CLAIM_CUDA : CLAIM_NONE;
+  return self->uses_cuda && !self->on_demand ? CLAIM_CUDA : CLAIM_NONE;
 }
 
 static void
@@ -238,6 +245,10 @@ find_device_with_cuda (GstGpuContexts *self, GError **error)
     return NULL;
 
   g_autoptr (GstGpuDevice) device = find_device (self, uuid, error);
+  if (device && self->on_demand && !gst_gpu_lane_check_devices (device, self->cuda, NULL)) {
+    gst_gpu_device_unref (device);
+    device = gst_gpu_device_open (NULL, uuid, NULL, error);
+  }
   if (!device)
     g_prefix_error (error, "CUDA runs on %s. ", name);
   else if (gst_gpu_lane_check_devices (device, self->cuda, error))
@@ -325,6 +336,9 @@ gst_gpu_contexts_handle_query (GstGpuContexts *self, GstQuery *query)
   if (!g_str_equal (type, GST_VULKAN_INSTANCE_CONTEXT_TYPE_STR) &&
       !g_str_equal (type, GST_VULKAN_DEVICE_CONTEXT_TYPE_STR) &&
       !g_str_equal (type, GST_VULKAN_QUEUE_CONTEXT_TYPE_STR))
+    return FALSE;
+
+  if (self->on_demand && get_claim (self) == CLAIM_NONE)
     return FALSE;
 
   /* When one of our own elements asks, the choice is its to make. */

@@ -13,6 +13,10 @@ typedef struct _GstGpuContexts GstGpuContexts;
 /* With @uses_cuda, the Vulkan device is that of the CUDA context's GPU. */
 GstGpuContexts *gst_gpu_contexts_new (GstElement *element, gboolean uses_cuda);
 void gst_gpu_contexts_free (GstGpuContexts *self);
+/* For an element that may never need CUDA; call it first. Unless `cuda-device-id` is set, the
+ * element has no say in the pipeline's GPU, and no neighbour's query opens anything. If the
+ * pipeline's Vulkan device then does not suit CUDA, it gets one for itself alone. */
+void gst_gpu_contexts_set_on_demand (GstGpuContexts *self);
 
 /* The `cuda-device-id` (-1: any) and `device` (NULL: the best) properties. */
 GParamSpec *gst_gpu_contexts_cuda_device_id_param_spec (void);
