@@ -190,7 +190,6 @@ static void
 check_costs (const gchar *memory, guint n_shaders, guint copies_per_frame)
 {
   const guint n_frames = 600;
-  const gint64 driver_waits = gpu_test_driver_count ("host-waits");
   gpu_test_note ("%s memory, %u shaders", memory, n_shaders);
   GstElement *pipeline = gpu_test_launch (
       "cudapatternsrc num-buffers=%u memory=%s ! video/x-raw(ANY),width=64,height=48 ! %s ! "
@@ -204,13 +203,8 @@ check_costs (const gchar *memory, guint n_shaders, guint copies_per_frame)
       sum_of_stats (pipeline, n_shaders, "copies"), copies_per_frame * (guint64) n_frames);
   fail_unless (sum_of_stats (pipeline, n_shaders, "imports") < n_frames / 2);
   fail_unless_equals_uint64 (gpu_test_stat (pipeline, "check", "host-waits"), 0);
-  if (gpu_test_shares_semaphores ()) {
-    fail_unless_equals_uint64 (sum_of_stats (pipeline, n_shaders, "host-waits"), 0);
-    /* The driver's own count: there are a few waits at the start and at EOS. */
-    fail_unless (gpu_test_driver_count ("host-waits") - driver_waits < 20);
-  } else {
-    fail_unless (sum_of_stats (pipeline, n_shaders, "host-waits") > 0);
-  }
+  fail_unless_equals_int (
+      sum_of_stats (pipeline, n_shaders, "host-waits") == 0, gpu_test_shares_semaphores ());
   gpu_test_stop (pipeline);
 }
 
@@ -221,6 +215,22 @@ GST_START_TEST (test_crossing_neither_copies_nor_waits)
   check_costs ("offered", 1, 0);
   check_costs ("offered", 3, 0);
   check_costs ("own-stream", 1, 1);
+}
+GST_END_TEST;
+
+/* A wait that the elements forget to count is still one to the driver. */
+GST_START_TEST (test_the_driver_sees_no_wait_for_each_frame)
+{
+  gpu_test_need_test_driver ();
+  if (!gpu_test_shares_semaphores ())
+    gpu_test_skip ("needs shared semaphores");
+  gpu_test_share_devices ();
+  for (guint copies = 0; copies <= 1; copies++) {
+    const gint64 before = gpu_test_driver_count ("host-waits");
+    check_costs (copies ? "own-stream" : "offered", 1, copies);
+    /* There are a few at the start and at EOS. */
+    fail_unless (gpu_test_driver_count ("host-waits") - before < 20);
+  }
 }
 GST_END_TEST;
 
@@ -262,4 +272,5 @@ GPU_TEST_MAIN (GPU_TEST (test_pitch_is_not_taken_from_width),
     GPU_TEST (test_each_buffer_has_its_own_stride),
     GPU_TEST (test_timestamps_flags_and_metas_survive),
     GPU_TEST (test_crossing_neither_copies_nor_waits),
+    GPU_TEST (test_the_driver_sees_no_wait_for_each_frame),
     GPU_TEST (test_live_frames_are_not_held_back))

@@ -34,4 +34,5 @@ suites += {'elements': {
   'sharing': {'cuda': true, 'variants': ['host-waits']},
   'smooth': {'cuda': true},
   'stockvulkan': {'cuda': true, 'variants': ['host-waits', 'mirrored']},
+  'testdriver': {'cuda': true, 'bundle': false},
 }}

@@ -18,7 +18,8 @@
  *   host-waits    calls that blocked until a stream had run, except the freeing of memory
  *   queued        operations that streams have yet to finish
  *   live-contexts, live-streams, live-events, live-modules, live-memory, live-imports,
- *   live-semaphores, live-vulkan-memory, live-vulkan-bytes, live-vulkan-devices */
+ *   live-semaphores, live-vulkan-memory, live-vulkan-bytes, live-vulkan-devices
+ * Any other name aborts, and so does a function that is not counted, nvCOMP's included. */
 gint64 fake_cuda_count (const gchar *name);
 
 /* Makes the @nth call of @function from now fail, once. NULL disarms. Returns whether the fault

@@ -34,7 +34,7 @@ same_name (gconstpointer a, gconstpointer b)
 }
 
 void
-fake_add (const gchar *name, gint64 amount)
+fake_ledger_add (const gchar *name, gint64 amount)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   if (!counters)
@@ -47,20 +47,35 @@ fake_add (const gchar *name, gint64 amount)
   *counter += amount;
 }
 
+static gboolean
+is_counted (const gchar *name)
+{
+  extern const gchar *__start_fake_counters[], *__stop_fake_counters[];
+
+  for (const gchar **entry = __start_fake_counters; entry < __stop_fake_counters; entry++) {
+    if (same_name (*entry, name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 gint64
 fake_cuda_count (const gchar *name)
 {
+  if (!is_counted (name))
+    g_error ("the test driver does not count %s", name);
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   const gint64 *counter = counters ? g_hash_table_lookup (counters, name) : NULL;
   return counter ? *counter : 0;
 }
 
 gboolean
-fake_call (const gchar *function)
+fake_ledger_call (const gchar *function)
 {
   if (is_spared)
     return TRUE;
-  fake_add (function, 1);
+  fake_ledger_add (function, 1);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   if (calls_until_fault == 0 || !same_name (function, doomed_function))
     return TRUE;

@@ -1,24 +1,18 @@
 glib_dep = dependency('glib-2.0')
 
-# Both keep state for the whole process, so they are never unloaded.
-fake_link_args = ['-Wl,-z,nodelete']
+# The Vulkan layer is in the same library. It keeps state for the whole process, so it is never unloaded.
 fake_cuda = shared_library('cuda',
   'context.c', 'copy.c', 'kernels.c', 'ledger.c', 'memory.c', 'stream.c', 'timelines.c',
   'unsupported.c', 'virtual.c',
+  'layer.c', 'layerfaults.c', 'mirror.c',
   c_args: cuda_args,
   include_directories: root_inc,
   dependencies: [glib_dep, vulkan_dep],
-  link_args: fake_link_args,
+  link_args: '-Wl,-z,nodelete',
   soversion: 1,
-)
-fake_layer = shared_library('fakecudalayer', 'layer.c', 'layerfaults.c', 'mirror.c',
-  dependencies: [glib_dep, vulkan_dep.partial_dependency(compile_args: true)],
-  link_with: fake_cuda,
-  link_args: fake_link_args,
 )
 cuda_test_depends += [
   fake_cuda,
-  fake_layer,
   shared_library('nvcuvid', 'nvcuvid.c', soversion: 1),
   fs.copyfile('layer.json'),
 ]

@@ -45,7 +45,7 @@ run_call (void *data)
 static NvcompStatus
 queue (const gchar *function, const Call *call, CUstream stream)
 {
-  if (!fake_call (function))
+  if (!fake_ledger_call (function))
     return CUDA_FAILED;
   Call *copy = g_memdup2 (call, sizeof *call);
   if (cuLaunchHostFunc (stream, run_call, copy) == CUDA_SUCCESS)

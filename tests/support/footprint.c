@@ -79,6 +79,8 @@ gpu_test_assert_all_released (void)
   static const gchar *const names[] = { "queued", "live-semaphores", "live-imports", "live-memory",
     "live-events", "live-streams", "live-modules", "live-vulkan-memory", "live-vulkan-devices",
     "live-contexts" };
+  if (gpu_test_cuda () != GPU_TEST_CUDA_TEST_DRIVER)
+    return;
   for (guint n = 0; n < G_N_ELEMENTS (names); n++) {
     for (guint i = 0; i < RETRIES && gpu_test_driver_count (names[n]) != 0; i++)
       g_usleep (RETRY_MICROSECONDS);

@@ -92,7 +92,8 @@ gint64
 gpu_test_driver_count (const gchar *name)
 {
   __typeof__ (fake_cuda_count) *count = gpu_test_driver_function ("fake_cuda_count");
-  return count ? count (name) : 0;
+  fail_unless (count != NULL, "only the test driver counts %s", name);
+  return count (name);
 }
 
 gboolean

@@ -33,8 +33,8 @@ gboolean gpu_test_shares_semaphores (void);
 /* A function of whichever CUDA driver loads, or NULL. */
 void *gpu_test_driver_function (const gchar *name);
 
-/* fake_cuda_count() and fake_cuda_fail() of tests/fakecuda/fakecuda.h. On any other driver the
- * count is 0, and asking for a fault fails the case. */
+/* fake_cuda_count() and fake_cuda_fail() of tests/fakecuda/fakecuda.h. On any other driver they
+ * fail the case, so start it with gpu_test_need_test_driver(). */
 gint64 gpu_test_driver_count (const gchar *name);
 gboolean gpu_test_driver_fail (const gchar *function, guint nth);
 

@@ -113,6 +113,16 @@ GST_START_TEST (test_reports_an_error_while_stopping)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_reads_no_counter_without_the_test_driver)
+{
+  if (g_getenv (INNER_RUN))
+    gpu_test_driver_count ("host-waits");
+  else
+    assert_inner_run_reports (__func__, "1", "only the test driver counts host-waits");
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_reports_validation_messages_and_skips),
     GPU_TEST (test_compares_the_last_sample), GPU_TEST (test_expects_one_error),
-    GPU_TEST (test_reports_refused_caps), GPU_TEST (test_reports_an_error_while_stopping))
+    GPU_TEST (test_reports_refused_caps), GPU_TEST (test_reports_an_error_while_stopping),
+    GPU_TEST (test_reads_no_counter_without_the_test_driver))
