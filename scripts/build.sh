@@ -116,7 +116,7 @@ use_test_driver() {
   export LD_LIBRARY_PATH=$dir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} VK_ADD_LAYER_PATH=$dir
   export VK_INSTANCE_LAYERS=${VK_INSTANCE_LAYERS:+$VK_INSTANCE_LAYERS:}VK_LAYER_GPUBRIDGE_fakecuda
   export VK_LOADER_DRIVERS_SELECT='*lvp_icd*' CUDA_VISIBLE_DEVICES=fakecuda
-  export FAKE_CUDA_SEMAPHORES=fakecuda
+  export FAKE_CUDA_SEMAPHORES=fakecuda FAKE_CUDA_NVIDIA_IMAGES=fakecuda
   [[ $GST_REGISTRY != "$build/registry.bin" ]] || GST_REGISTRY=$dir/registry.bin
 }
 

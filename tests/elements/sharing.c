@@ -63,9 +63,44 @@ GST_START_TEST (test_with_no_way_at_all_there_is_one_error)
 }
 GST_END_TEST;
 
-/* lavapipe's pitch follows each plane's width, so I420 cannot have the one that encoders take. */
+/* Encoders and CUDA's textures take one pitch and no offsets. */
+GST_START_TEST (test_planes_have_one_pitch_and_no_gaps)
+{
+  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_I420,
+    GST_VIDEO_FORMAT_P010_10LE, GST_VIDEO_FORMAT_Y444 };
+
+  if (gpu_test_cuda () != GPU_TEST_CUDA_REAL && !g_getenv ("FAKE_CUDA_NVIDIA_IMAGES"))
+    gpu_test_skip ("lavapipe by itself cannot choose a pitch");
+  gpu_test_share_devices ();
+  for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+    const GstVideoInfo info =
+        gpu_test_video_info (formats[f], gpu_test_random (1, 1500), gpu_test_random (1, 50));
+    gpu_test_note ("%s", gpu_test_cuda_caps (&info));
+    GstElement *pipeline =
+        gpu_test_launch ("cudapatternsrc num-buffers=1 ! %s ! %s ! " GPU_TEST_APPSINK,
+            gpu_test_cuda_caps (&info), gpu_test_bridge (1));
+    g_autoptr (GstBuffer) buffer = gpu_test_pull_buffer (pipeline, "out");
+    const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+    gsize end = 0;
+
+    fail_unless (meta->stride[0] % 512 == 0, "the pitch is %d", meta->stride[0]);
+    for (guint p = 0; p < meta->n_planes; p++) {
+      fail_unless_equals_int (meta->stride[p], meta->stride[0]);
+      fail_unless_equals_uint64 (meta->offset[p], end);
+      end += (gsize) meta->stride[p] * GST_VIDEO_INFO_COMP_HEIGHT (&info, p);
+    }
+    /* A mirror has this layout too. */
+    fail_unless_equals_uint64 (gpu_test_stat (pipeline, "from", "copies"), 0);
+    gst_clear_buffer (&buffer);
+    gpu_test_stop (pipeline);
+  }
+}
+GST_END_TEST;
+
+/* lavapipe's own pitch follows each plane's width, so I420 cannot have the one that encoders take. */
 GST_START_TEST (test_a_layout_that_encoders_cannot_take_is_mirrored)
 {
+  g_unsetenv ("FAKE_CUDA_NVIDIA_IMAGES");
   blind_cuda ("0");
   expect_copies ("I420", 1024, 16, 0);
 
@@ -108,5 +143,6 @@ GST_END_TEST;
 GPU_TEST_MAIN (GPU_TEST (test_the_last_resort_copies_and_counts),
     GPU_TEST (test_a_mirror_is_current_beside_libplacebo),
     GPU_TEST (test_with_no_way_at_all_there_is_one_error),
+    GPU_TEST (test_planes_have_one_pitch_and_no_gaps),
     GPU_TEST (test_a_layout_that_encoders_cannot_take_is_mirrored),
     GPU_TEST (test_a_frame_from_before_cuda_came_is_copied))

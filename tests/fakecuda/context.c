@@ -110,7 +110,7 @@ fake_open_lavapipe (VkInstance *instance)
   for (guint i = 0; i < count; i++) {
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties (devices[i], &properties);
-    if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+    if (g_str_has_prefix (properties.deviceName, "llvmpipe"))
       return devices[i];
   }
   return VK_NULL_HANDLE;

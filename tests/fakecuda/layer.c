@@ -4,7 +4,6 @@
 
 #include "mirror.h"
 
-#define EXTENSION VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME
 #define OPAQUE_FD VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT
 
 /* The way to the next layer, for an instance or a device and all that belongs to it. */
@@ -66,8 +65,8 @@ shares_semaphores (void)
   return g_getenv ("FAKE_CUDA_SEMAPHORES") != NULL;
 }
 
-static const void *
-find_struct (const void *chain, VkStructureType type)
+const void *
+layer_find_struct (const void *chain, VkStructureType type)
 {
   const VkBaseInStructure *item = chain;
   while (item && item->sType != type)
@@ -81,7 +80,8 @@ layer_vkCreateInstance (
 {
   VkLayerInstanceCreateInfo *chain = (VkLayerInstanceCreateInfo *) info;
   do
-    chain = (gpointer) find_struct (chain->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    chain =
+        (gpointer) layer_find_struct (chain->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
   while (chain->function != VK_LAYER_LINK_INFO);
   const PFN_vkGetInstanceProcAddr get = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
   chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
@@ -101,7 +101,8 @@ layer_vkCreateDevice (VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   VkLayerDeviceCreateInfo *chain = (VkLayerDeviceCreateInfo *) info;
   do
-    chain = (gpointer) find_struct (chain->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    chain =
+        (gpointer) layer_find_struct (chain->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   while (chain->function != VK_LAYER_LINK_INFO);
   const VkLayerDeviceLink next = *chain->u.pLayerInfo;
   chain->u.pLayerInfo = next.pNext;
@@ -138,24 +139,36 @@ layer_vkDestroyDevice (VkDevice device, const VkAllocationCallbacks *allocator)
   fake_add ("live-vulkan-devices", -1);
 }
 
+static void
+add_extension (VkExtensionProperties *list, uint32_t *count, const gchar *name)
+{
+  for (guint i = 0; i < *count; i++) {
+    if (g_str_equal (list[i].extensionName, name))
+      return;
+  }
+  list[*count].specVersion = 1;
+  g_strlcpy (list[(*count)++].extensionName, name, VK_MAX_EXTENSION_NAME_SIZE);
+}
+
 static VkResult
 layer_vkEnumerateDeviceExtensionProperties (
     VkPhysicalDevice physical, const char *layer, uint32_t *count, VkExtensionProperties *list)
 {
   const PFN_vkEnumerateDeviceExtensionProperties next =
       NEXT (physical, vkEnumerateDeviceExtensionProperties);
-  if (layer || !shares_semaphores ())
+  if (layer)
     return next (physical, layer, count, list);
 
   uint32_t n = 0;
   next (physical, NULL, &n, NULL);
-  g_autofree VkExtensionProperties *all = g_new (VkExtensionProperties, n + 1);
+  g_autofree VkExtensionProperties *all = g_new (VkExtensionProperties, n + 3);
   next (physical, NULL, &n, all);
-  gboolean listed = FALSE;
-  for (guint i = 0; i < n; i++)
-    listed |= g_str_equal (all[i].extensionName, EXTENSION);
-  if (!listed)
-    all[n++] = (VkExtensionProperties) { EXTENSION, 1 };
+  if (shares_semaphores ())
+    add_extension (all, &n, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+  if (layer_has_nvidia_images ()) {
+    add_extension (all, &n, VK_EXT_IMAGE_DRM_FORMAT_MODIFIER_EXTENSION_NAME);
+    add_extension (all, &n, VK_NV_DEDICATED_ALLOCATION_EXTENSION_NAME);
+  }
 
   *count = list ? MIN (*count, n) : n;
   if (list)
@@ -185,7 +198,7 @@ layer_vkCreateSemaphore (VkDevice device, const VkSemaphoreCreateInfo *info,
   /* lavapipe must not see the request to export. */
   VkSemaphoreCreateInfo plain = *info;
   VkSemaphoreTypeCreateInfo type;
-  plain.pNext = find_struct (info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+  plain.pNext = layer_find_struct (info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
   if (plain.pNext) {
     type = *(const VkSemaphoreTypeCreateInfo *) plain.pNext;
     type.pNext = NULL;
@@ -237,6 +250,8 @@ layer_vkAllocateMemory (VkDevice device, const VkMemoryAllocateInfo *info,
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   const VkResult result = NEXT (device, vkAllocateMemory) (device, info, allocator, memory);
   if (result == VK_SUCCESS) {
+    layer_note_memory (*memory, info);
+
     g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
     g_hash_table_insert (memory_sizes, *memory, GSIZE_TO_POINTER (info->allocationSize));
     fake_add ("live-vulkan-memory", 1);
@@ -262,6 +277,14 @@ static PFN_vkVoidFunction layer_vkGetInstanceProcAddr (VkInstance instance, cons
 static PFN_vkVoidFunction layer_vkGetDeviceProcAddr (VkDevice device, const char *name);
 
 static PFN_vkVoidFunction
+find_hook (const LayerHook *hook, const gchar *name)
+{
+  while (hook->name && !g_str_equal (name, hook->name))
+    hook++;
+  return hook->function;
+}
+
+static PFN_vkVoidFunction
 find_function (gconstpointer handle, const gchar *name)
 {
   static const LayerHook hooks[] = {
@@ -278,18 +301,14 @@ find_function (gconstpointer handle, const gchar *name)
     HOOK (vkGetPhysicalDeviceExternalSemaphoreProperties),
     HOOK (vkGetSemaphoreFdKHR),
     HOOK (vkImportSemaphoreFdKHR),
+    { 0 },
   };
-  for (guint i = 0; i < G_N_ELEMENTS (hooks); i++) {
-    if (g_str_equal (name, hooks[i].name))
-      return hooks[i].function;
-  }
+  const PFN_vkVoidFunction own = find_hook (hooks, name) ?: find_hook (layer_image_hooks, name);
+  if (own)
+    return own;
 
   const PFN_vkVoidFunction next = handle ? layer_next_function (handle, name) : NULL;
-  for (const LayerHook *hook = layer_fault_hooks; next && hook->name; hook++) {
-    if (g_str_equal (name, hook->name))
-      return hook->function;
-  }
-  return next;
+  return next ? find_hook (layer_fault_hooks, name) ?: next : NULL;
 }
 
 static PFN_vkVoidFunction

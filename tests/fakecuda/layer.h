@@ -9,6 +9,9 @@
 PFN_vkVoidFunction layer_next_function (gconstpointer handle, const gchar *name);
 #define NEXT(handle, name) ((PFN_##name) layer_next_function (handle, #name))
 
+/* The structure of @type in a pNext chain, or NULL. */
+const void *layer_find_struct (const void *chain, VkStructureType type);
+
 typedef struct {
   const gchar *name;
   PFN_vkVoidFunction function;
@@ -20,3 +23,9 @@ typedef struct {
 
 /* The functions that are intercepted only to make them fail. A zeroed entry ends the list. */
 extern const LayerHook layer_fault_hooks[];
+
+/* The same for those of FAKE_CUDA_NVIDIA_IMAGES. */
+extern const LayerHook layer_image_hooks[];
+gboolean layer_has_nvidia_images (void);
+/* Call it for each allocation that succeeds. */
+void layer_note_memory (VkDeviceMemory memory, const VkMemoryAllocateInfo *info);

@@ -17,7 +17,6 @@ FALLIBLE_CREATE (Buffer)
 FALLIBLE_CREATE (CommandPool)
 FALLIBLE_CREATE (DescriptorPool)
 FALLIBLE_CREATE (DescriptorSetLayout)
-FALLIBLE_CREATE (Image)
 FALLIBLE_CREATE (ImageView)
 FALLIBLE_CREATE (PipelineLayout)
 FALLIBLE_CREATE (QueryPool)
@@ -35,12 +34,7 @@ FALLIBLE (vkBeginCommandBuffer, (VkCommandBuffer commands, const VkCommandBuffer
 FALLIBLE (vkBindBufferMemory,
     (VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset),
     device, buffer, memory, offset)
-FALLIBLE (vkBindImageMemory,
-    (VkDevice device, VkImage image, VkDeviceMemory memory, VkDeviceSize offset),
-    device, image, memory, offset)
 FALLIBLE (vkEndCommandBuffer, (VkCommandBuffer commands), commands)
-FALLIBLE (vkGetMemoryFdKHR, (VkDevice device, const VkMemoryGetFdInfoKHR *info, int *fd),
-    device, info, fd)
 FALLIBLE (vkMapMemory,
     (VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
         VkMemoryMapFlags flags, void **data),
@@ -96,20 +90,17 @@ const LayerHook layer_fault_hooks[] = {
   HOOK (vkAllocateDescriptorSets),
   HOOK (vkBeginCommandBuffer),
   HOOK (vkBindBufferMemory),
-  HOOK (vkBindImageMemory),
   HOOK (vkCreateBuffer),
   HOOK (vkCreateCommandPool),
   HOOK (vkCreateComputePipelines),
   HOOK (vkCreateDescriptorPool),
   HOOK (vkCreateDescriptorSetLayout),
-  HOOK (vkCreateImage),
   HOOK (vkCreateImageView),
   HOOK (vkCreatePipelineLayout),
   HOOK (vkCreateQueryPool),
   HOOK (vkCreateSampler),
   HOOK (vkCreateShaderModule),
   HOOK (vkEndCommandBuffer),
-  HOOK (vkGetMemoryFdKHR),
   HOOK (vkMapMemory),
   HOOK (vkQueueSubmit),
   HOOK (vkQueueSubmit2),

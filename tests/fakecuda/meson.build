@@ -4,7 +4,7 @@ glib_dep = dependency('glib-2.0')
 fake_cuda = shared_library('cuda',
   'context.c', 'copy.c', 'kernels.c', 'ledger.c', 'memory.c', 'stream.c', 'timelines.c',
   'unsupported.c', 'virtual.c',
-  'layer.c', 'layerfaults.c', 'mirror.c',
+  'layer.c', 'layerfaults.c', 'layerimages.c', 'mirror.c',
   c_args: cuda_args,
   include_directories: root_inc,
   dependencies: [glib_dep, vulkan_dep],
@@ -36,6 +36,7 @@ driver_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 # The bundle drops the settings that name fakecuda. scripts/build.sh has the same for ./dev run.
 cuda_test_env = driver_env
 cuda_test_env.set('FAKE_CUDA_SEMAPHORES', 'fakecuda')
+cuda_test_env.set('FAKE_CUDA_NVIDIA_IMAGES', 'fakecuda')
 
 # The first import is the trial's shared frame.
 mirrored_env = cuda_test_env
