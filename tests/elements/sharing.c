@@ -23,8 +23,8 @@ expect_copies (const gchar *format, gint width, gint height, guint per_crossing)
       N_FRAMES, format, width, height, gpu_test_bridge (1));
 
   gpu_test_finish_pattern (pipeline, "check", N_FRAMES);
-  fail_unless_equals_uint64 (gpu_test_stat (pipeline, "to", "copies") / N_FRAMES, per_crossing);
-  fail_unless_equals_uint64 (gpu_test_stat (pipeline, "from", "copies") / N_FRAMES, per_crossing);
+  fail_unless_equals_uint64 (gpu_test_stat (pipeline, "to", "copies"), per_crossing * N_FRAMES);
+  fail_unless_equals_uint64 (gpu_test_stat (pipeline, "from", "copies"), per_crossing * N_FRAMES);
   if (gpu_test_shares_semaphores ())
     fail_unless_equals_uint64 (gpu_test_stat (pipeline, "from", "host-waits"), 0);
   gpu_test_stop (pipeline);
@@ -97,7 +97,8 @@ GST_START_TEST (test_planes_have_one_pitch_and_no_gaps)
 }
 GST_END_TEST;
 
-/* lavapipe's own pitch follows each plane's width, so I420 cannot have the one that encoders take. */
+/* lavapipe's own pitch follows each plane's width, so I420 cannot have the one that encoders take.
+ */
 GST_START_TEST (test_a_layout_that_encoders_cannot_take_is_mirrored)
 {
   g_unsetenv ("FAKE_CUDA_NVIDIA_IMAGES");
