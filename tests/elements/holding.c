@@ -136,55 +136,105 @@ GST_START_TEST (test_waiting_for_the_gpu_burns_no_cpu)
 }
 GST_END_TEST;
 
-/* Under validation no batch is quick enough to earn an early start, so this grants one. */
-static GstPadProbeReturn
-grant_early_start (GstPad *pad, GstPadProbeInfo *info, gpointer batcher_slot)
-{
-  GstGpuBatcher **batcher = batcher_slot;
+/* Under validation no frame is quick enough to earn an early start. So this program replaces GLib's
+ * clock with one that a streaming thread can stop. */
+static _Thread_local gint64 stopped_at;
 
-  if (GST_PAD_IS_SRC (pad)) {
-    *batcher = gst_gpu_vulkan_view_get_allocation (info->data)->device->batcher;
-  } else if (*batcher) {
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(*batcher)->lock);
-    (*batcher)->prompt = TRUE;
-  }
+gint64
+g_get_monotonic_time (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return stopped_at ?: (gint64) GST_TIME_AS_USECONDS (GST_TIMESPEC_TO_TIME (now));
+}
+
+static GstPadProbeReturn
+set_clock (GstPad *pad, GstPadProbeInfo *info, gpointer stop)
+{
+  stopped_at = 0;
+  if (stop && GST_IS_BUFFER (info->data))
+    stopped_at = g_get_monotonic_time ();
   return GST_PAD_PROBE_OK;
 }
 
+/* If @is_quick, no time passes between the source and the element named "check". */
 static GstElement *
-launch_with_early_starts (GstGpuBatcher **batcher, guint n_frames, const gchar *rest)
+parse_frames (guint n_frames, gboolean is_quick, const gchar *rest)
 {
   GstElement *pipeline = gpu_test_parse ("cudapatternsrc num-buffers=%u delay=2000 ! " SMALL
-                                         " ! cudatovulkan name=to ! %s",
-      n_frames, rest);
+                                         " ! cudatovulkan name=to ! identity sleep-time=%u ! %s",
+      n_frames, is_quick ? 0 : 1000, rest);
 
-  *batcher = NULL;
-  gpu_test_probe (pipeline, "to", "sink", GST_PAD_PROBE_TYPE_BUFFER, grant_early_start, batcher);
-  gpu_test_probe (pipeline, "to", "src", GST_PAD_PROBE_TYPE_BUFFER, grant_early_start, batcher);
-  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  gpu_test_probe (pipeline, "to", "sink", GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, set_clock,
+      GINT_TO_POINTER (is_quick));
+  gpu_test_probe (pipeline, "check", "sink", GST_PAD_PROBE_TYPE_BUFFER, set_clock, NULL);
   return pipeline;
+}
+
+#define N_FRAMES 60
+
+static GstElement *
+parse_inversion (gboolean is_quick)
+{
+  return parse_frames (N_FRAMES, is_quick,
+      gpu_test_text ("%s ! vulkantocuda max-in-flight=1 ! cudapatternsink name=check invert=true",
+          gpu_test_invert ()));
+}
+
+static void
+check_inversion (GstElement *pipeline)
+{
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+  gpu_test_finish_pattern (pipeline, "check", N_FRAMES);
+  gpu_test_stop (pipeline);
 }
 
 GST_START_TEST (test_the_switch_may_start_before_the_shader_is_recorded)
 {
-  const guint n_frames = 60;
-  GstGpuBatcher *batcher;
-
   gpu_test_share_devices ();
-  GstElement *pipeline = launch_with_early_starts (&batcher, n_frames,
-      gpu_test_text ("%s ! vulkantocuda max-in-flight=1 ! cudapatternsink name=check invert=true",
-          gpu_test_invert ()));
-  gpu_test_finish_pattern (pipeline, "check", n_frames);
-  if (gpu_test_cuda () == GPU_TEST_CUDA_TEST_DRIVER && gpu_test_shares_semaphores ())
-    fail_unless (gpu_test_driver_count ("vkQueueSubmit") >= 2 * n_frames - 1);
-  gpu_test_stop (pipeline);
+  check_inversion (parse_inversion (TRUE));
 
   /* No work follows, and the semaphore must still outlive the wait. */
-  pipeline =
-      launch_with_early_starts (&batcher, 2, "identity drop-probability=1 ! fakesink async=false");
+  GstElement *pipeline =
+      parse_frames (2, TRUE, "identity name=check drop-probability=1 ! fakesink async=false");
+  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   gpu_test_finish (pipeline);
   gpu_test_halt_promptly (pipeline);
   gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+count_submits_inside (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  *(gint64 *) count += (GST_PAD_IS_SRC (pad) ? 1 : -1) * gpu_test_driver_count ("vkQueueSubmit");
+  return GST_PAD_PROBE_OK;
+}
+
+/* An early start is a submit that cudatovulkan makes itself. */
+static gint
+count_early_starts (gboolean is_quick)
+{
+  GstElement *pipeline = parse_inversion (is_quick);
+  gint64 count = 0;
+
+  gpu_test_probe (pipeline, "to", "sink", GST_PAD_PROBE_TYPE_BUFFER, count_submits_inside, &count);
+  gpu_test_probe (pipeline, "to", "src", GST_PAD_PROBE_TYPE_BUFFER, count_submits_inside, &count);
+  check_inversion (pipeline);
+  gpu_test_note ("%d early starts", (gint) count);
+  return count;
+}
+
+/* Each frame goes by the one before it, and on a busy machine a timer submits some batches. */
+GST_START_TEST (test_only_quick_frames_start_the_switch_early)
+{
+  gpu_test_need_test_driver ();
+  if (!gpu_test_shares_semaphores ())
+    gpu_test_skip ("needs shared semaphores");
+  gpu_test_share_devices ();
+  fail_unless (count_early_starts (TRUE) > N_FRAMES / 2);
+  fail_unless (count_early_starts (FALSE) < N_FRAMES / 10);
 }
 GST_END_TEST;
 
@@ -223,6 +273,7 @@ GST_END_TEST;
 GPU_TEST_MAIN (GPU_TEST (test_only_cuda_makes_batches_long),
     GPU_TEST (test_waiting_for_the_gpu_burns_no_cpu),
     GPU_TEST (test_the_switch_may_start_before_the_shader_is_recorded),
+    GPU_TEST (test_only_quick_frames_start_the_switch_early),
     GPU_TEST (test_a_drain_or_a_gap_lets_all_go),
     GPU_TEST (test_a_discontinuity_stays_on_its_buffer),
     GPU_TEST (test_max_delay_holds_live_frames_and_is_reported))
