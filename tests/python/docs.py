@@ -22,6 +22,7 @@ gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
 
 SOURCE = Path(os.environ["GPUBRIDGE_TEST_DATA"])
+LEAST_RUN, MOST_SKIPPED = 30, 6
 LAUNCH = "gst-launch-1.0"
 LANGUAGES = {"glsl": ".comp", "wgsl": ".wgsl"}
 STAND_INS = {
@@ -148,15 +149,31 @@ def check_page(page):
                 yield "not ok", place
 
 
+def check_counts(verdicts):
+    """A pattern that stops matching, or a reason to skip that always holds, must not pass."""
+    n_run = sum(verdict == "ok" and "# SKIP" not in name for verdict, name in verdicts)
+    n_skipped = sum("# SKIP" in name for _, name in verdicts)
+    name = f"{n_run} examples ran (least {LEAST_RUN}), {n_skipped} did not (most {MOST_SKIPPED})"
+    return "ok" if n_run >= LEAST_RUN and n_skipped <= MOST_SKIPPED else "not ok", name
+
+
+def check_manual():
+    verdicts = []
+    for page in sorted([*SOURCE.glob("README.md"), *SOURCE.glob("docs/**/*.md")]):
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            for verdict in check_page(page):
+                verdicts.append(verdict)
+                yield verdict
+    yield check_counts(verdicts)
+
+
 def main():
     Gst.init([])
     verdicts = []
-    for page in sorted([*SOURCE.glob("README.md"), *SOURCE.glob("docs/*.md")]):
-        with tempfile.TemporaryDirectory() as folder:
-            os.chdir(folder)
-            for verdict, name in check_page(page):
-                verdicts.append(verdict)
-                print(verdict, len(verdicts), name, flush=True)
+    for verdict, name in check_manual():
+        verdicts.append(verdict)
+        print(verdict, len(verdicts), name, flush=True)
     print(f"1..{len(verdicts)}")
     sys.exit("not ok" in verdicts)
 
