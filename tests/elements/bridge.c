@@ -201,7 +201,10 @@ check_costs (const gchar *memory, guint n_shaders, guint copies_per_frame)
       sum_of_stats (pipeline, n_shaders, "buffers"), (n_shaders + 2) * (guint64) n_frames);
   fail_unless_equals_uint64 (
       sum_of_stats (pipeline, n_shaders, "copies"), copies_per_frame * (guint64) n_frames);
-  fail_unless (sum_of_stats (pipeline, n_shaders, "imports") < n_frames / 2);
+  /* CUDA sees the pool that it fills and, if there is a shader, the one that it reads. */
+  const guint imports = sum_of_stats (pipeline, n_shaders, "imports");
+  fail_unless (imports > 0 && imports <= (n_shaders > 0 ? 2 : 1) * GPU_TEST_LARGEST_POOL,
+      "there were %u imports", imports);
   fail_unless_equals_uint64 (gpu_test_stat (pipeline, "check", "host-waits"), 0);
   fail_unless_equals_int (
       sum_of_stats (pipeline, n_shaders, "host-waits") == 0, gpu_test_shares_semaphores ());

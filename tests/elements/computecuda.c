@@ -118,7 +118,8 @@ GST_START_TEST (test_changing_lengths_cross_without_a_copy_or_a_wait)
   for (guint i = 0; i < G_N_ELEMENTS (elements); i++) {
     gpu_test_note ("%s", elements[i]);
     fail_unless_equals_uint64 (gpu_test_stat (pipeline, elements[i], "copies"), 0);
-    fail_unless (gpu_test_stat (pipeline, elements[i], "imports") < 200);
+    /* Longer arrays replace some allocations. */
+    fail_unless (gpu_test_stat (pipeline, elements[i], "imports") <= 3 * GPU_TEST_LARGEST_POOL);
     if (gpu_test_shares_semaphores ())
       fail_unless_equals_uint64 (gpu_test_stat (pipeline, elements[i], "host-waits"), 0);
   }

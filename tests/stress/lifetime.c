@@ -87,8 +87,8 @@ GST_START_TEST (test_fds_threads_and_memory_stay_flat)
   pipeline = parse_round_trip (10000, 16, 16, 1);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   gpu_test_finish_pattern (pipeline, "check", 10000);
-  fail_unless (gpu_test_stat (pipeline, "to", "imports") < 200);
-  fail_unless (gpu_test_stat (pipeline, "from", "imports") < 200);
+  fail_unless (gpu_test_stat (pipeline, "to", "imports") <= GPU_TEST_LARGEST_POOL);
+  fail_unless (gpu_test_stat (pipeline, "from", "imports") <= GPU_TEST_LARGEST_POOL);
   gpu_test_stop (pipeline);
   gpu_test_assert_no_growth (&early, &slack);
 

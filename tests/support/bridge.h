@@ -5,6 +5,8 @@
 
 #define GPU_TEST_APPSRC "appsrc name=in format=time max-bytes=0"
 #define GPU_TEST_APPSINK "appsink name=out sync=false enable-last-sample=false max-buffers=4"
+/* CUDA imports each allocation once. A pool has 40 at most, and one more for each stall. */
+#define GPU_TEST_LARGEST_POOL 44
 
 /* Needs CUDA, and keeps one CUDA context and Vulkan device for all pipelines of the case, since a
  * real GPU is slow to make them. At the end, nothing may be left on the test driver. */
