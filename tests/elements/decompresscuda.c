@@ -185,7 +185,7 @@ GST_START_TEST (test_makes_no_cuda_context_for_nothing)
     gsize member_size;
     const gchar *backend;
   } cases[] = { { PACK_BGZF, 1000, "cpu" }, { PACK_GZIP, 0, "auto" }, { PACK_LZ4, 1000, "auto" } };
-  const gchar *users[] = { SAME_BYTES, "queue ! " SAME_BYTES, "arrayenc format=raw" };
+  const gchar *users[] = { SAME_BYTES, ("queue ! " SAME_BYTES), "arrayenc format=raw" };
   for (guint i = 0; i < G_N_ELEMENTS (cases) * G_N_ELEMENTS (users); i++) {
     const guint n = i / G_N_ELEMENTS (users);
     const gchar *chain =
