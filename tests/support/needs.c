@@ -92,7 +92,9 @@ gint64
 gpu_test_driver_count (const gchar *name)
 {
   __typeof__ (fake_cuda_count) *count = gpu_test_driver_function ("fake_cuda_count");
-  fail_unless (count != NULL, "only the test driver counts %s", name);
+  /* Benchmarks call this too, outside any case, where fail_unless() does not work. */
+  if (!count)
+    g_error ("only the test driver counts %s", name);
   return count (name);
 }
 
