@@ -20,6 +20,8 @@ bench_env = environment({
 })
 test_env = bench_env
 test_env.set('VK_INSTANCE_LAYERS', 'VK_LAYER_KHRONOS_validation')
+# A message ends the program, so that it also fails a test that reads only the exit status.
+test_env.set('VK_KHRONOS_VALIDATION_DEBUG_ACTION', 'VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK')
 test_env.set('GPUBRIDGE_DOCTOR', doctor.full_path())
 test_depends += doctor
 decoy = shared_module('decoy', 'support/decoy.c',

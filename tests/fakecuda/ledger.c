@@ -1,5 +1,6 @@
 #include "ledger.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 static GMutex lock;
@@ -131,4 +132,6 @@ fake_misuse (const gchar *function, const gchar *what)
 {
   printf ("Validation Error: [ CUDA-%s ] %s\n\n", function, what);
   fflush (stdout);
+  if (strstr (g_getenv ("VK_KHRONOS_VALIDATION_DEBUG_ACTION") ?: "", "BREAK"))
+    raise (SIGTRAP);
 }

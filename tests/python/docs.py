@@ -112,11 +112,11 @@ def run_example(script, listings):
     result = subprocess.run(
         ["timeout", "300", "bash", "-eo", "pipefail", "-c", script],
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
+        capture_output=True,
+        errors="replace",
     )
-    assert result.returncode == 0, f"exit status {result.returncode}\n{result.stderr}"
+    messages = "".join(re.findall(r"Validation Error.*\n.*\n", result.stdout))
+    assert result.returncode == 0, f"exit status {result.returncode}\n{messages}{result.stderr}"
     return None
 
 
