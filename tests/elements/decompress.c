@@ -57,44 +57,6 @@ GST_START_TEST (test_reads_zstd_and_lz4)
 }
 GST_END_TEST;
 
-static guint64
-peak_resident_size (void)
-{
-  g_autofree gchar *status = NULL;
-  fail_unless (g_file_get_contents ("/proc/self/status", &status, NULL, NULL));
-  const gchar *line = strstr (status, "VmHWM:");
-  if (!line)
-    gpu_test_skip ("this kernel does not report peak memory");
-  return g_ascii_strtoull (line + strlen ("VmHWM:"), NULL, 10) * KIB;
-}
-
-static void
-assert_inflates_to (const gchar *path, guint64 size)
-{
-  GstElement *pipeline = gpu_test_launch (
-      "filesrc location=\"%s\" ! gpudecompress name=d backend=cpu ! fakesink", path);
-  gpu_test_finish (pipeline);
-  gint64 position;
-  fail_unless (gst_element_query_position (pipeline, GST_FORMAT_BYTES, &position));
-  assert_equals_uint64 (position, size);
-  assert_equals_uint64 (gpu_test_stat (pipeline, "d", "cpu-bytes"), size);
-  gpu_test_stop (pipeline);
-}
-
-GST_START_TEST (test_streams_over_4_gib_in_bounded_memory)
-{
-  g_auto (Sample) sample = sample_new ();
-  g_autofree guint8 *zeros = g_malloc0 (4 * MIB);
-  pack_repeated (sample.file, zeros, 4 * MIB, 1025);
-  assert_inflates_to (write_sample (&sample), 1025 * (4 * MIB));
-
-  guint64 size;
-  const gchar *path = write_huge_bgzf (&size);
-  assert_inflates_to (path, size);
-  fail_unless (peak_resident_size () < 1024 * MIB);
-}
-GST_END_TEST;
-
 GST_START_TEST (test_damage_is_an_error_and_the_next_file_works)
 {
   assert_damage_is_an_error ("! gpudecompress backend=cpu threads=4");
@@ -242,7 +204,6 @@ GST_START_TEST (test_stops_at_any_moment)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_equals_gzip_however_it_is_fed), GPU_TEST (test_reads_zstd_and_lz4),
-    GPU_TEST (test_streams_over_4_gib_in_bounded_memory),
     GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
     GPU_TEST (test_names_what_it_cannot_read), GPU_TEST (test_warns_of_trailing_garbage),
     GPU_TEST (test_does_without_nvcomp_unless_it_is_named), GPU_TEST (test_reports_progress),

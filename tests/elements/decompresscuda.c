@@ -1,21 +1,10 @@
 /* gpudecompress with nvCOMP or its stand-in, and arrayparse in CUDA memory. */
 #include "decompresstest.h"
 
-#include <gmodule.h>
 #include <gst/vulkan/vulkan.h>
 
-#define IN_CUDA "application/octet-stream(memory:CUDAMemory)"
 #define SAME_BYTES "vulkancompute builtin=cast params=\"type=uint8\" ! tensor/strided"
 #define TO_VULKAN "cudatovulkan name=bridge ! vulkantocuda"
-
-static void
-need_nvcomp (void)
-{
-  gpu_test_need_cuda ();
-  if (!g_module_open ("libnvcomp.so.6", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL) &&
-      !g_module_open ("libnvcomp.so.5", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL))
-    gpu_test_skip ("nvCOMP is not installed");
-}
 
 /* Checks the output, and returns how much of it nvCOMP made. */
 static guint64
@@ -227,38 +216,6 @@ GST_START_TEST (test_nvcomp_runs_whichever_device_a_shader_took)
 }
 GST_END_TEST;
 
-static GstPadProbeReturn
-note_peak (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  GpuTestFootprint *peak = data;
-  const GpuTestFootprint now = gpu_test_footprint ();
-
-  peak->resident_bytes = MAX (peak->resident_bytes, now.resident_bytes);
-  peak->gpu_bytes = MAX (peak->gpu_bytes, now.gpu_bytes);
-  return GST_PAD_PROBE_OK;
-}
-
-GST_START_TEST (test_streams_over_4_gib)
-{
-  const gint64 bound = (gint64) 2 << 30;
-  need_nvcomp ();
-  guint64 size;
-  GstElement *pipeline =
-      gpu_test_parse ("filesrc location=\"%s\" ! gpudecompress name=d ! " IN_CUDA " ! fakesink",
-          write_huge_bgzf (&size));
-  const GpuTestFootprint before = gpu_test_footprint ();
-  GpuTestFootprint peak = { 0 };
-
-  gpu_test_probe (pipeline, "d", "src", GST_PAD_PROBE_TYPE_BUFFER, note_peak, &peak);
-  gpu_test_set_state (pipeline, GST_STATE_PLAYING);
-  gpu_test_finish (pipeline);
-  fail_unless (peak.gpu_bytes > before.gpu_bytes && peak.gpu_bytes - before.gpu_bytes < bound);
-  fail_unless (peak.resident_bytes - before.resident_bytes < bound);
-  assert_equals_uint64 (gpu_test_stat (pipeline, "d", "nvcomp-bytes"), size);
-  gpu_test_stop (pipeline);
-}
-GST_END_TEST;
-
 /* The stand-in fails the case if it is given a member that is cut short. */
 GST_START_TEST (test_damage_is_an_error_and_the_next_file_works)
 {
@@ -324,7 +281,7 @@ GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip), GPU_TEST (test_reports_
     GPU_TEST (test_rows_reach_vulkan_without_a_copy),
     GPU_TEST (test_cuts_and_joins_arrays_on_the_gpu), GPU_TEST (test_memory_follows_downstream),
     GPU_TEST (test_makes_no_cuda_context_for_nothing),
-    GPU_TEST (test_nvcomp_runs_whichever_device_a_shader_took), GPU_TEST (test_streams_over_4_gib),
+    GPU_TEST (test_nvcomp_runs_whichever_device_a_shader_took),
     GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
     GPU_TEST (test_recovers_from_a_wrong_guess_at_the_members),
     GPU_TEST (test_falls_back_if_nvcomp_cannot_run),

@@ -1,6 +1,5 @@
 gstcontroller_dep = dependency('gstreamer-controller-1.0')
 gstrtspserver_dep = dependency('gstreamer-rtsp-server-1.0', required: false)
-decompress_suite = {'when': have_decompress, 'sources': files('decompresstest.c')}
 
 # Suites that use the elements and the library as applications do. tests/meson.build explains the keys.
 suites += {'elements': {
@@ -16,8 +15,8 @@ suites += {'elements': {
   'computemulti': compute_suite + {'seconds': 7},
   'computevideo': compute_suite + {'seconds': 9},
   'computezero': compute_suite,
-  'decompress': decompress_suite + {'deps': compressed_dep, 'seconds': 25},
-  'decompresscuda': decompress_suite + {'cuda': true, 'deps': [compressed_dep, gmodule_dep], 'seconds': 35},
+  'decompress': decompress_suite + {'seconds': 15},
+  'decompresscuda': decompress_suite + {'cuda': true, 'seconds': 25},
   'display': {'bundle': false},
   'dlpack': {'cuda': true, 'when': have_dlpack},
   'doctor': {'cuda': true, 'variants': ['host-waits']},

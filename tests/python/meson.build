@@ -15,16 +15,16 @@ filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true}
 #   bundle: true runs it from the bundle too, with the GPU host's Python
 python_suites = {
   'arrayfiles': {'seconds': 10},
-  'arrayfilters': filter_suite + {'seconds': 20},
-  'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 20},
+  'arrayfilters': filter_suite + {'seconds': 30},
+  'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 25},
   'examples': {'when': have_wgsl, 'env': examples_env},
-  'fashionmnist': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'seconds': 20},
+  'fashionmnist': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'seconds': 13},
   'firstshader': {'modules': ['numpy', 'PIL']},
   'layering': {'label': 'unit', 'modules': []},
   'multifilters': filter_suite,
   'oldformats': {'when': have_decompress, 'seconds': 5},
   'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
-  'videofilters': filter_suite + {'seconds': 40},
+  'videofilters': filter_suite + {'seconds': 20},
 }
 
 foreach name, suite : python_suites

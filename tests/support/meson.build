@@ -9,7 +9,12 @@ test_support_dep = declare_dependency(
   dependencies: test_support_deps,
 )
 
-compute_suite = {'sources': files('computetest.c')}
-
 subdir('compressed')
 subdir('tsan')
+
+compute_suite = {'sources': files('computetest.c')}
+decompress_suite = {
+  'when': have_decompress,
+  'sources': files('decompresstest.c'),
+  'deps': [compressed_dep, gmodule_dep],
+}

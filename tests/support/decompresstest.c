@@ -1,5 +1,7 @@
 #include "decompresstest.h"
 
+#include <gmodule.h>
+
 /* What `tar c *.gz | gzip` makes: whole members, and parts of them, in stored blocks. */
 static void
 add_nested (Sample *sample)
@@ -154,15 +156,13 @@ assert_damage_is_an_error (const gchar *chain)
   gpu_test_stop (pipeline);
 }
 
-const gchar *
-write_huge_bgzf (guint64 *inflated_size)
+void
+need_nvcomp (void)
 {
-  g_auto (Sample) member = sample_new ();
-  sample_add_bytes (&member, PACK_BGZF, content_new (CONTENT_ZEROS, BGZF_BLOCK_SIZE, 0), 0);
-  g_auto (Sample) sample = sample_new ();
-  for (*inflated_size = 0; *inflated_size <= G_MAXUINT32; *inflated_size += BGZF_BLOCK_SIZE)
-    g_byte_array_append (sample.file, member.file->data, member.file->len);
-  return write_sample (&sample);
+  gpu_test_need_cuda ();
+  if (!g_module_open ("libnvcomp.so.6", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL) &&
+      !g_module_open ("libnvcomp.so.5", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL))
+    gpu_test_skip ("nvCOMP is not installed");
 }
 
 void

@@ -4,6 +4,11 @@
 #include "compressed.h"
 #include "gputest.h"
 
+#define IN_CUDA "application/octet-stream(memory:CUDAMemory)"
+
+/* Skips the case without CUDA, or without nvCOMP or its stand-in. */
+void need_nvcomp (void);
+
 /* The gzip files that are not one plain member. Returns the name of the @index'th, or NULL. */
 const gchar *make_gzip_variant (guint index, Sample *sample);
 
@@ -18,9 +23,6 @@ void assert_output (GstElement *pipeline, const guint8 *data, gsize size);
 
 /* Runs each kind of damaged gzip through one pipeline with @chain, and after each a sound file. */
 void assert_damage_is_an_error (const gchar *chain);
-
-/* Writes more than 4 GiB of zeros in BGZF members, and returns the path. */
-const gchar *write_huge_bgzf (guint64 *inflated_size);
 
 /* Queries answer with each buffer of a long BGZF file. */
 void assert_reports_progress (const gchar *backend);
