@@ -1,18 +1,6 @@
 /* gpudecompress on more than 4 GiB, in bounded memory. */
 #include "decompresstest.h"
 
-/* Writes more than 4 GiB of zeros in BGZF members, and returns the path. */
-static const gchar *
-write_huge_bgzf (guint64 *inflated_size)
-{
-  g_auto (Sample) member = sample_new ();
-  sample_add_bytes (&member, PACK_BGZF, content_new (CONTENT_ZEROS, BGZF_BLOCK_SIZE, 0), 0);
-  g_auto (Sample) sample = sample_new ();
-  for (*inflated_size = 0; *inflated_size <= G_MAXUINT32; *inflated_size += BGZF_BLOCK_SIZE)
-    g_byte_array_append (sample.file, member.file->data, member.file->len);
-  return write_sample (&sample);
-}
-
 static guint64
 peak_resident_size (void)
 {

@@ -24,5 +24,8 @@ void assert_output (GstElement *pipeline, const guint8 *data, gsize size);
 /* Runs each kind of damaged gzip through one pipeline with @chain, and after each a sound file. */
 void assert_damage_is_an_error (const gchar *chain);
 
+/* Writes more than 4 GiB of zeros in BGZF members, and returns the path. */
+const gchar *write_huge_bgzf (guint64 *inflated_size);
+
 /* Queries answer with each buffer of a long BGZF file. */
 void assert_reports_progress (const gchar *backend);
