@@ -27,7 +27,7 @@ LAUNCH = "gst-launch-1.0"
 LANGUAGES = {"glsl": ".comp", "wgsl": ".wgsl"}
 STAND_INS = {
     r"(^| )# .*": "",
-    r"^(\./dev run|\./run) ": "",
+    r"^(\./dev run( --test-driver)?|\./run) ": "",
     r"\bnvh264dec\b": "avdec_h264 ! cudaupload",
     r"\b(autovideosink|vulkansink)\b": "fakesink",
     r"\bvideotestsrc\b(?![^!]*num-buffers)": "videotestsrc num-buffers=2",
