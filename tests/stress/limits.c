@@ -340,8 +340,20 @@ GST_START_TEST (test_zstandard_window)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_deepest_wgsl_expression)
+{
+  gpu_test_need_wgsl ();
+  expect_sum (
+      gpu_test_text ("@group(0) @binding(0) var<storage, read_write> a: array<u32>;\n"
+                     "@compute @workgroup_size(1) fn f() { a[0] = vec2u(a[0] + 1, a[0] + 2)%s.x; }",
+          repeat (99901, ".yx")),
+      "", 2);
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_size_of_a_shader), GPU_TEST (test_includes), GPU_TEST (test_macros),
     GPU_TEST (test_passes), GPU_TEST (test_descriptor_sets_and_uniforms),
     GPU_TEST (test_workgroups), GPU_TEST (test_inputs), GPU_TEST (test_files_that_a_shader_binds),
     GPU_TEST (test_npy_headers), GPU_TEST (test_sizes_of_arrays), GPU_TEST (test_sizes_of_frames),
-    GPU_TEST (test_placebo), GPU_TEST (test_zstandard_window))
+    GPU_TEST (test_placebo), GPU_TEST (test_zstandard_window),
+    GPU_TEST (test_deepest_wgsl_expression))

@@ -325,6 +325,47 @@ GST_START_TEST (test_no_directive_is_dropped)
 }
 GST_END_TEST;
 
+static const gchar *
+repeat (const gchar *text, guint n)
+{
+  g_autoptr (GString) all = g_string_new (NULL);
+
+  while (n-- > 0)
+    g_string_append (all, text);
+  return gpu_test_text ("%s", all->str);
+}
+
+GST_START_TEST (test_long_expressions_load_or_name_the_limit)
+{
+  const gchar *glsl = GLSL "buffer B { uint b; };\n#define TEN(x) x x x x x x x x x x\nvoid main() "
+                           "{ uint x = b; b = (x%s); }";
+  const gchar *wgsl = "@group(0) @binding(0) var<storage, read_write> b: u32;\n"
+                      "@compute @workgroup_size(1) fn f() { %s%s; }";
+  const gchar *limit = "^code.*limit of 100000";
+
+  gst_gpu_shader_unref (load_code (gpu_test_text (glsl, repeat (", x", 99900))));
+  assert_code_refused (gpu_test_text (glsl, repeat (", x", 100001)), limit);
+  assert_code_refused (gpu_test_text (glsl, repeat ("+x", 1000000)), limit);
+  assert_code_refused (gpu_test_text (glsl, repeat ("(", 100001)), limit);
+  assert_code_refused (gpu_test_text (glsl, " TEN(TEN(TEN(TEN(TEN(+x+x)))))"), limit);
+  /* Brackets do not hide depth. */
+  assert_code_refused (
+      gpu_test_text (
+          glsl, gpu_test_text ("+max(x%s, 1)%s", repeat ("+x", 60000), repeat ("+x", 60000))),
+      limit);
+  /* Statements do not add up. */
+  gst_gpu_shader_unref (load_code (gpu_test_text (
+      glsl, gpu_test_text ("); %s (x", repeat (gpu_test_text ("1%s;", repeat ("+1", 3000)), 40)))));
+
+  gpu_test_need_wgsl ();
+  gst_gpu_shader_unref (
+      load_code (gpu_test_text (wgsl, "if b == 0 {}", repeat ("else if b == 1 {}", 100))));
+  assert_code_refused (gpu_test_text (wgsl, "b = b", repeat ("+b", 1000000)), limit);
+  assert_code_refused (
+      gpu_test_text (wgsl, "if b == 0 {}", repeat ("else if false {}", 99000)), limit);
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_builtins_load_and_document_all_their_parameters),
     GPU_TEST (test_glsl_loads_however_it_was_saved),
     GPU_TEST (test_wgsl_loads_however_it_was_saved), GPU_TEST (test_glsl_needs_no_ceremony),
@@ -332,4 +373,5 @@ GPU_TEST_MAIN (GPU_TEST (test_builtins_load_and_document_all_their_parameters),
     GPU_TEST (test_errors_name_file_line_and_cause),
     GPU_TEST (test_wgsl_errors_name_line_and_column), GPU_TEST (test_spirv_is_validated),
     GPU_TEST (test_entry_point_chooses_the_function),
-    GPU_TEST (test_bad_directives_name_their_line), GPU_TEST (test_no_directive_is_dropped))
+    GPU_TEST (test_bad_directives_name_their_line), GPU_TEST (test_no_directive_is_dropped),
+    GPU_TEST (test_long_expressions_load_or_name_the_limit))
