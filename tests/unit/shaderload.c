@@ -3,6 +3,7 @@
 
 #include <ext/vulkan/shader/load.h>
 #include <ext/vulkan/shader/builtins.h>
+#include <ext/vulkan/spirv/module.h>
 
 #define COPY_BODY \
   "layout(binding = 0) buffer In { float a[]; };\n" \
@@ -203,7 +204,28 @@ GST_START_TEST (test_spirv_is_validated)
     assert_refused (file ("cut.spv", words, cut), "cut.spv: .*truncated");
   assert_refused (file ("text.spv", "; SPIR-V\nOpCapability Shader\n", -1), "not a SPIR-V binary");
 
-  /* Damage is either refused or harmless. */
+  for (guint i = 0; i < 64; i++) {
+    /* The version and the reserved word. Minor versions that exist are no damage. */
+    guint32 *word = &words[i < 32 ? 1 : 4];
+    *word ^= 1u << i % 32;
+    if (i != 8 && i != 10)
+      assert_refused (file ("header.spv", words, size), "header.spv: .*(damaged|is SPIR-V 1)");
+    *word ^= 1u << i % 32;
+  }
+
+  g_autoptr (Module) module = module_new (kernel->spirv);
+  MODULE_FOREACH (module, decoration)
+  {
+    if (decoration->opcode != SpvOpDecorate || decoration->words[2] != SpvDecorationBuiltIn ||
+        decoration->words[3] != SpvBuiltInGlobalInvocationId)
+      continue;
+    decoration->words[3] = SpvBuiltInLocalInvocationIndex;
+    assert_refused (file ("index.spv", module->words, size), "index.spv: .*damaged");
+    decoration->words[2] = SpvDecorationLocation;
+  }
+  assert_refused (file ("location.spv", module->words, size), "location.spv: .*damaged");
+
+  /* Other damage is either refused or harmless. */
   for (guint i = 0; i < 300; i++) {
     const guint at = gpu_test_random (5, size / 4 - 1), bit = 1u << gpu_test_random (0, 19);
     gpu_test_note ("word %u ^ %u", at, bit);

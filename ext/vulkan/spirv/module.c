@@ -48,11 +48,56 @@ check_header (const guint32 *words, gsize size, const gchar *label, GError **err
     return gst_gpu_fail (error, SHADER, "%s: the SPIR-V is truncated after %zu bytes", label, size);
 
   const guint32 version = words[1];
+  /* The validator does not look at the reserved word, and drivers crash on it. */
+  if (words[4] != 0 || version >> 16 != 1)
+    return gst_gpu_fail (
+        error, SHADER, "%s: the SPIR-V's header is damaged; compile it again", label);
   if (version > NEWEST_VERSION) {
     return gst_gpu_fail (error, SHADER,
         "%s: is SPIR-V %u.%u, but 1.5 is the newest that runs here; compile it for Vulkan 1.2 "
         "(--target-env=vulkan1.2)",
         label, version >> 16, version >> 8 & 0xff);
+  }
+  return TRUE;
+}
+
+static const gchar *
+compute_entry_name (const Instruction *instruction)
+{
+  if (instruction->opcode != SpvOpEntryPoint || instruction->words[1] != SpvExecutionModelGLCompute)
+    return NULL;
+  return (const gchar *) (instruction->words + 3);
+}
+
+static gboolean
+is_sound_input (const Module *module, const Instruction *variable)
+{
+  const guint32 *builtin = module_decoration (module, variable->result, SpvDecorationBuiltIn);
+  const Instruction *type = module_pointee (module, variable);
+
+  return builtin &&
+      (*builtin != SpvBuiltInLocalInvocationIndex ||
+          (type->opcode == SpvOpTypeInt && type->words[2] == 32));
+}
+
+/* The validator lets through inputs that are no built-in, and checks the type of each built-in but
+ * one. Drivers crash on both. */
+static gboolean
+check_inputs (GBytes *spirv, const gchar *label, GError **error)
+{
+  g_autoptr (Module) module = module_new (spirv);
+
+  MODULE_FOREACH (module, entry)
+  {
+    for (guint i = 1; compute_entry_name (entry) && i < entry->n_ids; i++) {
+      const Instruction *variable = module_find (module, *module_id_operand (module, entry, i));
+      if (variable->words[3] == SpvStorageClassInput && !is_sound_input (module, variable)) {
+        return gst_gpu_fail (error, SHADER,
+            "%s: the SPIR-V is damaged: an input is not a built-in of the right type; compile it "
+            "again",
+            label);
+      }
+    }
   }
   return TRUE;
 }
@@ -67,7 +112,8 @@ module_read (GBytes *file, const gchar *label, GError **error)
 
   for (gsize i = 0; is_swapped && i < size / sizeof *words; i++)
     words[i] = GUINT32_SWAP_LE_BE (words[i]);
-  if (!check_header (words, size, label, error) || !module_validate (spirv, label, error))
+  if (!check_header (words, size, label, error) || !module_validate (spirv, label, error) ||
+      !check_inputs (spirv, label, error))
     return NULL;
   return g_steal_pointer (&spirv);
 }
@@ -170,14 +216,6 @@ module_decoration (const Module *module, guint32 id, SpvDecoration decoration)
       return instruction->words + 3;
   }
   return NULL;
-}
-
-static const gchar *
-compute_entry_name (const Instruction *instruction)
-{
-  if (instruction->opcode != SpvOpEntryPoint || instruction->words[1] != SpvExecutionModelGLCompute)
-    return NULL;
-  return (const gchar *) (instruction->words + 3);
 }
 
 gchar **
