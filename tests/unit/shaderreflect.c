@@ -334,8 +334,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_wgsl_that_only_mentions_a_resource_does_not_bind_it)
 {
-  static const gchar *const mentions[] = { "_ = &spare;", "_ = spare[0];",
-    "_ = arrayLength(&spare);", "let p = &spare;", "_ = picture; _ = linear;", "mention();" };
+  static const gchar *const mentions[] = { "_ = &spare;", "_ = &spare[0];", "let p = &spare;",
+    "_ = picture; _ = linear;", "mention();" };
 
   gpu_test_need_wgsl ();
   for (guint i = 0; i < G_N_ELEMENTS (mentions); i++) {
@@ -348,7 +348,7 @@ GST_START_TEST (test_wgsl_that_only_mentions_a_resource_does_not_bind_it)
         "@group(0) @binding(4) var<storage, read_write> b: array<f32>;\n"
         "@group(0) @binding(5) var<uniform> gain: f32;\n"
         "fn mention() { _ = &spare; }\n"
-        "@compute @workgroup_size(1) fn f() { %s _ = &a; _ = gain; let x = a[0]; b[0] = x; }",
+        "@compute @workgroup_size(1) fn f() { %s _ = &a; _ = gain; _ = a[0]; b[0] = 1; }",
         mentions[i]));
 
     assert_taken_string (gst_gpu_shader_describe_bindings (shader),

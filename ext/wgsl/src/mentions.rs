@@ -4,8 +4,8 @@
 use naga::compact::{compact, KeepUnused};
 use naga::{AddressSpace, Arena, Expression, Function, GlobalVariable, Handle, Module};
 
-/// Whether `value` is a storage buffer, texture or sampler, or a part of one. A uniform is left in,
-/// so that `params` may name it.
+/// Whether `value` is a texture, a sampler or a pointer into a storage buffer. A read such as
+/// `_ = x[0];` is left in, as a way to name an input, and so is a uniform, which `params` may name.
 fn is_resource(
     globals: &Arena<GlobalVariable>,
     expressions: &Arena<Expression>,
@@ -13,10 +13,7 @@ fn is_resource(
 ) -> bool {
     loop {
         value = match expressions[value] {
-            Expression::Load { pointer: base }
-            | Expression::ArrayLength(base)
-            | Expression::Access { base, .. }
-            | Expression::AccessIndex { base, .. } => base,
+            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => base,
             Expression::GlobalVariable(global) => {
                 return matches!(
                     globals[global].space,
