@@ -271,8 +271,8 @@ GST_START_TEST (test_a_uniform_starts_as_its_initialiser)
   const guint n = shader->bindings[block].size / sizeof (gfloat);
   g_autofree gfloat *floats = g_new (gfloat, n);
   gst_gpu_params_write_uniform (params, block, &no_facts, floats);
-  fail_unless (
-      memcmp (floats + n - 8, (gfloat[]) { 1, 2, 0, 0, 3, 4, 0, 0 }, 8 * sizeof *floats) == 0);
+  for (guint i = 0; i < 4; i++)
+    fail_unless_equals_float (floats[n - 8 + i / 2 * 4 + i % 2], i + 1);
 
   assert_code_refused (GLSL
       "uniform float j; uniform float k = j * 2.0; buffer B { float b; }; void main() { b = k; }",

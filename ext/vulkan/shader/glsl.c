@@ -87,6 +87,7 @@ resolve_include (void *user_data, const char *name, int type, const char *parent
   gchar *text = includer->failure ? NULL : read_include (includer, path, depth, &includer->failure);
 
   if (!text) {
+    g_assert (includer->failure);
     text = g_strdup (includer->failure->message);
     *path = '\0';
   }

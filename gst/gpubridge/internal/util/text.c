@@ -67,7 +67,7 @@ normalize (gchar *text)
   const gchar *in = text;
   gchar *out = text;
 
-  while (g_str_has_prefix (in, "\xef\xbb\xbf"))
+  while (strncmp (in, "\xef\xbb\xbf", 3) == 0)
     in += 3;
   for (; *in; in++) {
     if (in[0] == '\xc2' && in[1] == '\xa0') {
