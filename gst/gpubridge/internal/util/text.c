@@ -56,9 +56,13 @@ gst_gpu_text_read (FILE *file, const gchar *path, gsize limit, GError **error)
 GBytes *
 gst_gpu_text_read_file (const gchar *path, gsize limit, GError **error)
 {
-  g_autoptr (FILE) file = gst_gpu_text_open (path, error);
+  FILE *file = gst_gpu_text_open (path, error);
+  if (!file)
+    return NULL;
 
-  return file ? gst_gpu_text_read (file, path, limit, error) : NULL;
+  GBytes *bytes = gst_gpu_text_read (file, path, limit, error);
+  fclose (file);
+  return bytes;
 }
 
 static void
