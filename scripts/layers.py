@@ -24,7 +24,7 @@ LAYERS = {
 # What a part may use besides the core's internals. ext/wgsl is a library, not a plugin.
 ALSO_USES = {"tools": CORE, "ext/vulkan": "ext/wgsl"}
 # Any layer may include these public headers for their types, and any that declares no function.
-TYPE_HEADERS = {f"{CORE}/gstgpu{name}.h" for name in ("arrayinfo", "error", "syncmeta")}
+TYPE_HEADERS = {f"{CORE}/gstgpu{name}.h" for name in ("arrayinfo", "error", "syncmeta", "types")}
 MAY_TEST_FOR_CUDA = f"{CORE}/internal/memory/methods.c"
 
 COMMENT_OR_TEXT = re.compile(

@@ -1,6 +1,6 @@
 #include "cudadevices.h"
 
-#include "gst/gpubridge/internal/sharing.h"
+#include "gst/gpubridge/internal/cuda/cudatrial.h"
 
 static void
 examine (GArray *usable, gboolean have_vulkan, gint id)
@@ -11,7 +11,7 @@ examine (GArray *usable, gboolean have_vulkan, gint id)
   g_autofree gchar *name = NULL;
   guint8 uuid[VK_UUID_SIZE];
 
-  const gboolean known = context && gst_gpu_cuda_identify (context, uuid, &name, &error);
+  const gboolean known = context && gst_gpu_cuda_driver_identify (context, uuid, &name, &error);
   if (!known) {
     report (VERDICT_PROBLEM,
         "%d: does not open. %s Check with nvidia-smi that it has free memory and that no other "
@@ -27,7 +27,7 @@ examine (GArray *usable, gboolean have_vulkan, gint id)
         error ? error->message : "needs Vulkan.");
   } else if (!device->exports_memory) {
     report (VERDICT_PROBLEM, "%s: its Vulkan driver cannot share memory. Update the driver.", name);
-  } else if (!gst_gpu_sharing_decide (device, context, &error)) {
+  } else if (!gst_gpu_cuda_trial_run (device, context, &error)) {
     report (VERDICT_PROBLEM, "%s: cannot share frames. %s", name, error->message);
   } else {
     const gboolean shares = device->frame_kind == GST_GPU_FRAME_SHARED;
@@ -49,8 +49,8 @@ cuda_devices_examine (GArray *usable, gboolean have_vulkan, Verdict if_absent)
   g_autoptr (GError) error = NULL;
   gint count = 0;
 
-  if (!gst_gpu_cuda_load (&error) ||
-      !gst_gpu_cuda_check (CuDeviceGetCount (&count), "cuDeviceGetCount", &error))
+  if (!gst_gpu_cuda_driver_load (&error) ||
+      !gst_gpu_cuda_driver_check (CuDeviceGetCount (&count), "cuDeviceGetCount", &error))
     report (if_absent, "%s%s", error->message,
         g_getenv ("CUDA_VISIBLE_DEVICES") ? " Also check CUDA_VISIBLE_DEVICES, which is set." : "");
   for (gint id = 0; id < count; id++)

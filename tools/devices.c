@@ -1,7 +1,7 @@
 #include "devices.h"
 
 #include "cudadevices.h"
-#include "gst/gpubridge/internal/device.h"
+#include "gst/gpubridge/internal/vk/device.h"
 #include "report.h"
 
 #define NVIDIA_VENDOR_ID 0x10de

@@ -16,7 +16,7 @@
 #include "reader.h"
 #include "writer.h"
 
-#include "gst/gpubridge/internal/filepads.h"
+#include "gst/gpubridge/internal/element/filepad.h"
 
 #define MAX_THREADS 256
 
@@ -47,7 +47,7 @@ struct _GstGpuDecompress {
   GstPad *sink;
   GstPad *src;
   Reader *reader;
-  GstGpuContexts *contexts;
+  GstGpuDeviceFinder *contexts;
   GAsyncQueue *events;
 
   /* Read when a stream starts. */
@@ -78,7 +78,7 @@ end_stream (GstGpuDecompress *self, const GError *error)
     if (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS)
       GST_ELEMENT_FLOW_ERROR (self, flow);
   } else if (error && error->domain == GST_GPU_ERROR) {
-    gst_gpu_post_error (GST_ELEMENT (self), error);
+    gst_gpu_error_post (GST_ELEMENT (self), error);
   } else if (error) {
     gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_ERROR, error->domain, error->code,
         g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
@@ -228,7 +228,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 static gboolean
 sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  if (gst_gpu_contexts_handle_query (GST_GPU_DECOMPRESS (parent)->contexts, query))
+  if (gst_gpu_device_finder_handle_query (GST_GPU_DECOMPRESS (parent)->contexts, query))
     return TRUE;
   return !GST_QUERY_IS_SERIALIZED (query) && gst_pad_query_default (pad, parent, query);
 }
@@ -255,7 +255,7 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
     case GST_QUERY_CONVERT:
       return FALSE;
     default:
-      return gst_gpu_contexts_handle_query (self->contexts, query) ||
+      return gst_gpu_device_finder_handle_query (self->contexts, query) ||
           gst_gpu_file_pad_query (pad, parent, query);
   }
 }
@@ -284,7 +284,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
       self->threads = g_value_get_uint (value);
       break;
     case PROP_CUDA_DEVICE_ID:
-      gst_gpu_contexts_set_cuda_device_id (self->contexts, g_value_get_int (value));
+      gst_gpu_device_finder_set_cuda_device_id (self->contexts, g_value_get_int (value));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -303,7 +303,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
       g_value_set_uint (value, self->threads);
       break;
     case PROP_CUDA_DEVICE_ID:
-      g_value_set_int (value, gst_gpu_contexts_get_cuda_device_id (self->contexts));
+      g_value_set_int (value, gst_gpu_device_finder_get_cuda_device_id (self->contexts));
       break;
     case PROP_STATS:
       g_value_take_boxed (value, get_stats (self));
@@ -316,7 +316,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 static void
 set_context (GstElement *element, GstContext *context)
 {
-  gst_gpu_contexts_set_context (GST_GPU_DECOMPRESS (element)->contexts, context);
+  gst_gpu_device_finder_set_context (GST_GPU_DECOMPRESS (element)->contexts, context);
   GST_ELEMENT_CLASS (gst_gpu_decompress_parent_class)->set_context (element, context);
 }
 
@@ -327,7 +327,7 @@ change_state (GstElement *element, GstStateChange transition)
   const GstStateChangeReturn result =
       GST_ELEMENT_CLASS (gst_gpu_decompress_parent_class)->change_state (element, transition);
   if (transition == GST_STATE_CHANGE_READY_TO_NULL)
-    gst_gpu_contexts_close (GST_GPU_DECOMPRESS (element)->contexts);
+    gst_gpu_device_finder_close (GST_GPU_DECOMPRESS (element)->contexts);
   return result;
 }
 
@@ -336,7 +336,7 @@ finalize (GObject *object)
 {
   GstGpuDecompress *self = GST_GPU_DECOMPRESS (object);
   reader_free (self->reader);
-  gst_gpu_contexts_free (self->contexts);
+  gst_gpu_device_finder_free (self->contexts);
   g_async_queue_unref (self->events);
   G_OBJECT_CLASS (gst_gpu_decompress_parent_class)->finalize (object);
 }
@@ -360,8 +360,8 @@ gst_gpu_decompress_init (GstGpuDecompress *self)
   gst_element_add_pad (GST_ELEMENT (self), self->src);
 
   self->reader = reader_new (self->sink);
-  self->contexts = gst_gpu_contexts_new (GST_ELEMENT (self), TRUE);
-  gst_gpu_contexts_set_on_demand (self->contexts);
+  self->contexts = gst_gpu_device_finder_new (GST_ELEMENT (self), TRUE);
+  gst_gpu_device_finder_set_on_demand (self->contexts);
   self->events = g_async_queue_new_full ((GDestroyNotify) gst_event_unref);
 }
 
@@ -393,7 +393,7 @@ gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
           "How many threads read and inflate (0 = one for each core, up to 32)", 0, MAX_THREADS, 0,
           flags));
   g_object_class_install_property (
-      object_class, PROP_CUDA_DEVICE_ID, gst_gpu_contexts_cuda_device_id_param_spec ());
+      object_class, PROP_CUDA_DEVICE_ID, gst_gpu_device_finder_cuda_device_id_param_spec ());
   g_object_class_install_property (object_class, PROP_STATS, gst_gpu_stats_param_spec ());
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);

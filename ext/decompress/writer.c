@@ -2,7 +2,7 @@
 
 #include "flow.h"
 
-#include "gst/gpubridge/internal/filepads.h"
+#include "gst/gpubridge/internal/element/filepad.h"
 
 /* Small enough for a shader to widen each byte to a float in the 128 MiB that lavapipe binds. */
 #define MAX_HOST_BUFFER (16 * MIB)
@@ -38,14 +38,14 @@ gboolean
 writer_start (Writer *writer, GError **error)
 {
   g_autoptr (GstCaps) ours = gst_pad_get_pad_template_caps (writer->pad);
-  gst_gpu_push_stream_start (writer->pad);
+  gst_gpu_file_pad_push_stream_start (writer->pad);
   if (!choose_memory (writer, ours, error))
     return FALSE;
 
   /* If the caps are refused, the first push tells. */
   g_autoptr (GstCaps) caps = gst_caps_copy_nth (ours, writer->cuda ? 1 : 0);
   gst_pad_push_event (writer->pad, gst_event_new_caps (caps));
-  gst_gpu_push_byte_segment (writer->pad);
+  gst_gpu_file_pad_push_byte_segment (writer->pad);
   gst_pad_mark_reconfigure (writer->pad);
   follow_row_layout (writer);
   return TRUE;

@@ -9,7 +9,7 @@
 
 typedef struct {
   GstPad *pad;
-  GstGpuContexts *contexts;
+  GstGpuDeviceFinder *contexts;
   GstGpuStats *stats;
   Progress *progress;
   /* Upstream's events, which go out before the next buffer. */

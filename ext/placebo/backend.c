@@ -92,13 +92,11 @@ suits (const GstVulkanQueue *queue)
 PlaceboBackend *
 placebo_backend_new (GstGpuDevice *device, GError **error)
 {
-  if (!suits (device->queue)) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_NO_DEVICE,
+  if (!suits (device->queue))
+    return gst_gpu_fail_null (error, NO_DEVICE,
         "libplacebo needs the first graphics queue of %s, and the pipeline has another. Supply "
         "that queue, or use another device.",
         device->properties.deviceName);
-    return NULL;
-  }
 
   PlaceboBackend *backend = g_new0 (PlaceboBackend, 1);
   const GstDebugLevel threshold = gst_debug_category_get_threshold (GST_CAT_DEFAULT);
@@ -115,7 +113,7 @@ placebo_backend_new (GstGpuDevice *device, GError **error)
   if (!backend->vulkan) {
     g_autofree gchar *cause = placebo_backend_take_cause (backend);
 
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_NO_DEVICE,
+    gst_gpu_error_set (error, NO_DEVICE,
         "libplacebo cannot use %s (%s). Update the driver, or use another device.",
         device->properties.deviceName, cause);
     placebo_backend_free (backend);

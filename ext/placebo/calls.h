@@ -5,7 +5,7 @@
  * signalled from the host, and the cause is kept for our own check. */
 #pragma once
 
-#include "gst/gpubridge/internal/device.h"
+#include "gst/gpubridge/internal/vk/device.h"
 
 typedef struct {
   GstGpuDevice *device;

@@ -158,22 +158,20 @@ placebo_frame_wrap (PlaceboFrame *frame, PlaceboBackend *backend,
   const gboolean writes = access == GST_GPU_WRITE;
 
   for (gint p = 0; p < frame->pl.num_planes; p++) {
-    const GstGpuPlane *plane = &allocation->planes[p];
+    const GstGpuImage *plane = &allocation->planes[p];
     const struct pl_vulkan_wrap_params params = {
-      .image = plane->image,
-      .width = (gint) plane->info.width,
-      .height = (gint) plane->info.height,
-      .format = plane->info.format,
+      .image = plane->handle,
+      .width = (gint) plane->width,
+      .height = (gint) plane->height,
+      .format = plane->format,
       .usage = writes ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT,
     };
     pl_tex texture = frame->pl.planes[p].texture = pl_vulkan_wrap (backend->gpu, &params);
 
-    if (!texture || !(writes ? texture->params.storable : texture->params.sampleable)) {
-      g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
+    if (!texture || !(writes ? texture->params.storable : texture->params.sampleable))
+      return gst_gpu_fail (error, UNSUPPORTED,
           "libplacebo cannot %s %s frames on %s. Try another format.", writes ? "write" : "read",
           GST_VIDEO_INFO_NAME (&frame->info), backend->device->properties.deviceName);
-      return FALSE;
-    }
 
     /* libplacebo refuses a target that is no colour attachment, even if it would only store to it,
      * as backend.c sees to. Linear images cannot be attachments everywhere, and the other way out

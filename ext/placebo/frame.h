@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend.h"
-#include "gst/gpubridge/internal/allocation.h"
+#include "gst/gpubridge/internal/vk/allocation.h"
 
 #include <libplacebo/renderer.h>
 

@@ -2,23 +2,14 @@
 #include "config.h"
 
 #include "backend.h"
-#include "gst/gpubridge/internal/transform.h"
-#include "gst/gpubridge/internal/wish.h"
+#include "gst/gpubridge/internal/element/transform.h"
+#include "gst/gpubridge/internal/format/videofixate.h"
 #include "renderer.h"
 
 #include <math.h>
 
 GST_DEBUG_CATEGORY (gst_gpu_placebo_debug);
 #define GST_CAT_DEFAULT gst_gpu_placebo_debug
-
-#define CAPS \
-  GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CAPS_FEATURE_MEMORY_VULKAN_IMAGE, GST_GPU_VIDEO_FORMATS) \
-  "; " GST_GPU_VIDEO_CAPS
-
-static GstStaticPadTemplate sink_template =
-    GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (CAPS));
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (CAPS));
 
 enum {
   PROP_LOCATION = 1,
@@ -80,7 +71,7 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, 
     return gst_caps_new_empty ();
   g_object_get (trans, "scale", &scale, NULL);
 
-  const GstGpuWish wish = {
+  const GstGpuVideoTarget target = {
     .input_caps = gst_caps_get_structure (caps, 0),
     .input = &input,
     .format = input.finfo,
@@ -88,25 +79,25 @@ fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, 
     .height = scale_side (input.height, scale),
     .stretches = TRUE,
   };
-  for (gint on_gpu = TRUE; on_gpu >= FALSE; on_gpu--) {
-    g_autoptr (GstCaps) named = gst_gpu_caps_select (peer, "video/x-raw", on_gpu);
-    g_autoptr (GstCaps) offers = gst_gpu_caps_select (possible, "video/x-raw", on_gpu);
+  for (gint at = GST_GPU_LOCATION_VULKAN; at >= GST_GPU_LOCATION_CPU; at--) {
+    g_autoptr (GstCaps) named = gst_gpu_methods_select (peer, "video/x-raw", at);
+    g_autoptr (GstCaps) offers = gst_gpu_methods_select (possible, "video/x-raw", at);
     g_autoptr (GstCaps) chosen =
-        gst_caps_is_empty (named) ? NULL : gst_gpu_wish_choose (&wish, offers);
+        gst_caps_is_empty (named) ? NULL : gst_gpu_video_fixate (&target, offers);
 
     if (chosen)
-      return gst_gpu_caps_for_side (chosen, on_gpu ? GST_GPU_SIDE_VULKAN : GST_GPU_SIDE_HOST);
+      return gst_gpu_methods_caps_at (chosen, at);
   }
   return gst_caps_new_empty ();
 }
 
 static gboolean
-configure (GstGpuTransform *trans, GstCaps *in_caps, GstCaps *out_caps, GError **error)
+configure (gpointer data, GstCaps *const *inputs, guint n_inputs, GstCaps *output, GError **error)
 {
-  GstGpuPlacebo *self = GST_GPU_PLACEBO (trans);
+  GstGpuPlacebo *self = data;
   gboolean idle = FALSE;
 
-  if (!placebo_renderer_configure (self->renderer, in_caps, out_caps, &idle, error))
+  if (!placebo_renderer_configure (self->renderer, inputs[0], output, &idle, error))
     return FALSE;
   if (idle)
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
@@ -116,25 +107,25 @@ configure (GstGpuTransform *trans, GstCaps *in_caps, GstCaps *out_caps, GError *
   return TRUE;
 }
 
-static gboolean
-process (GstGpuTransform *trans, GstBuffer *buffer, const GstGpuData *input, GstGpuData *output,
-    GError **error)
+static GstGpuProcessResult
+process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstGpuDataList *inputs,
+    GstGpuDataList *outputs, GError **error)
 {
-  GstGpuPlacebo *self = GST_GPU_PLACEBO (trans);
+  GstGpuPlacebo *self = data;
 
   if (self->was_flushed && !placebo_renderer_restart (self->renderer, error))
-    return FALSE;
+    return GST_GPU_PROCESS_FAILED;
   self->was_flushed = FALSE;
-  output->allocation = placebo_renderer_render (self->renderer, input->allocation, error);
-  return output->allocation != NULL;
+
+  GstGpuData *output = &outputs->items[outputs->len++];
+  output->allocation = placebo_renderer_render (self->renderer, inputs->items[0].allocation, error);
+  return output->allocation ? GST_GPU_PROCESS_DONE : GST_GPU_PROCESS_FAILED;
 }
 
-static gboolean
-sink_event (GstBaseTransform *trans, GstEvent *event)
+static void
+flush (gpointer self)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    GST_GPU_PLACEBO (trans)->was_flushed = TRUE;
-  return GST_BASE_TRANSFORM_CLASS (gst_gpu_placebo_parent_class)->sink_event (trans, event);
+  GST_GPU_PLACEBO (self)->was_flushed = TRUE;
 }
 
 static void
@@ -147,30 +138,22 @@ settings_clear (PlaceboSettings *settings)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlaceboSettings, settings_clear)
 
 static gboolean
-start (GstBaseTransform *trans)
+start (gpointer data, GError **error)
 {
-  GstGpuPlacebo *self = GST_GPU_PLACEBO (trans);
+  GstGpuPlacebo *self = data;
+  GstGpuBase *base = gst_gpu_base_get (self);
   g_auto (PlaceboSettings) settings = { 0 };
-  g_autoptr (GError) error = NULL;
 
   g_object_get (self, "location", &settings.location, "params", &settings.params, "options",
       &settings.options, NULL);
-  self->renderer = placebo_renderer_new (gst_gpu_transform_get_device (&self->parent), &settings,
-      gst_gpu_transform_get_stats (&self->parent), &error);
-  if (!self->renderer) {
-    gst_gpu_post_error (GST_ELEMENT (self), error);
-    return FALSE;
-  }
-  return GST_BASE_TRANSFORM_CLASS (gst_gpu_placebo_parent_class)->start (trans);
+  self->renderer = placebo_renderer_new (base->device, &settings, &base->stats, error);
+  return self->renderer != NULL;
 }
 
-static gboolean
-stop (GstBaseTransform *trans)
+static void
+stop (gpointer self)
 {
-  const gboolean stopped = GST_BASE_TRANSFORM_CLASS (gst_gpu_placebo_parent_class)->stop (trans);
-
-  g_clear_pointer (&GST_GPU_PLACEBO (trans)->renderer, placebo_renderer_free);
-  return stopped;
+  g_clear_pointer (&GST_GPU_PLACEBO (self)->renderer, placebo_renderer_free);
 }
 
 static gchar **
@@ -182,14 +165,9 @@ find_text (GstGpuPlacebo *self, guint id)
 }
 
 static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+set_property (gpointer object, guint id, const GValue *value)
 {
   GstGpuPlacebo *self = GST_GPU_PLACEBO (object);
-
-  if (id > PROP_SCALE) {
-    gst_gpu_transform_set_property (object, id, value, pspec);
-    return;
-  }
 
   GST_OBJECT_LOCK (self);
   if (id == PROP_SCALE)
@@ -200,14 +178,9 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 }
 
 static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+get_property (gpointer object, guint id, GValue *value)
 {
   GstGpuPlacebo *self = GST_GPU_PLACEBO (object);
-
-  if (id > PROP_SCALE) {
-    gst_gpu_transform_get_property (object, id, value, pspec);
-    return;
-  }
 
   GST_OBJECT_LOCK (self);
   if (id == PROP_SCALE)
@@ -218,11 +191,24 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 }
 
 static void
-finalize (GObject *object)
+destroy (gpointer self)
 {
-  settings_clear (&GST_GPU_PLACEBO (object)->settings);
-  G_OBJECT_CLASS (gst_gpu_placebo_parent_class)->finalize (object);
+  settings_clear (&GST_GPU_PLACEBO (self)->settings);
 }
+
+static const GstGpuProcessor processor = {
+  .sink_locations = GST_GPU_AT (VULKAN) | GST_GPU_AT (CPU),
+  .src_locations = GST_GPU_AT (VULKAN) | GST_GPU_AT (CPU),
+  .properties = GST_GPU_PROPERTY_DEVICE | GST_GPU_PROPERTY_MAX_IN_FLIGHT,
+  .destroy = destroy,
+  .set_property = set_property,
+  .get_property = get_property,
+  .start = start,
+  .stop = stop,
+  .flush = flush,
+  .configure = configure,
+  .process = process,
+};
 
 static void
 gst_gpu_placebo_class_init (GstGpuPlaceboClass *klass)
@@ -232,11 +218,7 @@ gst_gpu_placebo_class_init (GstGpuPlaceboClass *klass)
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  gst_gpu_transform_class_install (
-      &klass->parent_class, GST_GPU_PROPERTY_DEVICE | GST_GPU_PROPERTY_MAX_IN_FLIGHT);
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
-  object_class->finalize = finalize;
+  gst_gpu_transform_setup_class (&klass->parent_class, &processor);
   g_object_class_install_property (object_class, PROP_LOCATION,
       g_param_spec_string ("location", "Location",
           "mpv shader files (//!HOOK), in order, separated by colons", NULL, flags));
@@ -251,20 +233,13 @@ gst_gpu_placebo_class_init (GstGpuPlaceboClass *klass)
           "The output's size over the input's, unless downstream asks for a size", 1.0 / 64, 64, 1,
           flags));
 
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
-  gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "libplacebo",
       "Filter/Converter/Effect/Video/Scaler/Hardware",
       "Runs mpv shaders, and scales and converts video, with libplacebo",
       "The gst-gpubridge authors");
 
-  trans_class->start = start;
-  trans_class->stop = stop;
-  trans_class->sink_event = sink_event;
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;
-  klass->parent_class.configure = configure;
-  klass->parent_class.process = process;
 }
 
 static void

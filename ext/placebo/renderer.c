@@ -1,8 +1,9 @@
 #include "renderer.h"
 
 #include "frame.h"
-#include "gst/gpubridge/internal/job.h"
-#include "gst/gpubridge/internal/pool.h"
+#include "gst/gpubridge/internal/vk/commandencoder.h"
+#include "gst/gpubridge/internal/vk/videoallocation.h"
+#include "gst/gpubridge/internal/vk/allocationcache.h"
 #include "hooks.h"
 
 #include <libplacebo/options.h>
@@ -19,7 +20,7 @@ struct _PlaceboRenderer {
 
   PlaceboFrame in;
   PlaceboFrame out;
-  GstGpuPool *pool;
+  GstGpuAllocationCache *cache;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlaceboRenderer, placebo_renderer_free)
@@ -36,16 +37,13 @@ load_options (PlaceboRenderer *self, const gchar *text, GError **error)
   if (!pl_options_load (self->options, text ?: "")) {
     g_autofree gchar *cause = placebo_backend_take_cause (self->backend);
 
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_INVALID, "options: %s", cause);
-    return FALSE;
+    return gst_gpu_fail (error, INVALID, "options: %s", cause);
   }
 
   /* The first would skip every shader, and the others show what a recycled output held before. */
-  if (params->disable_fbos || params->blend_params || params->distort_params) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
+  if (params->disable_fbos || params->blend_params || params->distort_params)
+    return gst_gpu_fail (error, UNSUPPORTED,
         "options: disable_fbos, blend and distort cannot work here. Remove them.");
-    return FALSE;
-  }
   return TRUE;
 }
 
@@ -83,17 +81,17 @@ static void
 wait_for_queue (PlaceboRenderer *self)
 {
   GstGpuDevice *device = self->backend->device;
-  GstGpuJob job;
+  GstGpuCommandEncoder encoder;
 
   gst_gpu_device_wait (device, &self->last, NULL);
   pl_gpu_finish (self->backend->gpu);
-  if (gst_gpu_job_begin (&job, device, NULL)) {
-    gst_gpu_job_end (&job, &self->last);
+  if (gst_gpu_command_encoder_begin (&encoder, device, NULL)) {
+    gst_gpu_command_encoder_end (&encoder, &self->last);
     if (gst_gpu_device_wait (device, &self->last, NULL))
       return;
   }
   /* Nothing more can be submitted, so this holds nobody up. */
-  gst_gpu_device_wait_idle (device);
+  gst_gpu_command_queue_wait_idle (device->commands);
 }
 
 void
@@ -101,7 +99,7 @@ placebo_renderer_free (PlaceboRenderer *self)
 {
   wait_for_queue (self);
   gst_gpu_point_clear (&self->last);
-  g_clear_pointer (&self->pool, gst_gpu_pool_free);
+  g_clear_pointer (&self->cache, gst_gpu_allocation_cache_free);
   pl_vulkan_sem_destroy (self->backend->gpu, &self->done.sem);
   pl_renderer_destroy (&self->pl);
   g_clear_pointer (&self->hooks, placebo_hooks_free);
@@ -122,9 +120,7 @@ check (PlaceboRenderer *self, gboolean rendered, GError **error)
     return TRUE;
 
   g_autofree gchar *cause = placebo_backend_take_cause (self->backend);
-  g_set_error (
-      error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED, "libplacebo cannot render the frame: %s", cause);
-  return FALSE;
+  return gst_gpu_fail (error, FAILED, "libplacebo cannot render the frame: %s", cause);
 }
 
 /* Submits the work on the wrapped frames, whose images are in @layout once @ready is reached. */
@@ -173,9 +169,11 @@ static gboolean
 rehearse (PlaceboRenderer *self, GError **error)
 {
   GstGpuDevice *device = self->backend->device;
-  g_autoptr (GstGpuAllocation) input = gst_gpu_allocation_new_video (device, &self->in.info, error);
-  g_autoptr (GstGpuAllocation) output =
-      input ? gst_gpu_allocation_new_video (device, &self->out.info, error) : NULL;
+  g_autoptr (GstGpuAllocation) input =
+      gst_gpu_video_allocation_new (device, &self->in.info, device->frame_kind, error);
+  g_autoptr (GstGpuAllocation) output = input
+      ? gst_gpu_video_allocation_new (device, &self->out.info, device->frame_kind, error)
+      : NULL;
   const gboolean ok = output && wrap (self, input, output, error) &&
       draw (self, VK_IMAGE_LAYOUT_UNDEFINED, (pl_vulkan_sem) { 0 }, error);
 
@@ -198,8 +196,8 @@ placebo_renderer_configure (PlaceboRenderer *self, const GstCaps *in_caps, const
 {
   placebo_frame_init (&self->in, in_caps);
   placebo_frame_init (&self->out, out_caps);
-  g_clear_pointer (&self->pool, gst_gpu_pool_free);
-  self->pool = gst_gpu_pool_new_video (self->backend->device, &self->out.info);
+  g_clear_pointer (&self->cache, gst_gpu_allocation_cache_free);
+  self->cache = gst_gpu_allocation_cache_new (self->backend->device, &self->out.info);
 
   if (!placebo_renderer_restart (self, error) || !rehearse (self, error))
     return FALSE;
@@ -211,16 +209,16 @@ static gboolean
 run_job (PlaceboRenderer *self, GstGpuAllocation *input, GstGpuAllocation *output, GError **error)
 {
   g_auto (GstGpuPoint) ready = { 0 };
-  GstGpuJob job;
+  GstGpuCommandEncoder encoder;
 
-  if (!gst_gpu_job_begin_foreign (&job, input, output, &ready, error))
+  if (!gst_gpu_command_encoder_begin_foreign (&encoder, input, output, &ready, error))
     return FALSE;
 
   const gboolean ok = draw (self, VK_IMAGE_LAYOUT_GENERAL,
       (pl_vulkan_sem) { ready.timeline->semaphore, ready.value }, error);
   if (ok)
-    gst_gpu_job_wait (&job, self->done.sem, self->done.value);
-  gst_gpu_job_end (&job, &self->last);
+    gst_gpu_command_encoder_wait (&encoder, self->done.sem, self->done.value);
+  gst_gpu_command_encoder_end (&encoder, &self->last);
   return ok;
 }
 
@@ -228,7 +226,7 @@ GstGpuAllocation *
 placebo_renderer_render (PlaceboRenderer *self, GstGpuAllocation *input, GError **error)
 {
   g_autoptr (GstGpuAllocation) output =
-      gst_gpu_pool_acquire (self->pool, 0, GST_GPU_SIDE_VULKAN, error);
+      gst_gpu_allocation_cache_acquire (self->cache, 0, GST_GPU_WRITER_QUEUE, error);
   const gboolean ok =
       output && wrap (self, input, output, error) && run_job (self, input, output, error);
 

@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include "gst/gpubridge/internal/allocation.h"
+#include "gst/gpubridge/internal/util/stats.h"
+#include "gst/gpubridge/internal/vk/allocation.h"
 
 typedef struct _PlaceboRenderer PlaceboRenderer;
 

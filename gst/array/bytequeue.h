@@ -2,7 +2,8 @@
  * them, and never asks for more than are queued. Used from the streaming thread only. */
 #pragma once
 
-#include "gst/gpubridge/internal/common.h"
+#include "gst/gpubridge/internal/util/error.h"
+#include "gst/gpubridge/internal/util/stats.h"
 
 typedef struct _ByteQueue ByteQueue;
 

@@ -2,8 +2,8 @@
  * the same allocation. Any other is gathered into a new allocation, on its producer's stream. */
 #include "bytequeue.h"
 
-#include "gst/gpubridge/internal/cudaview.h"
-#include "gst/gpubridge/internal/pool.h"
+#include "gst/gpubridge/internal/memory/cudamemory.h"
+#include "gst/gpubridge/internal/vk/allocationcache.h"
 
 typedef struct {
   ByteQueue parent;
@@ -13,8 +13,8 @@ typedef struct {
   /* How much of the first is gone. */
   gsize skipped;
 
-  GstGpuLane *lane;
-  GstGpuPool *pool;
+  GstGpuCudaQueue *cuda_queue;
+  GstGpuAllocationCache *pool;
 } CudaBytes;
 
 static void
@@ -57,7 +57,7 @@ get_memory (GstBuffer *buffer, GError **error)
         "The caps say CUDA memory, but a buffer is not in it: leave memory:CUDAMemory out of them");
     return NULL;
   }
-  return gst_gpu_cuda_load (error) ? GST_CUDA_MEMORY_CAST (memory) : NULL;
+  return gst_gpu_cuda_driver_load (error) ? GST_CUDA_MEMORY_CAST (memory) : NULL;
 }
 
 /* Where a copy goes: the host, or else the device, behind the work on @stream. */
@@ -82,12 +82,12 @@ copy_part (GstCudaMemory *memory, gsize from, gsize size, const Target *to, GErr
   gboolean ok;
   if (to->host) {
     ok = GST_GPU_CU (error, cuMemcpyDtoHAsync, to->host, start, size, stream) &&
-        gst_gpu_cuda_finish (stream, error);
+        gst_gpu_cuda_driver_finish (stream, error);
   } else {
     const gboolean ordered = stream == to->stream;
-    ok = (ordered || gst_gpu_cuda_finish (stream, error)) &&
+    ok = (ordered || gst_gpu_cuda_driver_finish (stream, error)) &&
         GST_GPU_CU (error, cuMemcpyDtoDAsync, to->device, start, size, to->stream) &&
-        (ordered || gst_gpu_cuda_finish (to->stream, error));
+        (ordered || gst_gpu_cuda_driver_finish (to->stream, error));
   }
   gst_memory_unmap (GST_MEMORY_CAST (memory), &map);
   return ok;
@@ -125,12 +125,13 @@ peek (ByteQueue *queue, guint8 *dest, gsize size, GError **error)
 static GstGpuDevice *
 find_device (GstCudaMemory *memory, GError **error)
 {
-  const GstGpuAllocation *allocation = gst_gpu_cuda_view_get_allocation (GST_MEMORY_CAST (memory));
+  const GstGpuAllocation *allocation =
+      gst_gpu_cuda_memory_get_allocation (GST_MEMORY_CAST (memory));
   guint8 uuid[VK_UUID_SIZE];
 
   if (allocation)
     return gst_gpu_device_ref (allocation->device);
-  if (!gst_gpu_cuda_identify (memory->context, uuid, NULL, error))
+  if (!gst_gpu_cuda_driver_identify (memory->context, uuid, NULL, error))
     return NULL;
   return gst_gpu_device_open (NULL, uuid, NULL, error);
 }
@@ -142,30 +143,31 @@ open_lane (CudaBytes *self, GstBuffer *buffer, GError **error)
   g_autoptr (GstGpuDevice) device = memory ? find_device (memory, error) : NULL;
 
   if (device) {
-    self->lane =
-        gst_gpu_lane_new (device, memory->context, gst_cuda_memory_get_stream (memory), error);
+    self->cuda_queue = gst_gpu_cuda_queue_new (
+        device, memory->context, gst_cuda_memory_get_stream (memory), error);
   }
-  if (self->lane)
-    self->pool = gst_gpu_pool_new_bytes (device, FALSE);
-  return self->lane != NULL;
+  if (self->cuda_queue)
+    self->pool = gst_gpu_allocation_cache_new (device, NULL);
+  return self->cuda_queue != NULL;
 }
 
 static GstBuffer *
 gather (CudaBytes *self, gsize size, GError **error)
 {
-  if (!self->lane && !open_lane (self, self->buffers.head->data, error))
+  if (!self->cuda_queue && !open_lane (self, self->buffers.head->data, error))
     return NULL;
 
   g_auto (GstGpuData)
-      data = { gst_gpu_pool_acquire (self->pool, size, GST_GPU_SIDE_CUDA, error), size };
-  Target to = { .stream = self->lane->handle };
+      data = { gst_gpu_allocation_cache_acquire (self->pool, size, GST_GPU_WRITER_EXTERNAL, error),
+        size };
+  Target to = { .stream = self->cuda_queue->handle };
   if (!data.allocation ||
-      !gst_gpu_lane_begin (
-          self->lane, data.allocation, GST_GPU_WRITE, &to.device, self->stats, error))
+      !gst_gpu_cuda_queue_begin (
+          self->cuda_queue, data.allocation, GST_GPU_WRITE, &to.device, self->stats, error))
     return NULL;
 
   g_autoptr (GstBuffer) buffer =
-      gst_gpu_cuda_view_new (self->lane, &data, GST_GPU_WRITE, self->stats, error);
+      gst_gpu_cuda_memory_new_buffer (self->cuda_queue, &data, GST_GPU_WRITE, self->stats, error);
   self->stats->copies++;
   return buffer && copy_first (self, size, to, error) ? g_steal_pointer (&buffer) : NULL;
 }
@@ -184,7 +186,7 @@ take (ByteQueue *queue, gsize size, GError **error)
   if (self->skipped == 0 && size == first_size)
     buffer = gst_buffer_ref (first);
   else if (self->skipped + size <= first_size &&
-      gst_gpu_cuda_view_get_allocation (gst_buffer_peek_memory (first, 0)))
+      gst_gpu_cuda_memory_get_allocation (gst_buffer_peek_memory (first, 0)))
     buffer = gst_buffer_copy_region (first, GST_BUFFER_COPY_MEMORY, self->skipped, size);
   else
     buffer = gather (self, size, error);
@@ -198,8 +200,8 @@ free_queue (ByteQueue *queue)
   CudaBytes *self = (CudaBytes *) queue;
 
   g_queue_clear_full (&self->buffers, (GDestroyNotify) gst_buffer_unref);
-  g_clear_pointer (&self->pool, gst_gpu_pool_free);
-  g_clear_pointer (&self->lane, gst_gpu_lane_unref);
+  g_clear_pointer (&self->pool, gst_gpu_allocation_cache_free);
+  g_clear_pointer (&self->cuda_queue, gst_gpu_cuda_queue_unref);
   g_free (self);
 }
 

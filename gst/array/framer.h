@@ -4,8 +4,8 @@
 
 #include "bytequeue.h"
 
-#include "gst/gpubridge/internal/npy.h"
-#include "gst/gpubridge/internal/rowlayout.h"
+#include "gst/gpubridge/internal/format/npy.h"
+#include "gst/gpubridge/internal/format/rowlayout.h"
 
 /* The properties of arrayparse. */
 typedef struct {

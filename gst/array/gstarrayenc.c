@@ -3,8 +3,8 @@
 #include "npywriter.h"
 #include "text.h"
 
-#include "gst/gpubridge/internal/filepads.h"
-#include "gst/gpubridge/internal/format.h"
+#include "gst/gpubridge/internal/element/filepad.h"
+#include "gst/gpubridge/internal/format/streaminfo.h"
 
 #define TEXT_CAPS "text/x-raw, format=utf8"
 
@@ -59,7 +59,7 @@ start (GstGpuArrayEnc *self)
 
   g_autoptr (GstCaps) caps = gst_caps_from_string (output_caps[format]);
   gst_pad_push_event (self->src, gst_event_new_caps (caps));
-  gst_gpu_push_byte_segment (self->src);
+  gst_gpu_file_pad_push_byte_segment (self->src);
   if (format == FORMAT_NPY)
     self->writer = npy_writer_new (self->src, &self->info);
   self->as_text = format == FORMAT_TEXT;
@@ -113,7 +113,7 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *input)
   const GstFlowReturn flow = encode (self, buffer, &error);
 
   if (error) {
-    gst_gpu_post_error (GST_ELEMENT (self), error);
+    gst_gpu_error_post (GST_ELEMENT (self), error);
     self->failed = TRUE;
   }
   return flow;
@@ -132,7 +132,7 @@ finish (GstGpuArrayEnc *self)
 
   const GstFlowReturn flow = self->writer ? npy_writer_finish (self->writer, &error) : GST_FLOW_OK;
   if (error)
-    gst_gpu_post_error (GST_ELEMENT (self), error);
+    gst_gpu_error_post (GST_ELEMENT (self), error);
   else if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self, flow);
   return !error && (flow == GST_FLOW_OK || flow == GST_FLOW_EOS);
@@ -146,7 +146,7 @@ set_input_caps (GstGpuArrayEnc *self, GstEvent *event)
 
   gst_event_parse_caps (event, &caps);
   if (!gst_gpu_array_info_from_caps (&self->info, caps, &error)) {
-    gst_gpu_post_error (GST_ELEMENT (self), error);
+    gst_gpu_error_post (GST_ELEMENT (self), error);
     self->failed = TRUE;
     return FALSE;
   }

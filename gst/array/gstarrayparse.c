@@ -2,8 +2,8 @@
 #include "elements.h"
 #include "puller.h"
 
-#include "gst/gpubridge/internal/filepads.h"
-#include "gst/gpubridge/internal/format.h"
+#include "gst/gpubridge/internal/element/filepad.h"
+#include "gst/gpubridge/internal/format/streaminfo.h"
 
 #define CUDA_FEATURE "memory:CUDAMemory"
 #define HOST_INPUT GST_GPU_BYTES_CAPS "; " GST_GPU_NPY_CAPS
@@ -151,7 +151,7 @@ drain (GstGpuArrayParse *self, FramerMode mode, GstClockTime pts)
 
     switch (framer_next (framer, mode, &buffer, &error)) {
       case FRAMER_FAILED:
-        gst_gpu_post_error (GST_ELEMENT (self), error);
+        gst_gpu_error_post (GST_ELEMENT (self), error);
         return GST_FLOW_ERROR;
       case FRAMER_STARVED:
         return GST_FLOW_OK;
@@ -206,7 +206,7 @@ loop (gpointer data)
   g_autoptr (GError) error = NULL;
 
   if (!self->framer) {
-    gst_gpu_push_stream_start (self->src);
+    gst_gpu_file_pad_push_stream_start (self->src);
     g_queue_push_tail (&self->pending, new_time_segment ());
   }
 
@@ -223,7 +223,7 @@ loop (gpointer data)
 
   gst_pad_pause_task (self->sink);
   if (error)
-    gst_gpu_post_error (GST_ELEMENT (self), error);
+    gst_gpu_error_post (GST_ELEMENT (self), error);
   /* Whoever returns GST_FLOW_ERROR has posted the cause. */
   if (flow == GST_FLOW_EOS)
     gst_pad_push_event (self->src, gst_event_new_eos ());

@@ -1,7 +1,7 @@
 #include "npywriter.h"
 
-#include "gst/gpubridge/internal/filepads.h"
-#include "gst/gpubridge/internal/npy.h"
+#include "gst/gpubridge/internal/element/filepad.h"
+#include "gst/gpubridge/internal/format/npy.h"
 
 #include <gio/gio.h>
 
@@ -154,7 +154,7 @@ npy_writer_finish (NpyWriter *writer, GError **error)
   if (writer->spool)
     gst_buffer_resize (header, GST_GPU_NPY_MAGIC_SIZE, -1);
   else if (writer->started)
-    gst_gpu_push_byte_segment (writer->pad);
+    gst_gpu_file_pad_push_byte_segment (writer->pad);
 
   const GstFlowReturn flow = gst_pad_push (writer->pad, header);
   return flow == GST_FLOW_OK && writer->spool ? replay (writer, error) : flow;

@@ -5,7 +5,7 @@
  * way a stream that fails leaves nothing that NumPy would load. */
 #pragma once
 
-#include "gst/gpubridge/internal/arrayinfo.h"
+#include "gst/gpubridge/internal/format/arrayinfo.h"
 
 typedef struct _NpyWriter NpyWriter;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gst/gpubridge/internal/arrayinfo.h"
+#include "gst/gpubridge/internal/format/arrayinfo.h"
 
 /* Appends @size bytes of whole rows to @text, a row a line with spaces between the values. Floats
  * get the digits that are needed to read them back exactly, and records are hexadecimal. */

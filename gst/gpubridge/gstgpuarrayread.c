@@ -1,16 +1,9 @@
 /* Reads arrays back to the CPU, blocking or not. */
-#include "config.h"
-
 #include "gstgpuarray.h"
 
-#include "internal/application.h"
-#include "internal/hostview.h"
-#include "internal/job.h"
-#include "internal/vulkanview.h"
-
-#ifdef HAVE_CUDA
-#include "internal/cudaview.h"
-#endif
+#include "gstgpucontext-private.h"
+#include "internal/vk/staging.h"
+#include "sample.h"
 
 /* How soon a blocking read sees that it was cancelled. */
 #define CANCEL_CHECK_TIME (5 * GST_MSECOND)
@@ -44,7 +37,7 @@ check_request (GstSample *array, GstGpuArrayType type, gsize count, gsize *size,
   GstGpuArrayInfo info;
   gsize available;
 
-  if (!gst_gpu_array_inspect (array, &info, &available, error))
+  if (!gst_gpu_sample_inspect (array, &info, &available, error))
     return FALSE;
   if (info.type != type)
     return gst_gpu_invalid (error, "The array holds %s, but %s was asked for",
@@ -57,22 +50,6 @@ check_request (GstSample *array, GstGpuArrayType type, gsize count, gsize *size,
   return TRUE;
 }
 
-/* Sets @source if @buffer is the start of one of our allocations, which a job can then read. */
-static gboolean
-find_source (GstBuffer *buffer, GstGpuAllocation **source, GstGpuStats *stats, GError **error)
-{
-  *source = gst_gpu_vulkan_view_get_allocation (buffer);
-#ifdef HAVE_CUDA
-  GstMemory *memory = gst_buffer_n_memory (buffer) == 1 ? gst_buffer_peek_memory (buffer, 0) : NULL;
-
-  if (memory && memory->offset == 0 && gst_gpu_cuda_view_get_allocation (memory)) {
-    *source = gst_gpu_cuda_view_get_allocation (memory);
-    return gst_gpu_cuda_view_settle (memory, FALSE, stats, error);
-  }
-#endif
-  return TRUE;
-}
-
 static Read *
 read_start (GstGpuContext *context, GstSample *array, GstGpuArrayType type, gsize count,
     GCancellable *cancellable, GError **error)
@@ -82,8 +59,11 @@ read_start (GstGpuContext *context, GstSample *array, GstGpuArrayType type, gsiz
   GstGpuAllocation *source = NULL;
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-      !check_request (array, type, count, &read->size, error) ||
-      !find_source (buffer, &source, &context->stats, error))
+      !check_request (array, type, count, &read->size, error))
+    return NULL;
+
+  const GstGpuMemoryMethod *method = gst_gpu_methods_get (gst_gpu_methods_locate_buffer (buffer));
+  if (method->resolve && !method->resolve (buffer, &source, &context->stats, error))
     return NULL;
 
   if (!source || !source->buffer || read->size == 0) {
@@ -93,8 +73,9 @@ read_start (GstGpuContext *context, GstSample *array, GstGpuArrayType type, gsiz
 
   if (!gst_gpu_context_check_device (context, source, error))
     return NULL;
-  read->staging = gst_gpu_pool_acquire (context->staging, read->size, GST_GPU_SIDE_VULKAN, error);
-  if (!read->staging || !gst_gpu_host_copy (source, read->staging, 0, read->size, NULL, error))
+  read->staging =
+      gst_gpu_allocation_cache_acquire (context->staging, read->size, GST_GPU_WRITER_QUEUE, error);
+  if (!read->staging || !gst_gpu_staging_copy (source, read->staging, 0, read->size, NULL, error))
     return NULL;
   context->stats.copies++;
   gst_gpu_allocation_get_writer (read->staging, &read->end);
@@ -110,7 +91,7 @@ read_collect (Read *read, GError **error)
     return g_bytes_new (NULL, 0);
 
   if (read->buffer) {
-    g_autoptr (GBytes) whole = gst_gpu_buffer_map_bytes (read->buffer, error);
+    g_autoptr (GBytes) whole = gst_gpu_sample_map_bytes (read->buffer, error);
     return whole ? g_bytes_new_from_bytes (whole, 0, read->size) : NULL;
   }
 

@@ -1,29 +1,22 @@
-#include "config.h"
+#include "gstgpucontext.h"
 
-#include "internal/application.h"
-#include "internal/hostview.h"
-#include "internal/vulkanview.h"
+#include "gstgpucontext-private.h"
 
-#ifdef HAVE_CUDA
-#include "internal/cudaview.h"
-#include "internal/sharing.h"
-#endif
-
-#define MAX_FRAME_POOLS 8
+#define MAX_FRAME_CACHES 8
 
 typedef struct {
   GstVideoInfo info;
-  GstGpuPool *pool;
-} FramePool;
+  GstGpuAllocationCache *cache;
+} FrameCache;
 
 G_DEFINE_FINAL_TYPE (GstGpuContext, gst_gpu_context, G_TYPE_OBJECT)
 
 static void
-frame_pool_free (gpointer data)
+frame_cache_free (gpointer data)
 {
-  FramePool *frames = data;
+  FrameCache *frames = data;
 
-  gst_gpu_pool_free (frames->pool);
+  gst_gpu_allocation_cache_free (frames->cache);
   g_free (frames);
 }
 
@@ -32,12 +25,10 @@ finalize (GObject *object)
 {
   GstGpuContext *context = GST_GPU_CONTEXT (object);
 
-  g_queue_clear_full (&context->frame_pools, frame_pool_free);
-  g_clear_pointer (&context->arrays, gst_gpu_pool_free);
-  g_clear_pointer (&context->staging, gst_gpu_pool_free);
-#ifdef HAVE_CUDA
-  g_clear_pointer (&context->lane, gst_gpu_lane_unref);
-#endif
+  g_queue_clear_full (&context->frame_caches, frame_cache_free);
+  g_clear_pointer (&context->arrays, gst_gpu_allocation_cache_free);
+  for (guint i = 0; i < G_N_ELEMENTS (context->endpoints); i++)
+    g_clear_pointer (&context->endpoints[i], gst_gpu_endpoint_free);
   g_clear_pointer (&context->device, gst_gpu_device_unref);
   g_mutex_clear (&context->lock);
   G_OBJECT_CLASS (gst_gpu_context_parent_class)->finalize (object);
@@ -72,8 +63,11 @@ new_for_device (GstGpuDevice *device)
 
   GstGpuContext *context = g_object_new (GST_TYPE_GPU_CONTEXT, NULL);
   context->device = device;
-  context->arrays = gst_gpu_pool_new_bytes (device, FALSE);
-  context->staging = gst_gpu_pool_new_bytes (device, TRUE);
+  for (GstGpuLocation at = GST_GPU_LOCATION_CPU; at <= GST_GPU_LOCATION_VULKAN; at++)
+    context->endpoints[at] =
+        gst_gpu_endpoint_new (gst_gpu_methods_get (at), NULL, device, NULL, NULL, &context->stats);
+  context->arrays = gst_gpu_allocation_cache_new (device, NULL);
+  context->staging = context->endpoints[GST_GPU_LOCATION_CPU]->staging;
   return context;
 }
 
@@ -116,12 +110,11 @@ gst_gpu_context_attach (GstGpuContext *context, GstElement *pipeline)
   gst_element_set_context (pipeline, device);
   gst_element_set_context (pipeline, queue);
 
-#ifdef HAVE_CUDA
-  if (context->lane) {
-    g_autoptr (GstContext) cuda = gst_context_new_cuda_context (context->lane->context);
-    gst_element_set_context (pipeline, cuda);
+  const GstGpuEndpoint *cuda = context->endpoints[GST_GPU_LOCATION_CUDA];
+  if (cuda) {
+    g_autoptr (GstContext) given = cuda->method->cuda->new_context (cuda->cuda);
+    gst_element_set_context (pipeline, given);
   }
-#endif
 }
 
 GstVulkanQueue *
@@ -137,7 +130,7 @@ gst_gpu_context_check_location (GstGpuContext *context, GstGpuLocation location,
 {
   if ((guint) location > GST_GPU_LOCATION_CUDA)
     return gst_gpu_invalid (error, "%d is not a GstGpuLocation", location);
-  if (location == GST_GPU_LOCATION_CUDA && !context->lane)
+  if (!context->endpoints[location])
     return gst_gpu_invalid (
         error, "CUDA memory needs a context from gst_gpu_context_new_for_cuda()");
   return TRUE;
@@ -158,49 +151,50 @@ gst_gpu_context_check_device (
 static gint
 compare_shapes (gconstpointer frames, gconstpointer wanted)
 {
-  const GstVideoInfo *a = &((const FramePool *) frames)->info, *b = wanted;
+  const GstVideoInfo *a = &((const FrameCache *) frames)->info, *b = wanted;
 
   return a->finfo != b->finfo || a->width != b->width || a->height != b->height;
 }
 
 GstGpuAllocation *
 gst_gpu_context_acquire_frame (
-    GstGpuContext *context, const GstVideoInfo *info, GstGpuSide writer, GError **error)
+    GstGpuContext *context, const GstVideoInfo *info, GstGpuWriter writer, GError **error)
 {
-#ifdef HAVE_CUDA
-  if (context->lane && !gst_gpu_sharing_decide (context->device, context->lane->context, error))
+  const GstGpuEndpoint *cuda = context->endpoints[GST_GPU_LOCATION_CUDA];
+
+  if (cuda && !cuda->method->cuda->run_trial (context->device, cuda->cuda, error))
     return NULL;
-#endif
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
-  GList *link = g_queue_find_custom (&context->frame_pools, info, compare_shapes);
-  FramePool *frames = link ? link->data : g_new (FramePool, 1);
+  GList *link = g_queue_find_custom (&context->frame_caches, info, compare_shapes);
+  FrameCache *frames = link ? link->data : g_new (FrameCache, 1);
 
   if (link)
-    g_queue_delete_link (&context->frame_pools, link);
+    g_queue_delete_link (&context->frame_caches, link);
   else
-    *frames = (FramePool) { *info, gst_gpu_pool_new_video (context->device, info) };
-  g_queue_push_head (&context->frame_pools, frames);
-  if (context->frame_pools.length > MAX_FRAME_POOLS)
-    frame_pool_free (g_queue_pop_tail (&context->frame_pools));
-  return gst_gpu_pool_acquire (frames->pool, 0, writer, error);
+    *frames = (FrameCache) { *info, gst_gpu_allocation_cache_new (context->device, info) };
+  g_queue_push_head (&context->frame_caches, frames);
+  if (context->frame_caches.length > MAX_FRAME_CACHES)
+    frame_cache_free (g_queue_pop_tail (&context->frame_caches));
+  return gst_gpu_allocation_cache_acquire (frames->cache, 0, writer, error);
 }
 
 GstCaps *
-gst_gpu_frame_caps (const GstVideoInfo *info, GError **error)
+gst_gpu_context_frame_caps (const GstVideoInfo *info, GError **error)
 {
-  static GstStaticCaps supported = GST_STATIC_CAPS (GST_GPU_VIDEO_CAPS);
-  g_autoptr (GstCaps) allowed = gst_static_caps_get (&supported);
+  g_autoptr (GstCaps) allowed = gst_gpu_pixel_format_caps (0);
   const gboolean has_format =
       info->finfo && GST_VIDEO_INFO_FORMAT (info) != GST_VIDEO_FORMAT_UNKNOWN;
   g_autoptr (GstCaps) caps = has_format ? gst_video_info_to_caps (info) : NULL;
 
   if (caps && gst_caps_can_intersect (caps, allowed))
     return g_steal_pointer (&caps);
-  (void) gst_gpu_invalid (error, "A frame cannot be %s of %dx%d: the formats are %s",
+
+  g_autofree gchar *formats =
+      gst_value_serialize (gst_structure_get_value (gst_caps_get_structure (allowed, 0), "format"));
+  return gst_gpu_fail_null (error, INVALID, "A frame cannot be %s of %dx%d: the formats are %s",
       has_format ? GST_VIDEO_INFO_NAME (info) : "without a format,", info->width, info->height,
-      GST_GPU_VIDEO_FORMATS);
-  return NULL;
+      formats);
 }
 
 GstSample *
@@ -208,29 +202,13 @@ gst_gpu_context_present (GstGpuContext *context, const GstGpuData *data, GstCaps
     GstGpuLocation location, GstGpuAccess access, GError **error)
 {
   g_autoptr (GstCaps) plain = caps;
-  g_autoptr (GstBuffer) buffer = NULL;
-  GstGpuSide side = GST_GPU_SIDE_HOST;
+  GstGpuEndpoint *endpoint = context->endpoints[location];
+  g_autoptr (GstBuffer) buffer = endpoint->method->export (endpoint, data, access, error);
 
-  switch (location) {
-    case GST_GPU_LOCATION_CPU:
-      buffer = gst_buffer_new ();
-      gst_buffer_append_memory (buffer, gst_gpu_host_view_new (data));
-      break;
-    case GST_GPU_LOCATION_VULKAN:
-      side = GST_GPU_SIDE_VULKAN;
-      buffer = gst_gpu_vulkan_view_new (data, NULL, error);
-      break;
-    case GST_GPU_LOCATION_CUDA:
-      side = GST_GPU_SIDE_CUDA;
-#ifdef HAVE_CUDA
-      buffer = gst_gpu_cuda_view_new (context->lane, data, access, &context->stats, error);
-#endif
-      break;
-  }
   if (!buffer)
     return NULL;
 
-  g_autoptr (GstCaps) located = gst_gpu_caps_for_side (plain, side);
+  g_autoptr (GstCaps) located = gst_gpu_methods_caps_at (plain, location);
   context->stats.buffers++;
   return gst_sample_new (buffer, located, NULL, NULL);
 }
@@ -243,13 +221,13 @@ gst_gpu_frame_new (
   g_return_val_if_fail (info != NULL, NULL);
   g_return_val_if_fail (location != GST_GPU_LOCATION_CPU, NULL);
 
-  g_autoptr (GstCaps) caps = gst_gpu_frame_caps (info, error);
+  g_autoptr (GstCaps) caps = gst_gpu_context_frame_caps (info, error);
   if (!caps || !gst_gpu_context_check_location (context, location, error))
     return NULL;
 
   /* The application's work is not in the order of our queue, whatever its API. */
   g_auto (GstGpuData) frame = {
-    .allocation = gst_gpu_context_acquire_frame (context, info, GST_GPU_SIDE_CUDA, error),
+    .allocation = gst_gpu_context_acquire_frame (context, info, GST_GPU_WRITER_EXTERNAL, error),
   };
   if (!frame.allocation)
     return NULL;
@@ -262,12 +240,5 @@ gst_gpu_buffer_get_location (GstBuffer *buffer)
 {
   g_return_val_if_fail (GST_IS_BUFFER (buffer), GST_GPU_LOCATION_CPU);
 
-  GstMemory *memory = gst_buffer_n_memory (buffer) ? gst_buffer_peek_memory (buffer, 0) : NULL;
-  if (memory && (gst_is_vulkan_buffer_memory (memory) || gst_is_vulkan_image_memory (memory)))
-    return GST_GPU_LOCATION_VULKAN;
-#ifdef HAVE_CUDA
-  if (memory && gst_is_cuda_memory (memory))
-    return GST_GPU_LOCATION_CUDA;
-#endif
-  return GST_GPU_LOCATION_CPU;
+  return gst_gpu_methods_locate_buffer (buffer);
 }

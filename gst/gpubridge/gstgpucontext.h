@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gst/gpubridge/gstgpulocation.h>
 #include <gst/video/video.h>
 #include <gst/vulkan/vulkan.h>
 
@@ -16,18 +17,6 @@ G_BEGIN_DECLS
  */
 #define GST_TYPE_GPU_CONTEXT (gst_gpu_context_get_type ())
 G_DECLARE_FINAL_TYPE (GstGpuContext, gst_gpu_context, GST, GPU_CONTEXT, GObject)
-
-/**
- * GstGpuLocation:
- * @GST_GPU_LOCATION_CPU: system memory
- * @GST_GPU_LOCATION_VULKAN: on the GPU, as Vulkan memory
- * @GST_GPU_LOCATION_CUDA: on the GPU, as CUDA memory
- */
-typedef enum {
-  GST_GPU_LOCATION_CPU,
-  GST_GPU_LOCATION_VULKAN,
-  GST_GPU_LOCATION_CUDA,
-} GstGpuLocation;
 
 /**
  * gst_gpu_context_new:

@@ -1,8 +1,7 @@
 #include "gstgpucuda.h"
 
-#include "internal/application.h"
-#include "internal/cudagather.h"
-#include "internal/cudaview.h"
+#include "gstgpucontext-private.h"
+#include "internal/memory/cuda.h"
 
 /* Upstream's type does not release a primary context. */
 static void
@@ -23,7 +22,7 @@ wrap_context (CUcontext handle, GError **error)
 
   GstCudaContext *context = known ? gst_cuda_context_new_wrapped (handle, device) : NULL;
   if (known && !context)
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED,
+    gst_gpu_error_set (error, FAILED,
         "GStreamer cannot use the CUDA context. GST_DEBUG=cuda*:3 shows the driver's reason.");
   return context;
 }
@@ -31,7 +30,8 @@ wrap_context (CUcontext handle, GError **error)
 static GstCudaContext *
 adopt_context (CUcontext handle, GError **error)
 {
-  if (!gst_gpu_cuda_load (error) || (!handle && !GST_GPU_CU (error, cuCtxGetCurrent, &handle)))
+  if (!gst_gpu_cuda_driver_load (error) ||
+      (!handle && !GST_GPU_CU (error, cuCtxGetCurrent, &handle)))
     return NULL;
   if (handle)
     return wrap_context (handle, error);
@@ -53,37 +53,30 @@ gst_gpu_context_new_for_cuda (gpointer cuda_context, GError **error)
   GstCudaContext *cuda = (GstCudaContext *) owner;
   guint8 uuid[VK_UUID_SIZE];
 
-  if (!cuda || !gst_gpu_cuda_identify (cuda, uuid, NULL, error))
+  if (!cuda || !gst_gpu_cuda_driver_identify (cuda, uuid, NULL, error))
     return NULL;
 
   g_autoptr (GstGpuContext) self = gst_gpu_context_new_for_uuid (uuid, error);
-  if (self)
-    self->lane = gst_gpu_lane_new_with_own_stream (self->device, cuda, error);
-  return self && self->lane ? g_steal_pointer (&self) : NULL;
+  if (!self)
+    return NULL;
+
+  GstGpuEndpoint *endpoint = self->endpoints[GST_GPU_LOCATION_CUDA] = gst_gpu_endpoint_new (
+      gst_gpu_methods_get (GST_GPU_LOCATION_CUDA), NULL, self->device, cuda, NULL, &self->stats);
+  /* Made now, while no other thread can ask for it. */
+  return gst_gpu_cuda_get_queue (endpoint, error) ? g_steal_pointer (&self) : NULL;
 }
 
 static GstCudaMemory *
 get_memory (GstBuffer *buffer, GError **error)
 {
   if (gst_buffer_n_memory (buffer) != 1 ||
-      gst_gpu_buffer_get_location (buffer) != GST_GPU_LOCATION_CUDA) {
-    (void) gst_gpu_invalid (error,
+      gst_gpu_buffer_get_location (buffer) != GST_GPU_LOCATION_CUDA)
+    return gst_gpu_fail_null (error, INVALID,
         "The buffer is not one piece of CUDA memory: put vulkantocuda before the sink, or ask for "
         "GST_GPU_LOCATION_CUDA");
-    return NULL;
-  }
-  return gst_gpu_cuda_load (error) ? GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, 0))
-                                   : NULL;
-}
-
-gint
-gst_gpu_buffer_get_cuda_device (GstBuffer *buffer)
-{
-  guint device = 0;
-
-  g_object_get (GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, 0))->context,
-      "cuda-device-id", &device, NULL);
-  return (gint) device;
+  return gst_gpu_cuda_driver_load (error)
+      ? GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, 0))
+      : NULL;
 }
 
 static CUstream
@@ -132,7 +125,7 @@ gst_gpu_cuda_begin (GstBuffer *buffer, GstMapFlags flags, gpointer stream, gpoin
 
   GST_GPU_CUDA_SCOPE (memory->context);
   return event ? GST_GPU_CU (error, cuEventRecord, event, get_stream (memory))
-               : gst_gpu_cuda_follow (stream, get_stream (memory), NULL, error);
+               : gst_gpu_cuda_driver_follow (stream, get_stream (memory), NULL, error);
 }
 
 gboolean
@@ -146,5 +139,5 @@ gst_gpu_cuda_end (GstBuffer *buffer, gpointer stream, gpointer event, GError **e
 
   GST_GPU_CUDA_SCOPE (memory->context);
   GST_MINI_OBJECT_FLAG_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
-  return gst_gpu_cuda_follow (get_stream (memory), stream, event, error);
+  return gst_gpu_cuda_driver_follow (get_stream (memory), stream, event, error);
 }

@@ -4,9 +4,9 @@
 
 #include "gstgpuarray.h"
 #include "gstgpucuda.h"
-#include "internal/application.h"
-#include "internal/inlet.h"
-#include "internal/runs.h"
+#include "internal/format/stridedcopy.h"
+#include "internal/memory/methods.h"
+#include "sample.h"
 
 #ifdef HAVE_DLPACK
 #include <dlpack/dlpack.h>
@@ -52,15 +52,15 @@ copy_from_host (GstGpuContext *context, const GstGpuArrayInfo *info, const guint
     const gint64 *strides, GError **error)
 {
   const gsize count = gst_gpu_array_info_size (info) / info->stride;
-  GstGpuRuns runs;
+  GstGpuStridedCopy runs;
   GstMapInfo map;
 
-  if (!gst_gpu_runs_from_array (&runs, info, (guintptr) start, strides, error))
+  if (!gst_gpu_strided_copy_init (&runs, info, (guintptr) start, strides, error))
     return NULL;
 
   GstSample *array = gst_gpu_array_new (context, info, NULL, count, GST_GPU_LOCATION_CPU, error);
   if (array && count > 0 && gst_buffer_map (gst_sample_get_buffer (array), &map, GST_MAP_WRITE)) {
-    gst_gpu_runs_gather_on_host (&runs, map.data);
+    gst_gpu_strided_copy_run (&runs, map.data);
     gst_buffer_unmap (gst_sample_get_buffer (array), &map);
   }
   return array;
@@ -87,11 +87,9 @@ gst_gpu_array_from_dlpack (
       delete_tensor (managed);
     return array;
   }
-  if (where != kDLCUDA && where != kDLCUDAManaged) {
-    (void) gst_gpu_invalid (
-        error, "The tensor's device (type %d) is neither CUDA nor the CPU: move it first", where);
-    return NULL;
-  }
+  if (where != kDLCUDA && where != kDLCUDAManaged)
+    return gst_gpu_fail_null (error, INVALID,
+        "The tensor's device (type %d) is neither CUDA nor the CPU: move it first", where);
 
   g_autoptr (GstGpuWrapper) wrapper = gst_gpu_wrapper_new (context);
   return gst_gpu_wrapper_wrap_array (wrapper, &info, (guintptr) start, tensor->strides, stream,
@@ -125,12 +123,13 @@ locate (Export *export, GstBuffer *buffer, GError **error)
 {
   DLTensor *tensor = &export->managed.dl_tensor;
   /* A tensor does not say whether it is written, so what may be is taken to be. */
-  const GstMapFlags flags = gst_gpu_buffer_is_exclusive (buffer) ? GST_MAP_READWRITE : GST_MAP_READ;
+  const GstMapFlags flags =
+      gst_gpu_endpoint_is_exclusive (buffer) ? GST_MAP_READWRITE : GST_MAP_READ;
   GstGpuCudaPlanes planes;
 
   switch (gst_gpu_buffer_get_location (buffer)) {
     case GST_GPU_LOCATION_CPU:
-      export->mapping = gst_gpu_buffer_map_bytes (buffer, error);
+      export->mapping = gst_gpu_sample_map_bytes (buffer, error);
       tensor->device.device_type = kDLCPU;
       tensor->data = export->mapping ? (gpointer) g_bytes_get_data (export->mapping, NULL) : NULL;
       return export->mapping != NULL;
@@ -138,7 +137,7 @@ locate (Export *export, GstBuffer *buffer, GError **error)
       if (!gst_gpu_cuda_begin (buffer, flags, export->stream, NULL, &planes, error))
         return FALSE;
       export->buffer = gst_buffer_ref (buffer);
-      tensor->device = (DLDevice) { kDLCUDA, gst_gpu_buffer_get_cuda_device (buffer) };
+      tensor->device = (DLDevice) { kDLCUDA, gst_gpu_methods_get_cuda ()->get_device_id (buffer) };
       tensor->data = (gpointer) planes.pointers[0];
       return TRUE;
     default:
@@ -154,12 +153,10 @@ gst_gpu_array_to_dlpack (GstSample *array, gpointer stream, GError **error)
 
   GstGpuArrayInfo info;
   gsize count;
-  if (!gst_gpu_array_inspect (array, &info, &count, error))
+  if (!gst_gpu_sample_inspect (array, &info, &count, error))
     return NULL;
-  if (info.type == GST_GPU_ARRAY_TYPE_STRUCT) {
-    (void) gst_gpu_invalid (error, "DLPack has no type for records");
-    return NULL;
-  }
+  if (info.type == GST_GPU_ARRAY_TYPE_STRUCT)
+    return gst_gpu_fail_null (error, INVALID, "DLPack has no type for records");
 
   g_autofree Export *export = g_new0 (Export, 1);
   export->stream = stream;
@@ -187,9 +184,8 @@ gst_gpu_array_to_dlpack (GstSample *array, gpointer stream, GError **error)
 static gpointer
 unsupported (GError **error)
 {
-  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
+  return gst_gpu_fail_null (error, UNSUPPORTED,
       "gst-gpubridge was built without DLPack: install dlpack.h (libdlpack-dev) and build again");
-  return NULL;
 }
 
 GstSample *

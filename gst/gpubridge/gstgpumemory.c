@@ -1,20 +1,7 @@
 /* Describes and exports the Vulkan memory behind a buffer. */
 #include "gstgpuqueue.h"
 
-#include "internal/application.h"
-#include "internal/vulkanview.h"
-
-GstGpuAllocation *
-gst_gpu_buffer_get_allocation (GstBuffer *buffer, GError **error)
-{
-  GstGpuAllocation *allocation = gst_gpu_vulkan_view_get_allocation (buffer);
-
-  if (!allocation)
-    (void) gst_gpu_invalid (error,
-        "The buffer is not in Vulkan memory of gst-gpubridge: take it from cudatovulkan or "
-        "vulkancompute, with memory:VulkanBuffer or memory:VulkanImage in the sink's caps");
-  return allocation;
-}
+#include "sample.h"
 
 gboolean
 gst_gpu_buffer_get_memory_info (GstBuffer *buffer, GstGpuMemoryInfo *info, GError **error)
@@ -22,7 +9,7 @@ gst_gpu_buffer_get_memory_info (GstBuffer *buffer, GstGpuMemoryInfo *info, GErro
   g_return_val_if_fail (GST_IS_BUFFER (buffer), FALSE);
   g_return_val_if_fail (info != NULL, FALSE);
 
-  const GstGpuAllocation *allocation = gst_gpu_buffer_get_allocation (buffer, error);
+  const GstGpuAllocation *allocation = gst_gpu_sample_get_allocation (buffer, error);
   if (!allocation)
     return FALSE;
 
@@ -43,17 +30,17 @@ gst_gpu_buffer_get_memory_info (GstBuffer *buffer, GstGpuMemoryInfo *info, GErro
     return TRUE;
   }
 
-  info->image_usage = allocation->image_usage;
+  info->image_usage = GST_GPU_IMAGE_USAGE;
   info->tiling = allocation->tiling;
   info->layout = VK_IMAGE_LAYOUT_GENERAL;
   for (guint p = 0; p < allocation->n_planes; p++) {
-    const GstGpuPlane *plane = &allocation->planes[p];
+    const GstGpuImage *plane = &allocation->planes[p];
 
     info->planes[p] = (GstGpuImageInfo) {
-      .image = plane->image,
-      .format = plane->info.format,
-      .width = plane->info.width,
-      .height = plane->info.height,
+      .image = plane->handle,
+      .format = plane->format,
+      .width = plane->width,
+      .height = plane->height,
       .offset = plane->memory_offset,
       .pitch = allocation->exportable ? allocation->video.stride[p] : 0,
     };
@@ -68,7 +55,7 @@ gst_gpu_buffer_export_memory (
   g_return_val_if_fail (GST_IS_BUFFER (buffer), -1);
 
   static const gchar key;
-  GstGpuAllocation *allocation = gst_gpu_buffer_get_allocation (buffer, error);
+  GstGpuAllocation *allocation = gst_gpu_sample_get_allocation (buffer, error);
   const gint fd = allocation ? gst_gpu_allocation_export (allocation, error) : -1;
 
   if (fd >= 0 && freed)

@@ -1,8 +1,9 @@
 #include "gstgpuqueue.h"
 
-#include "internal/application.h"
-#include "internal/job.h"
-#include "internal/vulkanview.h"
+#include "gstgpucontext-private.h"
+#include "internal/memory/vkmemory.h"
+#include "internal/vk/ownership.h"
+#include "sample.h"
 
 /* One access by the application. It keeps the semaphores of @waits alive until @end. */
 typedef struct {
@@ -73,12 +74,10 @@ gst_gpu_queue_new (GstGpuContext *context, gboolean external, GError **error)
 
   queue->context = g_object_ref (context);
   queue->external = external;
-  if (external && !device->exports_memory) {
-    g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
+  if (external && !device->exports_memory)
+    return gst_gpu_fail_null (error, UNSUPPORTED,
         "The Vulkan device for %s cannot share memory: it needs VK_KHR_external_memory_fd",
         device->properties.deviceName);
-    return NULL;
-  }
   if (!external || device->exports_semaphores) {
     /* CUDA may have to wait for it too. */
     queue->timeline = gst_gpu_timeline_new (
@@ -122,7 +121,8 @@ gst_gpu_queue_export_timeline (GstGpuQueue *queue, guint64 timeline_id, GError *
         return gst_gpu_timeline_export (waits->points[i].timeline, error);
     }
   }
-  (void) gst_gpu_invalid (error, "The timeline is neither the queue's nor one that it waits for");
+  gst_gpu_error_set (
+      error, INVALID, "The timeline is neither the queue's nor one that it waits for");
   return -1;
 }
 
@@ -138,7 +138,7 @@ merge_waits (const GstGpuQueue *queue, Access *access, GError **error)
 {
   g_auto (GstGpuPoint) end = { 0 };
 
-  if (!gst_gpu_allocation_pass (access->allocation, queue->external, error))
+  if (!gst_gpu_ownership_synchronise (access->allocation, queue->external, error))
     return FALSE;
   gst_gpu_allocation_get_writer (access->allocation, &end);
   gst_gpu_points_clear (&access->waits);
@@ -178,13 +178,13 @@ gst_gpu_queue_begin (
   while (queue->ended.head && gst_gpu_point_is_reached (&((Access *) queue->ended.head->data)->end))
     access_free (g_queue_pop_head (&queue->ended));
 
-  GstGpuAllocation *allocation = gst_gpu_buffer_get_allocation (buffer, error);
+  GstGpuAllocation *allocation = gst_gpu_sample_get_allocation (buffer, error);
   if (allocation && queue->external && !allocation->exportable)
     return gst_gpu_invalid (error,
         "The buffer's memory cannot be exported: use it on the pipeline's own Vulkan device");
   if (!allocation || !gst_gpu_context_check_device (queue->context, allocation, error) ||
-      !gst_gpu_vulkan_view_settle (buffer, error) ||
-      !(queue->external ? gst_gpu_allocation_hand_over : gst_gpu_allocation_lend) (
+      !gst_gpu_vk_memory_settle (buffer, error) ||
+      !(queue->external ? gst_gpu_ownership_release_external : gst_gpu_ownership_begin_untracked) (
           allocation, error))
     return FALSE;
 
@@ -219,7 +219,7 @@ gst_gpu_queue_end (
   g_return_val_if_fail (queue->timeline || value == 0, FALSE);
 
   const Access wanted = {
-    .allocation = gst_gpu_vulkan_view_get_allocation (buffer),
+    .allocation = gst_gpu_vk_memory_get_allocation (buffer),
     .access = to_access (flags),
   };
   GList *link = g_queue_find_custom (&queue->begun, &wanted, compare_accesses);
@@ -237,5 +237,5 @@ gst_gpu_queue_end (
     gst_gpu_allocation_record (allocation, access->access, &access->end);
   }
   /* A stock element, which relies on the order of our queue, may be the next to read it. */
-  return access->access == GST_GPU_READ || gst_gpu_allocation_lend (allocation, error);
+  return access->access == GST_GPU_READ || gst_gpu_ownership_begin_untracked (allocation, error);
 }

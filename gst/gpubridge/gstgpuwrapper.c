@@ -2,11 +2,13 @@
  * allocation, which frees the application's memory soonest and suits every element downstream. */
 #include "gstgpucuda.h"
 
-#include "internal/application.h"
-#include "internal/cudagather.h"
-#include "internal/cudaimports.h"
-#include "internal/job.h"
-#include "internal/sharing.h"
+#include "gstgpucontext-private.h"
+#include "internal/cuda/cudacopy.h"
+#include "internal/cuda/cudaregions.h"
+#include "internal/cuda/cudatrial.h"
+#include "internal/memory/cuda.h"
+#include "internal/util/debug.h"
+#include "internal/vk/ownership.h"
 
 #define GST_CAT_DEFAULT gst_gpu_debug_category ()
 
@@ -21,7 +23,7 @@ struct _GstGpuWrapper {
   /* Whoever sets it may touch the rest, and holds a reference until it is cleared. */
   atomic_bool in_use;
   gchar *shape;
-  GstGpuCudaImports imports;
+  GstGpuCudaRegions imports;
   gboolean told_of_copy;
 
   /* The last use of the application's memory is the last of @shared, or else ends at @copied. */
@@ -39,7 +41,7 @@ typedef struct {
   /* Of an array. */
   gsize size;
   guint n_parts;
-  GstGpuRuns parts[GST_VIDEO_MAX_PLANES];
+  GstGpuStridedCopy parts[GST_VIDEO_MAX_PLANES];
   /* Its size is 0 if Vulkan could not take the layout, whatever the memory. */
   GstGpuCudaRegion region;
   CUstream stream;
@@ -62,7 +64,7 @@ finalize (GObject *object)
 {
   GstGpuWrapper *wrapper = GST_GPU_WRAPPER (object);
 
-  gst_gpu_cuda_imports_clear (&wrapper->imports);
+  gst_gpu_cuda_regions_clear (&wrapper->imports);
   g_free (wrapper->shape);
   g_clear_object (&wrapper->context);
   G_OBJECT_CLASS (gst_gpu_wrapper_parent_class)->finalize (object);
@@ -89,15 +91,21 @@ gst_gpu_wrapper_new (GstGpuContext *context)
   return wrapper;
 }
 
+static GstGpuCudaQueue *
+get_queue (const GstGpuWrapper *wrapper)
+{
+  return gst_gpu_cuda_get_queue (wrapper->context->endpoints[GST_GPU_LOCATION_CUDA], NULL);
+}
+
 static void
 wait_for_last_use (GstGpuWrapper *wrapper)
 {
   GstGpuAllocation *shared = g_steal_pointer (&wrapper->shared);
 
   if (shared) {
-    gst_gpu_allocation_reclaim (shared, NULL);
+    gst_gpu_ownership_end_untracked (shared, NULL);
     /* Back to CUDA, for the application's next writes. */
-    gst_gpu_allocation_hand_over (shared, NULL);
+    gst_gpu_ownership_release_external (shared, NULL);
     gst_gpu_allocation_wait (shared, GST_GPU_WRITE, NULL);
   }
   gst_gpu_point_wait (&wrapper->copied, NULL);
@@ -134,25 +142,27 @@ static GstGpuAllocation *
 copy (GstGpuWrapper *wrapper, const Source *source, GError **error)
 {
   GstGpuContext *context = wrapper->context;
-  GstGpuLane *lane = context->lane;
+  GstGpuCudaQueue *queue = get_queue (wrapper);
   g_autoptr (GstGpuAllocation) allocation = source->video
-      ? gst_gpu_context_acquire_frame (context, source->video, GST_GPU_SIDE_CUDA, error)
-      : gst_gpu_pool_acquire (context->arrays, source->size, GST_GPU_SIDE_CUDA, error);
+      ? gst_gpu_context_acquire_frame (context, source->video, GST_GPU_WRITER_EXTERNAL, error)
+      : gst_gpu_allocation_cache_acquire (
+            context->arrays, source->size, GST_GPU_WRITER_EXTERNAL, error);
   CUdeviceptr dest;
 
   if (!allocation ||
-      !gst_gpu_lane_begin (lane, allocation, GST_GPU_WRITE, &dest, &context->stats, error))
+      !gst_gpu_cuda_queue_begin (queue, allocation, GST_GPU_WRITE, &dest, &context->stats, error))
     return NULL;
 
   gboolean ok = TRUE;
   for (guint p = 0; ok && p < source->n_parts; p++) {
-    const GstGpuRuns *runs = &source->parts[p];
+    const GstGpuStridedCopy *runs = &source->parts[p];
     const gsize pitch = source->video ? (gsize) allocation->video.stride[p] : runs->run;
 
-    ok = gst_gpu_runs_gather (runs, dest + allocation->video.offset[p], pitch, lane->handle, error);
+    ok = gst_gpu_cuda_copy_run (
+        runs, dest + allocation->video.offset[p], pitch, queue->handle, error);
   }
   /* Whatever was queued must be covered, even after a failure. */
-  if (!gst_gpu_lane_signal (lane, &wrapper->copied, &context->stats, ok ? error : NULL))
+  if (!gst_gpu_cuda_queue_signal (queue, &wrapper->copied, &context->stats, ok ? error : NULL))
     return NULL;
   gst_gpu_allocation_record (allocation, GST_GPU_WRITE, &wrapper->copied);
   context->stats.copies++;
@@ -166,11 +176,12 @@ share_or_copy (GstGpuWrapper *wrapper, const Source *source, GError **error)
   GstGpuContext *context = wrapper->context;
   g_autoptr (GError) reason = NULL;
 
-  if (source->video && !gst_gpu_sharing_decide (context->device, context->lane->context, error))
+  if (source->video &&
+      !gst_gpu_cuda_trial_run (context->device, get_queue (wrapper)->context, error))
     return NULL;
   if (source->region.size > 0)
-    wrapper->shared = gst_gpu_cuda_imports_get (
-        &wrapper->imports, context->lane, &source->region, &context->stats, &reason);
+    wrapper->shared = gst_gpu_cuda_regions_import (
+        &wrapper->imports, get_queue (wrapper), &source->region, &context->stats, &reason);
   if (wrapper->shared)
     return gst_gpu_allocation_ref (wrapper->shared);
 
@@ -184,25 +195,24 @@ share_or_copy (GstGpuWrapper *wrapper, const Source *source, GError **error)
 static GstSample *
 present (GstGpuWrapper *wrapper, const Source *source, GstGpuData *data, GError **error)
 {
-  GstGpuLane *lane = wrapper->context->lane;
-  GST_GPU_CUDA_SCOPE (lane->context);
+  GstGpuCudaQueue *queue = get_queue (wrapper);
+  GST_GPU_CUDA_SCOPE (queue->context);
 
-  if (wrapper->shape && !g_str_equal (wrapper->shape, source->shape)) {
-    (void) gst_gpu_invalid (error, "The wrapper is for %s, not %s: make another for the new shape",
-        wrapper->shape, source->shape);
-    return NULL;
-  }
+  if (wrapper->shape && !g_str_equal (wrapper->shape, source->shape))
+    return gst_gpu_fail_null (error, INVALID,
+        "The wrapper is for %s, not %s: make another for the new shape", wrapper->shape,
+        source->shape);
   for (guint p = 0; p < source->n_parts; p++) {
-    if (!gst_gpu_runs_check (&source->parts[p], error))
+    if (!gst_gpu_cuda_copy_check (&source->parts[p], error))
       return NULL;
   }
-  if (!gst_gpu_cuda_follow (lane->handle, source->stream, source->event, error))
+  if (!gst_gpu_cuda_driver_follow (queue->handle, source->stream, source->event, error))
     return NULL;
 
   *data = (GstGpuData) { share_or_copy (wrapper, source, error), source->size };
   if (!data->allocation)
     return NULL;
-  /* A view for writing counts as written by what the lane has just been made to follow. */
+  /* A view for writing counts as written by what the queue has just been made to follow. */
   return gst_gpu_context_present (wrapper->context, data, gst_caps_ref (source->caps),
       GST_GPU_LOCATION_CUDA, wrapper->shared ? GST_GPU_WRITE : GST_GPU_READ, error);
 }
@@ -213,11 +223,9 @@ wrap (GstGpuWrapper *wrapper, const Source *source, GDestroyNotify release, gpoi
 {
   if (!gst_gpu_context_check_location (wrapper->context, GST_GPU_LOCATION_CUDA, error))
     return NULL;
-  if (atomic_exchange (&wrapper->in_use, TRUE)) {
-    (void) gst_gpu_invalid (
-        error, "The wrapper is still in use: wait for its release callback, or use another");
-    return NULL;
-  }
+  if (atomic_exchange (&wrapper->in_use, TRUE))
+    return gst_gpu_fail_null (error, INVALID,
+        "The wrapper is still in use: wait for its release callback, or use another");
 
   g_auto (GstGpuData) data = { 0 };
   GstSample *sample = present (wrapper, source, &data, error);
@@ -245,7 +253,7 @@ find_frame_region (Source *source)
   GstGpuCudaRegion region = { .start = source->parts[0].start, .video = *source->video };
 
   for (guint p = 0; p < source->n_parts; p++) {
-    const GstGpuRuns *plane = &source->parts[p];
+    const GstGpuStridedCopy *plane = &source->parts[p];
 
     if (plane->steps[0] != source->parts[0].steps[0] || plane->steps[0] % TEXTURE_PITCH != 0 ||
         plane->start % TEXTURE_START != 0 || plane->start < region.start + region.size)
@@ -266,7 +274,7 @@ gst_gpu_wrapper_wrap_frame (GstGpuWrapper *wrapper, const GstVideoInfo *info,
   g_return_val_if_fail (info != NULL && planes != NULL, NULL);
 
   g_auto (Source) source = { .video = info, .stream = stream, .event = event };
-  source.caps = gst_gpu_frame_caps (info, error);
+  source.caps = gst_gpu_context_frame_caps (info, error);
   if (!source.caps)
     return NULL;
   source.shape =
@@ -274,15 +282,13 @@ gst_gpu_wrapper_wrap_frame (GstGpuWrapper *wrapper, const GstVideoInfo *info,
 
   source.n_parts = GST_VIDEO_INFO_N_PLANES (info);
   for (guint p = 0; p < source.n_parts; p++) {
-    const GstGpuPlaneInfo plane = gst_gpu_plane_info (info, p);
+    const GstGpuPlaneInfo plane = gst_gpu_pixel_format_plane (info, p);
     const gsize row = (gsize) plane.width * plane.texel_size;
 
-    if (planes->pitches[p] < row || planes->pitches[p] > G_MAXINT) {
-      (void) gst_gpu_invalid (error, "Plane %u has a pitch of %zu bytes, but its rows have %zu", p,
-          planes->pitches[p], row);
-      return NULL;
-    }
-    source.parts[p] = (GstGpuRuns) { planes->pointers[p], row, 1, { plane.height },
+    if (planes->pitches[p] < row || planes->pitches[p] > G_MAXINT)
+      return gst_gpu_fail_null (error, INVALID,
+          "Plane %u has a pitch of %zu bytes, but its rows have %zu", p, planes->pitches[p], row);
+    source.parts[p] = (GstGpuStridedCopy) { planes->pointers[p], row, 1, { plane.height },
       { (gint64) planes->pitches[p] } };
   }
   find_frame_region (&source);
@@ -299,7 +305,7 @@ gst_gpu_wrapper_wrap_array (GstGpuWrapper *wrapper, const GstGpuArrayInfo *info,
 
   g_auto (Source) source = { .n_parts = 1, .stream = stream, .event = event };
   if (!gst_gpu_array_info_validate (info, error) ||
-      !gst_gpu_runs_from_array (&source.parts[0], info, pointer, strides, error))
+      !gst_gpu_strided_copy_init (&source.parts[0], info, pointer, strides, error))
     return NULL;
 
   source.caps = gst_gpu_array_info_to_caps (info);

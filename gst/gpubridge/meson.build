@@ -6,20 +6,21 @@ gpubridge_headers = files(
   'gstgpucuda.h',
   'gstgpudlpack.h',
   'gstgpuerror.h',
+  'gstgpulocation.h',
   'gstgpuqueue.h',
   'gstgpusyncmeta.h',
 )
 
 gpubridge_sources = files(
   'gstgpuarray.c',
-  'gstgpuarrayinfo.c',
   'gstgpuarrayread.c',
   'gstgpucontext.c',
   'gstgpudlpack.c',
   'gstgpuerror.c',
   'gstgpumemory.c',
   'gstgpuqueue.c',
-  'gstgpusyncmeta.c',
+  'gstgputypes.c',
+  'sample.c',
 )
 if have_cuda
   gpubridge_sources += files('gstgpucuda.c', 'gstgpuwrapper.c')

@@ -1,26 +1,19 @@
 /* The CUDA calls in a build without CUDA, which keep the library's interface the same. */
 #include "gstgpucuda.h"
 
-#include "internal/application.h"
+#include "internal/util/error.h"
 
 static gpointer
 unsupported (GError **error)
 {
-  g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_UNSUPPORTED,
+  return gst_gpu_fail_null (error, UNSUPPORTED,
       "gst-gpubridge was built without CUDA: install cuda.h and build with -Dcuda=enabled");
-  return NULL;
 }
 
 GstGpuContext *
 gst_gpu_context_new_for_cuda (gpointer cuda_context, GError **error)
 {
   return unsupported (error);
-}
-
-gint
-gst_gpu_buffer_get_cuda_device (GstBuffer *buffer)
-{
-  g_return_val_if_reached (0);
 }
 
 gboolean

@@ -6,10 +6,11 @@
 
 #include "needs.h"
 
-#include "gst/gpubridge/internal/job.h"
-#include "gst/gpubridge/internal/lane.h"
-#include "gst/gpubridge/internal/pool.h"
-#include "gst/gpubridge/internal/sharing.h"
+#include "gst/gpubridge/internal/vk/commandencoder.h"
+#include "gst/gpubridge/internal/cuda/cudaqueue.h"
+#include "gst/gpubridge/internal/vk/allocationcache.h"
+#include "gst/gpubridge/internal/vk/videoallocation.h"
+#include "gst/gpubridge/internal/cuda/cudatrial.h"
 
 #include <shaderc/shaderc.h>
 
@@ -37,7 +38,7 @@ typedef struct {
 typedef struct {
   BenchCuda cuda;
   CUfunction invert;
-  GstGpuLane *lane;
+  GstGpuCudaQueue *cuda_queue;
   VkDevice device;
   VkSampler sampler;
   VkDescriptorSetLayout set_layout;
@@ -146,7 +147,7 @@ make_pipeline (Bare *bare)
 
   const VkCommandPoolCreateInfo commands = {
     .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-    .queueFamilyIndex = bare->lane->device->queue->family,
+    .queueFamilyIndex = bare->cuda_queue->device->queue->family,
   };
   VK (vkCreateCommandPool, bare->device, &commands, NULL, &bare->command_pool);
 }
@@ -159,9 +160,11 @@ make_frame (const Bare *bare, BenchSize size, BenchFrame *frame)
 
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, size.width, size.height);
 
-  GstGpuAllocation *allocation = gst_gpu_allocation_new_video (bare->lane->device, &info, &failure);
+  GstGpuAllocation *allocation = gst_gpu_video_allocation_new (
+      bare->cuda_queue->device, &info, bare->cuda_queue->device->frame_kind, &failure);
   require (allocation &&
-      gst_gpu_lane_begin (bare->lane, allocation, GST_GPU_WRITE, &pointer, NULL, &failure) &&
+      gst_gpu_cuda_queue_begin (
+          bare->cuda_queue, allocation, GST_GPU_WRITE, &pointer, NULL, &failure) &&
       gst_gpu_allocation_wait (allocation, GST_GPU_WRITE, &failure));
   if (allocation->mirror)
     bench_fail ("This GPU cannot share frames without a copy.");
@@ -175,7 +178,7 @@ make_frame (const Bare *bare, BenchSize size, BenchFrame *frame)
 
 static void
 record_plane (
-    const Bare *bare, VkCommandBuffer commands, const GstGpuPlane *from, const GstGpuPlane *to)
+    const Bare *bare, VkCommandBuffer commands, const GstGpuImage *from, const GstGpuImage *to)
 {
   const VkDescriptorSetAllocateInfo info = {
     .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
@@ -203,8 +206,8 @@ record_plane (
   }
   vkCmdBindDescriptorSets (
       commands, VK_PIPELINE_BIND_POINT_COMPUTE, bare->layout, 0, 1, &set, 0, NULL);
-  vkCmdDispatch (commands, (to->info.width + GROUP_WIDTH - 1) / GROUP_WIDTH,
-      (to->info.height + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
+  vkCmdDispatch (commands, (to->width + GROUP_WIDTH - 1) / GROUP_WIDTH,
+      (to->height + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
 }
 
 static void
@@ -259,7 +262,7 @@ shade (Bare *bare, guint first, guint count)
   };
 
   CU (cuSignalExternalSemaphoresAsync, &bare->filled.cuda, &signal, 1, bare->cuda.stream);
-  VK (vkQueueSubmit, bare->lane->device->queue->queue, 1, &info, VK_NULL_HANDLE);
+  VK (vkQueueSubmit, bare->cuda_queue->device->queue->queue, 1, &info, VK_NULL_HANDLE);
 }
 
 static void
@@ -348,13 +351,13 @@ main (int argc, char **argv)
 
   bench_cuda_open (&bare.cuda, bench_start (argc, argv, options));
   BENCH_CU (CuModuleGetFunction (&bare.invert, bare.cuda.kernels.module, "pattern_invert"));
-  require (gst_gpu_cuda_identify (bare.cuda.kernels.context, uuid, NULL, &failure));
+  require (gst_gpu_cuda_driver_identify (bare.cuda.kernels.context, uuid, NULL, &failure));
 
   GstGpuDevice *device = gst_gpu_device_open (NULL, uuid, NULL, &failure);
   require (device != NULL);
-  bare.lane =
-      gst_gpu_lane_new (device, bare.cuda.kernels.context, bare.cuda.kernels.stream, &failure);
-  require (bare.lane && gst_gpu_sharing_decide (device, bare.lane->context, &failure));
+  bare.cuda_queue = gst_gpu_cuda_queue_new (
+      device, bare.cuda.kernels.context, bare.cuda.kernels.stream, &failure);
+  require (bare.cuda_queue && gst_gpu_cuda_trial_run (device, bare.cuda_queue->context, &failure));
   bare.device = device->handle;
   bare.filled = make_semaphore (device);
   bare.shaded = make_semaphore (device);
@@ -365,7 +368,8 @@ main (int argc, char **argv)
 
     /* The depth that vulkantocuda picks. */
     const BenchFrame *frame = &bare.inputs[0];
-    const guint depth = gst_gpu_useful_depth ((gsize) frame->pitch * frame->size.height / 2 * 3);
+    const guint depth =
+        gst_gpu_allocation_cache_depth ((gsize) frame->pitch * frame->size.height / 2 * 3);
 
     measure (&bare, "bare", step_each, 1);
     measure (&bare, "bare", step_each, depth);

@@ -1,9 +1,9 @@
 /* When buffers are held back, and when they and their work are let go. */
 #include "gputest.h"
 
-#include "gst/gpubridge/internal/batcher.h"
-#include "gst/gpubridge/internal/job.h"
-#include "gst/gpubridge/internal/vulkanview.h"
+#include "gst/gpubridge/internal/vk/commandqueue.h"
+#include "gst/gpubridge/internal/vk/ownership.h"
+#include "gst/gpubridge/internal/memory/vkmemory.h"
 
 #define DELAY (30 * GST_MSECOND)
 #define N_LIVE_FRAMES 4
@@ -245,16 +245,16 @@ longest_batch (const gchar *source)
   GstElement *pipeline =
       gpu_test_launch ("%s ! video/x-raw(memory:VulkanImage) ! " GPU_TEST_APPSINK, source);
   g_autoptr (GstBuffer) buffer = gpu_test_pull_buffer (pipeline, "out");
-  GstGpuAllocation *allocation = gst_gpu_vulkan_view_get_allocation (buffer);
+  GstGpuAllocation *allocation = gst_gpu_vk_memory_get_allocation (buffer);
   GstGpuDevice *device = allocation->device;
   guint64 longest = 0;
 
-  fail_unless (gst_gpu_allocation_reclaim (allocation, NULL));
+  fail_unless (gst_gpu_ownership_end_untracked (allocation, NULL));
   for (guint i = 0; i < 1000; i++) {
-    fail_unless (gst_gpu_allocation_pass (allocation, FALSE, NULL));
+    fail_unless (gst_gpu_ownership_synchronise (allocation, FALSE, NULL));
 
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->batcher->lock);
-    longest = MAX (longest, device->batcher->last_value - device->timeline->submitted);
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->commands->lock);
+    longest = MAX (longest, device->commands->last_value - device->timeline->submitted);
   }
   gst_clear_buffer (&buffer);
   gpu_test_stop (pipeline);

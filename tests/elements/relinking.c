@@ -2,7 +2,7 @@
  * elements followed. */
 #include "gputest.h"
 
-#include "gst/gpubridge/internal/vulkanview.h"
+#include "gst/gpubridge/internal/memory/vkmemory.h"
 
 #define N_FRAMES 20
 #define FIRST_SHARED 10
@@ -25,7 +25,7 @@ link_stock_branch (GstPad *pad, GstPadProbeInfo *info, gpointer pipeline)
     g_autoptr (GstPad) branch = gst_pad_get_peer (stock->sinkpads->data);
     gst_element_release_request_pad (tee, branch);
   } else if (number == FIRST_SHARED) {
-    fail_if (gst_gpu_vulkan_view_get_allocation (info->data)->lent,
+    fail_if (gst_gpu_vk_memory_get_allocation (info->data)->owner & GST_GPU_OWNER_UNTRACKED,
         "batching has not resumed since the branch was removed");
     fail_unless (gst_element_link (tee, stock));
   }

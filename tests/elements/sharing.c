@@ -1,7 +1,7 @@
 /* Frames stay right whichever way the GPU lets CUDA share them. */
 #include "gputest.h"
 
-#include "gst/gpubridge/internal/sharing.h"
+#include "gst/gpubridge/internal/cuda/cudatrial.h"
 
 #define N_FRAMES 5
 #define SOURCE "cudapatternsrc num-buffers=%d ! video/x-raw(ANY),format=%s,width=%d,height=%d"

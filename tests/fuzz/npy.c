@@ -1,7 +1,7 @@
 /* The .npy header, and the reordering that it asks for. */
 #include "fuzz.h"
 
-#include <gst/gpubridge/internal/npy.h>
+#include <gst/gpubridge/internal/format/npy.h>
 
 #define MAX_DATA (1 << 16)
 

@@ -1,7 +1,7 @@
 /* Array caps, .npy headers, and arrayparse on streams. Files are in tests/python/arrayfiles.py. */
 #include "gputest.h"
 
-#include "gst/gpubridge/internal/npy.h"
+#include "gst/gpubridge/internal/format/npy.h"
 
 #include <gst/check/gstharness.h>
 

@@ -177,7 +177,10 @@ GST_START_TEST (test_facts_are_filled_in)
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_P010_10LE, 321, 241);
   gst_video_colorimetry_from_string (&info.colorimetry, "bt2100-pq");
   info.chroma_site = GST_VIDEO_CHROMA_SITE_MPEG2;
-  GstGpuFacts facts = { .in.video = &info, .plane = 1, .time = 1.5, .frame = 45 };
+  GstGpuFacts facts = { .in.info = &(GstGpuStreamInfo) { .is_video = TRUE, .video = info },
+    .plane = 1,
+    .time = 1.5,
+    .frame = 45 };
 
   /* BT.2100: 10-bit chroma runs from 64 to 960, and H.273 numbers PQ 16. */
   const gdouble code = 64.0 / 65535;
@@ -220,7 +223,11 @@ GST_START_TEST (test_output_size_is_arithmetic)
       "min(k, 1.5) * max(2, floor(3.9)), height - 1 - 1, 1 / 49 * 49 * 1080, 8 / k\n" WITH_PUSH (
           "float x;", "x"));
   g_autoptr (GstGpuParams) params = params_for (shader, NULL);
-  const GstGpuFacts facts = { .in = { .type = "int8", .count = 28, .columns = 7 } };
+  const GstGpuFacts facts = {
+    .in = { &(GstGpuStreamInfo) {
+                .array = { GST_GPU_ARRAY_TYPE_INT8, .stride = 1, .n_dims = 2, .dims = { 0, 7 } } },
+        28 }
+  };
   const guint64 expected[] = { 7, 4, 10, 7, 5, 2, 1080, 4 };
   GstGpuExtent size;
   GError *error = NULL;

@@ -265,7 +265,8 @@ GST_START_TEST (test_passes_share_bindings_by_name)
 
   GstVideoInfo info;
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV12, 321, 241);
-  const GstGpuFacts chroma = { .in.video = &info, .out.video = &info, .plane = 1 };
+  const GstGpuStreamInfo video = { .is_video = TRUE, .video = info };
+  const GstGpuFacts chroma = { .in.info = &video, .out.info = &video, .plane = 1 };
   g_autoptr (GstGpuParams) params = params_for (shader, NULL);
   GstGpuExtent size;
   fail_unless (gst_gpu_expr_temp_size (params, 0, &chroma, &size, NULL));

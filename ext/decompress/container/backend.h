@@ -4,11 +4,11 @@
 
 #include "group.h"
 
-#include <gst/gpubridge/internal/contexts.h>
+#include <gst/gpubridge/internal/element/devicefinder.h>
 
 /* All of this outlives the backend's state. */
 typedef struct {
-  GstGpuContexts *contexts;
+  GstGpuDeviceFinder *contexts;
   GstGpuStats *stats;
   BlockPool *pool;
   /* Where the data goes if downstream takes CUDA memory. With NULL it goes to blocks of @pool. */

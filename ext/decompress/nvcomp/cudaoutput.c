@@ -1,6 +1,6 @@
 #include "cudaoutput.h"
 
-#include <gst/gpubridge/internal/cudaview.h>
+#include <gst/gpubridge/internal/memory/cudamemory.h>
 
 /* Longer rows span several pieces, which downstream joins. */
 #define MAX_ROW (32 * MIB)
@@ -8,21 +8,21 @@
 #define SIZE_STEP (8 * MIB)
 
 CudaOutput *
-cuda_output_new (GstGpuContexts *contexts, GstGpuStats *stats, GError **error)
+cuda_output_new (GstGpuDeviceFinder *contexts, GstGpuStats *stats, GError **error)
 {
   GstCudaContext *context = NULL;
-  g_autoptr (GstGpuDevice) device = gst_gpu_contexts_open (contexts, &context, error);
+  g_autoptr (GstGpuDevice) device = gst_gpu_device_finder_open (contexts, &context, error);
   if (!device)
     return NULL;
-  GstGpuLane *lane = gst_gpu_lane_new_with_own_stream (device, context, error);
+  GstGpuCudaQueue *cuda_queue = gst_gpu_cuda_queue_new_with_own_stream (device, context, error);
   gst_object_unref (context);
-  if (!lane)
+  if (!cuda_queue)
     return NULL;
 
   CudaOutput *output = g_new0 (CudaOutput, 1);
-  output->lane = lane;
+  output->cuda_queue = cuda_queue;
   output->stats = stats;
-  output->pool = gst_gpu_pool_new_bytes (device, FALSE);
+  output->pool = gst_gpu_allocation_cache_new (device, NULL);
   return output;
 }
 
@@ -30,12 +30,12 @@ void
 cuda_output_free (CudaOutput *output)
 {
   if (output->carry) {
-    GST_GPU_CUDA_SCOPE (output->lane->context);
-    gst_gpu_cuda_finish (output->lane->handle, NULL);
+    GST_GPU_CUDA_SCOPE (output->cuda_queue->context);
+    gst_gpu_cuda_driver_finish (output->cuda_queue->handle, NULL);
     gst_gpu_cuda.cuMemFree (output->carry);
   }
-  gst_gpu_pool_free (output->pool);
-  gst_gpu_lane_unref (output->lane);
+  gst_gpu_allocation_cache_free (output->pool);
+  gst_gpu_cuda_queue_unref (output->cuda_queue);
   g_free (output);
 }
 
@@ -54,15 +54,17 @@ part_of_row (const GstGpuRowLayout *layout, guint64 end)
 }
 
 gboolean
-cuda_output_plan (CudaOutput *output, GstGpuLane *lane, gsize size, Piece *piece, GError **error)
+cuda_output_plan (
+    CudaOutput *output, GstGpuCudaQueue *cuda_queue, gsize size, Piece *piece, GError **error)
 {
   const gsize total = output->planned_carry + size;
   const gsize capacity = total > SIZE_STEP ? GST_ROUND_UP_N (total, SIZE_STEP) : MAX (total, 1);
   g_autoptr (GstGpuAllocation) allocation =
-      gst_gpu_pool_acquire (output->pool, capacity, GST_GPU_SIDE_CUDA, error);
+      gst_gpu_allocation_cache_acquire (output->pool, capacity, GST_GPU_WRITER_EXTERNAL, error);
   CUdeviceptr start;
   if (!allocation ||
-      !gst_gpu_lane_begin (lane, allocation, GST_GPU_WRITE, &start, output->stats, error))
+      !gst_gpu_cuda_queue_begin (
+          cuda_queue, allocation, GST_GPU_WRITE, &start, output->stats, error))
     return FALSE;
 
   output->planned += size;
@@ -87,8 +89,8 @@ cuda_output_rewind (CudaOutput *output)
 static gboolean
 move_carry (CudaOutput *output, const Piece *piece, GError **error)
 {
-  GST_GPU_CUDA_SCOPE (output->lane->context);
-  CUstream stream = output->lane->handle;
+  GST_GPU_CUDA_SCOPE (output->cuda_queue->context);
+  CUstream stream = output->cuda_queue->handle;
   if (!output->carry && !GST_GPU_CU (error, cuMemAlloc, &output->carry, MAX_ROW))
     return FALSE;
   if (piece->carry_in > 0 &&
@@ -105,8 +107,8 @@ cuda_output_finish (CudaOutput *output, Piece *piece, GstBuffer **buffer, GError
 {
   const GstGpuData data = { piece->allocation, piece->carry_in + piece->size - piece->carry_out };
   /* Dropping the view is what records the copies below in the allocation, even if it is empty. */
-  g_autoptr (GstBuffer) view =
-      gst_gpu_cuda_view_new (output->lane, &data, GST_GPU_WRITE, output->stats, error);
+  g_autoptr (GstBuffer) view = gst_gpu_cuda_memory_new_buffer (
+      output->cuda_queue, &data, GST_GPU_WRITE, output->stats, error);
   if (!view || (piece->carry_in + piece->carry_out > 0 && !move_carry (output, piece, error)))
     return FALSE;
 
@@ -121,19 +123,19 @@ static gboolean
 wait_for_copy (CudaOutput *output, GError **error)
 {
   output->stats->host_waits++;
-  return gst_gpu_cuda_finish (output->lane->handle, error);
+  return gst_gpu_cuda_driver_finish (output->cuda_queue->handle, error);
 }
 
 gboolean
 cuda_output_upload (
     CudaOutput *output, Block *block, gsize size, GstBuffer **buffer, GError **error)
 {
-  GST_GPU_CUDA_SCOPE (output->lane->context);
+  GST_GPU_CUDA_SCOPE (output->cuda_queue->context);
   g_auto (Piece) piece = { 0 };
   cuda_output_pin (output, block, size);
-  return cuda_output_plan (output, output->lane, size, &piece, error) &&
+  return cuda_output_plan (output, output->cuda_queue, size, &piece, error) &&
       GST_GPU_CU (
-          error, cuMemcpyHtoDAsync, piece.pointer, block->data, size, output->lane->handle) &&
+          error, cuMemcpyHtoDAsync, piece.pointer, block->data, size, output->cuda_queue->handle) &&
       wait_for_copy (output, error) && cuda_output_finish (output, &piece, buffer, error);
 }
 
@@ -145,17 +147,17 @@ cuda_output_drain (CudaOutput *output, GstBuffer **buffer, GError **error)
     return TRUE;
   g_auto (Piece) piece = { 0 };
   output->layout.size = 0;
-  return cuda_output_plan (output, output->lane, 0, &piece, error) &&
+  return cuda_output_plan (output, output->cuda_queue, 0, &piece, error) &&
       cuda_output_finish (output, &piece, buffer, error);
 }
 
 gboolean
 cuda_output_download (CudaOutput *output, const Piece *piece, Block *block, GError **error)
 {
-  GST_GPU_CUDA_SCOPE (output->lane->context);
+  GST_GPU_CUDA_SCOPE (output->cuda_queue->context);
   cuda_output_pin (output, block, piece->size);
   return GST_GPU_CU (error, cuMemcpyDtoHAsync, block->data, piece->pointer, piece->size,
-             output->lane->handle) &&
+             output->cuda_queue->handle) &&
       wait_for_copy (output, error);
 }
 
@@ -174,9 +176,9 @@ cuda_output_pin (CudaOutput *output, Block *block, gsize size)
 {
   if (block->unpin || size < MIB)
     return;
-  GST_GPU_CUDA_SCOPE (output->lane->context);
+  GST_GPU_CUDA_SCOPE (output->cuda_queue->context);
   if (gst_gpu_cuda.cuMemHostRegister (block->data, block->capacity, 0) == CUDA_SUCCESS) {
-    block->pinned_for = gst_object_ref (output->lane->context);
+    block->pinned_for = gst_object_ref (output->cuda_queue->context);
     block->unpin = unpin;
   }
 }

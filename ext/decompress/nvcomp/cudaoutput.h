@@ -7,22 +7,22 @@
 
 #include "ext/decompress/container/block.h"
 
-#include <gst/gpubridge/internal/contexts.h>
-#include <gst/gpubridge/internal/pool.h>
-#include <gst/gpubridge/internal/rowlayout.h>
+#include <gst/gpubridge/internal/element/devicefinder.h>
+#include <gst/gpubridge/internal/vk/allocationcache.h>
+#include <gst/gpubridge/internal/format/rowlayout.h>
 
 /* The writer includes this in every build, so it does without cuda.h. */
-typedef struct _GstGpuLane GstGpuLane;
+typedef struct _GstGpuCudaQueue GstGpuCudaQueue;
 typedef unsigned long long CUdeviceptr;
 
 typedef struct _CudaOutput {
-  GstGpuLane *lane;
+  GstGpuCudaQueue *cuda_queue;
   GstGpuStats *stats;
   /* May change at any time. */
   GstGpuRowLayout layout;
 
   /*< private >*/
-  GstGpuPool *pool;
+  GstGpuAllocationCache *pool;
   CUdeviceptr carry;
   /* How far the stream is planned and finished, and how much of each is not in a buffer yet. */
   guint64 planned;
@@ -45,12 +45,12 @@ typedef struct {
 void cuda_output_clear_piece (Piece *piece);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Piece, cuda_output_clear_piece)
 
-CudaOutput *cuda_output_new (GstGpuContexts *contexts, GstGpuStats *stats, GError **error);
+CudaOutput *cuda_output_new (GstGpuDeviceFinder *contexts, GstGpuStats *stats, GError **error);
 void cuda_output_free (CudaOutput *output);
 
-/* Sets @piece to the next @size bytes, which work on @lane may write from now on. */
+/* Sets @piece to the next @size bytes, which work on @cuda_queue may write from now on. */
 gboolean cuda_output_plan (
-    CudaOutput *output, GstGpuLane *lane, gsize size, Piece *piece, GError **error);
+    CudaOutput *output, GstGpuCudaQueue *cuda_queue, gsize size, Piece *piece, GError **error);
 /* Forgets the pieces that are not finished. */
 void cuda_output_rewind (CudaOutput *output);
 

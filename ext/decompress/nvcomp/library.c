@@ -1,7 +1,7 @@
 #include "library.h"
 
 #include <gmodule.h>
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 
 #define MIN_LOOKAHEAD_SIZE MIB
 

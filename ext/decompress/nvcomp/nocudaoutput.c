@@ -2,7 +2,7 @@
 #include "cudaoutput.h"
 
 CudaOutput *
-cuda_output_new (GstGpuContexts *contexts, GstGpuStats *stats, GError **error)
+cuda_output_new (GstGpuDeviceFinder *contexts, GstGpuStats *stats, GError **error)
 {
   (void) gst_gpu_fail (error, UNSUPPORTED,
       "CUDA memory needs a build with CUDA. Build with -Dcuda=enabled, or take system memory.");

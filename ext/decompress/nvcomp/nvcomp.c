@@ -3,7 +3,7 @@
 #include "cudaoutput.h"
 #include "library.h"
 
-#include <gst/gpubridge/internal/lane.h>
+#include <gst/gpubridge/internal/cuda/cudaqueue.h>
 
 /* nvCOMP gives a member of a group one warp, which inflates some 20 MB/s. */
 #define MAX_MEMBER (2 * MIB)
@@ -28,7 +28,7 @@ typedef struct {
 } DeviceBuffer;
 
 typedef struct {
-  GstGpuLane *lane;
+  GstGpuCudaQueue *cuda_queue;
   DeviceBuffer input;
   DeviceBuffer temp;
   DeviceBuffer table;
@@ -98,11 +98,12 @@ device_buffer_reserve (DeviceBuffer *buffer, gsize size, GError **error)
 }
 
 static gboolean
-prepare_slot (Slot *slot, const GstGpuLane *shared, const Group *group, GError **error)
+prepare_slot (Slot *slot, const GstGpuCudaQueue *shared, const Group *group, GError **error)
 {
-  if (!slot->lane)
-    slot->lane = gst_gpu_lane_new_with_own_stream (shared->device, shared->context, error);
-  return slot->lane &&
+  if (!slot->cuda_queue)
+    slot->cuda_queue =
+        gst_gpu_cuda_queue_new_with_own_stream (shared->device, shared->context, error);
+  return slot->cuda_queue &&
       (slot->host_table ||
           GST_GPU_CU (error, cuMemHostAlloc, (void **) &slot->host_table, TABLE_SIZE, 0)) &&
       device_buffer_reserve (&slot->table, TABLE_SIZE, error) &&
@@ -119,7 +120,7 @@ host_column (const Slot *slot, guint column)
 static void
 fill_table (Slot *slot, const Group *group)
 {
-  slot->job = (Job) { group, slot->table.pointer, 0, slot->lane->handle };
+  slot->job = (Job) { group, slot->table.pointer, 0, slot->cuda_queue->handle };
   for (guint i = 0; i < group->members->len; i++)
     slot->job.n_rows += group_get (group, i)->inflated_size > 0;
 
@@ -183,21 +184,21 @@ release_slot (Slot *slot)
 static gboolean
 wait_for_slot (const Slot *slot, GError **error)
 {
-  GST_GPU_CUDA_SCOPE (slot->lane->context);
-  return gst_gpu_cuda_finish (slot->lane->handle, error);
+  GST_GPU_CUDA_SCOPE (slot->cuda_queue->context);
+  return gst_gpu_cuda_driver_finish (slot->cuda_queue->handle, error);
 }
 
 static gboolean
 submit (gpointer state, const Group *group, GError **error)
 {
   Nvcomp *self = state;
-  GST_GPU_CUDA_SCOPE (self->cuda->lane->context);
+  GST_GPU_CUDA_SCOPE (self->cuda->cuda_queue->context);
 
   Slot *slot = self->slots;
   while (slot->job.group)
     slot++;
-  if (!prepare_slot (slot, self->cuda->lane, group, error) ||
-      !cuda_output_plan (self->cuda, slot->lane, group->inflated_size, &slot->piece, error))
+  if (!prepare_slot (slot, self->cuda->cuda_queue, group, error) ||
+      !cuda_output_plan (self->cuda, slot->cuda_queue, group->inflated_size, &slot->piece, error))
     return FALSE;
 
   fill_table (slot, group);
@@ -252,9 +253,9 @@ close_nvcomp (gpointer state)
 {
   g_autofree Nvcomp *self = state;
   discard (self);
-  for (Slot *slot = self->slots; slot < self->slots + MAX_SLOTS && slot->lane; slot++) {
-    g_autoptr (GstGpuLane) lane = slot->lane;
-    GST_GPU_CUDA_SCOPE (lane->context);
+  for (Slot *slot = self->slots; slot < self->slots + MAX_SLOTS && slot->cuda_queue; slot++) {
+    g_autoptr (GstGpuCudaQueue) cuda_queue = slot->cuda_queue;
+    GST_GPU_CUDA_SCOPE (cuda_queue->context);
     device_buffer_clear (&slot->input);
     device_buffer_clear (&slot->temp);
     device_buffer_clear (&slot->table);

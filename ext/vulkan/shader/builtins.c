@@ -5,7 +5,7 @@
 #include "builtin-files.h"
 #include "directives.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 
 #define FOLDER "/gst-gpubridge/builtins/"
 #define EXTENSION ".comp"

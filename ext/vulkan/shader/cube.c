@@ -1,6 +1,6 @@
 #include "cube.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 #include <math.h>
 
 #define SPACE " \t"

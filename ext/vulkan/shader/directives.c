@@ -2,7 +2,7 @@
 
 #include "lex.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 
 #define PREFIX "//gst:"
 #define TEXT "(?<text>.+)"

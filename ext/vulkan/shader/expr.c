@@ -2,7 +2,7 @@
 
 #include "lex.h"
 
-#include <gst/gpubridge/internal/arrayinfo.h>
+#include <gst/gpubridge/internal/format/arrayinfo.h>
 #include <math.h>
 
 #define MAX_NESTING 64
@@ -258,5 +258,7 @@ gst_gpu_expr_output_type (const GstGpuParams *params, guint binding, const GstGp
         values[0] >= GST_GPU_ARRAY_TYPE_UINT8 && values[0] <= GST_GPU_ARRAY_TYPE_FLOAT64)
       return gst_gpu_array_type_name ((GstGpuArrayType) values[0]);
   }
-  return output->any_type && facts->in.type ? facts->in.type : output->layout.type;
+  const GstGpuStreamInfo *input = facts->in.info;
+  return output->any_type && input && !input->is_video ? gst_gpu_array_type_name (input->array.type)
+                                                       : output->layout.type;
 }

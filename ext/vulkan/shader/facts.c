@@ -1,7 +1,5 @@
 #include "facts.h"
 
-#include <gst/gpubridge/internal/arrayinfo.h>
-
 #define PARAM_PREFIX "gst_"
 
 typedef enum {
@@ -74,22 +72,34 @@ component_of (const GstVideoInfo *video, gint plane)
   return MAX (components[0], 0);
 }
 
+static const GstVideoInfo *
+video_of (const GstGpuFactsSide *side)
+{
+  return side->info && side->info->is_video ? &side->info->video : NULL;
+}
+
 /* @fact is one of the input's four. */
 static Number
 size_fact (const GstGpuFactsSide *side, gint plane, Fact fact)
 {
-  guint64 width = side->columns ? side->columns : side->count;
-  guint64 height = width ? side->count / width : 0;
+  const GstVideoInfo *video = video_of (side);
+  guint64 width = 0, height = 0;
 
-  if (side->video) {
-    width = GST_VIDEO_INFO_COMP_WIDTH (side->video, component_of (side->video, plane));
-    height = GST_VIDEO_INFO_COMP_HEIGHT (side->video, component_of (side->video, plane));
+  if (video) {
+    width = GST_VIDEO_INFO_COMP_WIDTH (video, component_of (video, plane));
+    height = GST_VIDEO_INFO_COMP_HEIGHT (video, component_of (video, plane));
+  } else if (side->info) {
+    const GstGpuArrayInfo *array = &side->info->array;
+    const guint64 count = side->size / array->stride;
+
+    if (fact == FACT_TYPE)
+      return array->type;
+    width = array->n_dims > 1 ? array->dims[array->n_dims - 1] : count;
+    height = width ? count / width : 0;
   }
   if (fact == FACT_TYPE)
-    return side->type ? gst_gpu_array_type_from_name (side->type) : 0;
-  if (fact == FACT_COUNT)
-    return side->video ? width * height : side->count;
-  return fact == FACT_WIDTH ? width : height;
+    return 0;
+  return fact == FACT_COUNT ? width * height : fact == FACT_WIDTH ? width : height;
 }
 
 /* One code value of @component, when its container is read as UNORM. */
@@ -163,7 +173,8 @@ facts_get (const GstGpuFacts *facts, gint fact)
     [FACT_SITE_Y] = 0.5,
     [FACT_WHITE] = 1,
     [FACT_STEP] = 0 };
-  const GstVideoInfo *video = facts->in.video ? facts->in.video : facts->out.video;
+  const GstVideoInfo *video =
+      video_of (&facts->in) ? video_of (&facts->in) : video_of (&facts->out);
 
   switch (fact) {
     case FACT_TIME:
@@ -184,8 +195,8 @@ facts_get (const GstGpuFacts *facts, gint fact)
     case FACT_PRIMARIES:
       return video ? gst_video_color_primaries_to_iso (video->colorimetry.primaries) : 0;
     default:
-      if (fact == FACT_STEP && facts->out.video)
-        video = facts->out.video;
+      if (fact == FACT_STEP && video_of (&facts->out))
+        video = video_of (&facts->out);
       return video && facts->plane != GST_GPU_PLANE_RGB ? plane_fact (video, facts->plane, fact)
                                                         : of_rgb[fact];
   }

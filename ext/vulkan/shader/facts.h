@@ -6,16 +6,13 @@
 
 #include "../spirv/scalar.h"
 
-#include <gst/video/video.h>
+#include <gst/gpubridge/internal/format/streaminfo.h>
 
 /* One side of the element. All zero where it is not known yet. */
 typedef struct {
-  /* NULL for an array. */
-  const GstVideoInfo *video;
-  /* Arrays: the type as caps spell it, the scalars in this buffer and the last dimension. */
-  const gchar *type;
-  guint64 count;
-  guint64 columns;
+  const GstGpuStreamInfo *info;
+  /* The bytes of this buffer, if it is an array. */
+  gsize size;
 } GstGpuFactsSide;
 
 /* The plane of a shader that is handed whole frames as RGB. */

@@ -7,7 +7,7 @@
 #include "lex.h"
 #include "macros.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 #include <shaderc/shaderc.h>
 
 #define MAX_INCLUDE_DEPTH 32

@@ -2,7 +2,7 @@
 
 #include "../spirv/constants.h"
 
-#include <gst/gpubridge/internal/arrayinfo.h>
+#include <gst/gpubridge/internal/format/arrayinfo.h>
 
 /* 64 KiB of floats is as much as GPUs hold in a uniform buffer. */
 #define MAX_PARAM_NUMBERS 16384

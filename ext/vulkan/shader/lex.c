@@ -1,6 +1,6 @@
 #include "lex.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 
 /* Above the 65,532 items that SPIR-V allows in one constant. */
 #define MAX_DEPTH 100000

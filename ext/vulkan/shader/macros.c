@@ -2,7 +2,7 @@
 
 #include "lex.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 
 /* About as much as the largest file holds. */
 #define MAX_TOKENS 4000000

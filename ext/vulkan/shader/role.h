@@ -4,7 +4,8 @@
 #include "shader.h"
 #include "table.h"
 
-#define GST_GPU_MAX_INPUTS 16
+#include <gst/gpubridge/internal/vk/allocation.h>
+
 #define GST_GPU_NO_PAD (-1)
 
 typedef enum {

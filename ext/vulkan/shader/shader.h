@@ -6,7 +6,8 @@
 #include "directives.h"
 #include "value.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
+#include <vulkan/vulkan_core.h>
 
 /* A storage buffer seen as an array. A block that ends in a runtime array, or whose one member is
  * an array, is that array. Any other block is a single element. */

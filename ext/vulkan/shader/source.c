@@ -5,7 +5,7 @@
 #include "directives.h"
 #include "lex.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 #include <gst/gpubridge/internal/util/text.h>
 
 void

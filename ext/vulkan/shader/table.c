@@ -2,7 +2,7 @@
 
 #include "cube.h"
 
-#include <gst/gpubridge/internal/npy.h>
+#include <gst/gpubridge/internal/format/npy.h>
 #include <gst/gpubridge/internal/util/text.h>
 
 /* A 3D table of the largest size that the format allows, with ten decimals. */

@@ -1,7 +1,7 @@
 #include "value.h"
 
 #include <errno.h>
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 #include <math.h>
 
 Number

@@ -2,7 +2,7 @@
 
 #include "access.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 #include <math.h>
 
 Scalar

@@ -1,6 +1,6 @@
 #include "module.h"
 
-#include <gst/gpubridge/internal/common.h>
+#include <gst/gpubridge/internal/util/error.h>
 #include <spirv-tools/libspirv.h>
 
 #define NEWEST_VERSION 0x10500

@@ -9,8 +9,8 @@
 #include <math.h>
 #include <sched.h>
 
-#include "gst/gpubridge/internal/outlet.h"
-#include "gst/gpubridge/internal/vulkanview.h"
+#include "gst/gpubridge/internal/memory/relink.h"
+#include "gst/gpubridge/internal/memory/vkmemory.h"
 
 #define N_LAPS 5
 /* Loose, since FFmpeg 7.1 shifts the picture when it flips or blurs. The tests hold our filters to
@@ -98,7 +98,7 @@ our_lap (gpointer data)
   }
 
   if (!gst_gpu_allocation_wait (
-          gst_gpu_vulkan_view_get_allocation (ours->output), GST_GPU_READ, NULL))
+          gst_gpu_vk_memory_get_allocation (ours->output), GST_GPU_READ, NULL))
     bench_fail ("The GPU failed.");
 }
 
@@ -123,7 +123,7 @@ open_harness (
 
   /* Before the caps, with which the element asks. */
   if (delivery == FOR_OURS)
-    gst_harness_add_propose_allocation_meta (harness, gst_gpu_batching_api_get_type (), NULL);
+    gst_harness_add_propose_allocation_meta (harness, gst_gpu_relink_api_get_type (), NULL);
   gst_harness_set_caps_str (harness, in_caps, out_caps);
   return harness;
 }

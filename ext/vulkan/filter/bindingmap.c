@@ -1,0 +1,175 @@
+#include "bindingmap.h"
+
+#include "shape.h"
+
+guint
+gst_gpu_binding_map_count (const GstGpuBindingMap *map, GstGpuRoleKind kind, gboolean images)
+{
+  guint n = 0;
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    n += map->roles[i].kind == kind && map->shader->bindings[i].is_image == images;
+  }
+  return n;
+}
+
+static gboolean
+load_table (GstGpuBindingMap *self, guint index, GError **error)
+{
+  const GstGpuBinding *binding = &self->shader->bindings[index];
+  GstGpuRole *role = &self->roles[index];
+
+  role->table = gst_gpu_table_load (role->path, error);
+  if (!role->table)
+    return FALSE;
+
+  /* A shader may take records apart, as floats for example. */
+  GstGpuArrayInfo info = role->table->info;
+  if (info.type == GST_GPU_ARRAY_TYPE_STRUCT && info.stride % binding->layout.stride == 0)
+    info.stride = binding->layout.stride;
+
+  return gst_gpu_shape_check_type (self->shader, binding, &info, role->path, error) &&
+      gst_gpu_shape_check_size (
+          self->shader, binding, g_bytes_get_size (role->table->data), role->path, error);
+}
+
+static gboolean
+find_output (GstGpuBindingMap *self, GError **error)
+{
+  const guint images = gst_gpu_binding_map_count (self, GST_GPU_ROLE_OUTPUT, TRUE);
+  const guint buffers = gst_gpu_binding_map_count (self, GST_GPU_ROLE_OUTPUT, FALSE);
+
+  if (images + buffers == 0)
+    return gst_gpu_shader_mismatch (self->shader, error,
+        "nothing is written; expected a storage image or buffer as the output");
+  if (buffers > 1 || (buffers && images) || images > 3)
+    return gst_gpu_shader_mismatch (self->shader, error,
+        "%u resources are written; expected one output: a buffer, an image, or an image for each "
+        "plane. Declare scratch space with //gst:temp NAME",
+        images + buffers);
+
+  self->makes_video = images > 0;
+  while (self->roles[self->output].kind != GST_GPU_ROLE_OUTPUT)
+    self->output++;
+
+  const guint alike =
+      gst_gpu_binding_map_count (self, GST_GPU_ROLE_PREVIOUS_OUTPUT, self->makes_video);
+  if ((alike && alike != images + buffers) ||
+      gst_gpu_binding_map_count (self, GST_GPU_ROLE_PREVIOUS_OUTPUT, !self->makes_video))
+    return gst_gpu_shader_mismatch (self->shader, error,
+        "expected previous-output to be bound like the output, to %u %s", images + buffers,
+        buffers ? "buffer" : "image(s)");
+  return TRUE;
+}
+
+static gboolean
+decide_roles (GstGpuBindingMap *self, GError **error)
+{
+  gboolean output_named = FALSE, output_read = FALSE;
+
+  for (guint i = 0; i < self->shader->n_bindings; i++) {
+    GstGpuRole *role = &self->roles[i];
+
+    output_named |= role->kind == GST_GPU_ROLE_OUTPUT && role->is_named;
+    if (role->kind == GST_GPU_ROLE_INPUT && self->shader->bindings[i].writes) {
+      role->kind = GST_GPU_ROLE_OUTPUT;
+      self->original = role->pad;
+      self->needs_original = TRUE;
+    }
+    if (role->kind == GST_GPU_ROLE_FILE && !load_table (self, i, error))
+      return FALSE;
+    output_read |= self->roles[i].kind == GST_GPU_ROLE_OUTPUT && self->shader->bindings[i].reads;
+  }
+
+  const guint inputs = gst_gpu_binding_map_count (self, GST_GPU_ROLE_INPUT, TRUE) +
+      gst_gpu_binding_map_count (self, GST_GPU_ROLE_INPUT, FALSE);
+  if (inputs == 0 && !output_named && self->original == GST_GPU_NO_PAD) {
+    self->original = 0;
+    self->needs_original = output_read;
+  }
+  return find_output (self, error);
+}
+
+static gboolean
+parse_workgroups (GstGpuBindingMap *self, const gchar *text, GError **error)
+{
+  if (!text || !*text)
+    return TRUE;
+
+  g_auto (GStrv) parts = g_strsplit (text, ",", 3);
+  const guint n = g_strv_length (parts);
+  for (guint i = 0; i < 3; i++) {
+    self->workgroups[i] = 1;
+    if (i < n &&
+        !g_ascii_string_to_unsigned (
+            g_strstrip (parts[i]), 10, 1, G_MAXUINT32, &self->workgroups[i], NULL))
+      return gst_gpu_fail (error, INVALID,
+          "workgroups: '%s' is not one to three counts from 1 up, such as 120,68", text);
+  }
+  return TRUE;
+}
+
+static gboolean
+parse_output_dims (GstGpuBindingMap *self, const gchar *text, GError **error)
+{
+  GstGpuArrayInfo *dims = &self->output_dims;
+
+  self->has_output_dims = text && *text;
+  if (!self->has_output_dims)
+    return TRUE;
+  if (!gst_gpu_array_info_parse_dims (dims, text, error)) {
+    g_prefix_error (error, "output-dims: ");
+    return FALSE;
+  }
+  if (self->makes_video && (dims->n_dims != 2 || dims->dims[0] == 0 || dims->dims[0] > G_MAXINT))
+    return gst_gpu_fail (error, INVALID,
+        "output-dims: %s writes video, so expected width and height, such as 1280,720, not '%s'",
+        self->shader->label, text);
+  return TRUE;
+}
+
+GstGpuBindingMap *
+gst_gpu_binding_map_new (
+    GstGpuShader *shader, const GstGpuBindingMapOptions *options, GError **error)
+{
+  g_autoptr (GstGpuBindingMap) self = g_atomic_rc_box_new0 (GstGpuBindingMap);
+
+  self->shader = gst_gpu_shader_ref (shader);
+  self->original = GST_GPU_NO_PAD;
+
+  self->planes = options->planes;
+  if (self->planes == GST_GPU_PLANES_AUTO && shader->planes)
+    self->planes = g_str_equal (shader->planes, "each") ? GST_GPU_PLANES_EACH : GST_GPU_PLANES_RGB;
+
+  self->roles = gst_gpu_role_assign_all (shader, options->bind, error);
+  if (!self->roles)
+    return NULL;
+  for (guint i = 0; i < shader->n_bindings; i++) {
+    if (self->roles[i].path)
+      gst_gpu_watch_add (options->watch, self->roles[i].path);
+  }
+  if (!decide_roles (self, error) || !parse_workgroups (self, options->workgroups, error) ||
+      !parse_output_dims (self, options->output_dims, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+GstGpuBindingMap *
+gst_gpu_binding_map_ref (GstGpuBindingMap *map)
+{
+  return g_atomic_rc_box_acquire (map);
+}
+
+static void
+map_clear (gpointer data)
+{
+  GstGpuBindingMap *self = data;
+
+  gst_gpu_role_free_all (self->roles, self->shader);
+  gst_gpu_shader_unref (self->shader);
+}
+
+void
+gst_gpu_binding_map_unref (GstGpuBindingMap *map)
+{
+  g_atomic_rc_box_release_full (map, map_clear);
+}

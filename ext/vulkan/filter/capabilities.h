@@ -1,0 +1,13 @@
+/* Whether a device has a kernel's SPIR-V capabilities. Drivers crash on what they lack, so this is
+ * asked first. */
+#pragma once
+
+#include "../shader/kernel.h"
+#include <gst/gpubridge/internal/vk/device.h>
+
+/* How to build kernels for @device. */
+GstGpuKernelFlags gst_gpu_capabilities_kernel_flags (GstGpuDevice *device);
+
+/*  @label names the shader. */
+gboolean gst_gpu_capabilities_check (
+    GstGpuDevice *device, const GstGpuKernel *kernel, const gchar *label, GError **error);

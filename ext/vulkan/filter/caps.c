@@ -1,0 +1,125 @@
+#include "caps.h"
+
+#include "arraycaps.h"
+#include "videocaps.h"
+
+GstCaps *
+gst_gpu_caps_choose_output (
+    const GstGpuIoLayout *io, const GstGpuParams *params, GstPad *srcpad, GError **error)
+{
+  const gboolean video = io->map->makes_video;
+  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, NULL);
+
+  for (gint at = GST_GPU_LOCATION_VULKAN; at >= GST_GPU_LOCATION_CPU; at--) {
+    g_autoptr (GError) failure = NULL;
+    g_autoptr (GstCaps) offers =
+        gst_gpu_methods_select (peer, video ? "video/x-raw" : GST_GPU_ARRAY_CAPS, at);
+    g_autoptr (GstCaps) chosen = video ? gst_gpu_video_caps_choose (io, params, offers, &failure)
+                                       : gst_gpu_array_caps_choose (io, params, offers, &failure);
+
+    if (chosen)
+      return gst_gpu_methods_caps_at (chosen, at);
+    if (failure) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return NULL;
+    }
+  }
+
+  g_autofree gchar *wanted = gst_caps_to_string (peer);
+  return gst_gpu_fail_null (error, INVALID,
+      "%s writes %s, but no form of it suits the next element, which takes %.400s. Put %s between "
+      "them, or check `output-dims`",
+      io->map->shader->label, video ? "video" : "an array", wanted,
+      video ? "videoconvert, videorate or vulkantocuda" : "arrayenc or vulkantocuda");
+}
+
+/* What downstream takes, so that nothing needs converting; then all else at its frame rates. */
+static GstCaps *
+video_for_downstream (const GstGpuBindingMap *map, GstPad *srcpad)
+{
+  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, NULL);
+  GstCaps *same =
+      gst_caps_merge (gst_gpu_methods_select (peer, "video/x-raw", GST_GPU_LOCATION_VULKAN),
+          gst_gpu_methods_select (peer, "video/x-raw", GST_GPU_LOCATION_CPU));
+  GstCaps *others = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (same); i++) {
+    GstStructure *s = gst_caps_get_structure (same, i);
+    GstStructure *other = gst_structure_new_empty ("video/x-raw");
+
+    if (gst_structure_has_field (s, "framerate"))
+      gst_structure_set_value (other, "framerate", gst_structure_get_value (s, "framerate"));
+    others = gst_caps_merge_structure (others, other);
+    if (map && map->has_output_dims)
+      gst_structure_remove_fields (s, "width", "height", NULL);
+  }
+  return gst_caps_merge (same, others);
+}
+
+static GstCaps *
+preferred_input (const GstGpuBindingMap *map, GstPad *srcpad)
+{
+  guint images = 0, buffers = 0;
+
+  if (map) {
+    const GstGpuRoleKind role = map->needs_original ? GST_GPU_ROLE_OUTPUT : GST_GPU_ROLE_INPUT;
+    images = gst_gpu_binding_map_count (map, role, TRUE);
+    buffers = gst_gpu_binding_map_count (map, role, FALSE);
+  }
+
+  GstCaps *caps = gst_caps_new_empty ();
+  if (images > 0 || buffers == 0) {
+    gst_caps_take (&caps, gst_gpu_pixel_format_caps (images == 2 || images == 3 ? images : 0));
+    if (srcpad && (!map || map->makes_video)) {
+      g_autoptr (GstCaps) wanted = video_for_downstream (map, srcpad);
+      if (!gst_caps_is_empty (wanted))
+        gst_caps_take (&caps, gst_caps_intersect_full (wanted, caps, GST_CAPS_INTERSECT_FIRST));
+    }
+  }
+  if (buffers > 0 || images == 0)
+    gst_caps_append_structure (caps, gst_structure_new_empty (GST_GPU_ARRAY_CAPS));
+  return caps;
+}
+
+static GstCaps *
+preferred_output (const GstGpuBindingMap *map)
+{
+  if (!map)
+    return gst_caps_new_empty ();
+  return map->makes_video ? gst_gpu_pixel_format_caps (0)
+                          : gst_caps_new_empty_simple (GST_GPU_ARRAY_CAPS);
+}
+
+static void
+answer_caps (GstPad *pad, GstQuery *query, const GstGpuBindingMap *map, GstPad *srcpad)
+{
+  g_autoptr (GstCaps) system =
+      GST_PAD_IS_SINK (pad) ? preferred_input (map, srcpad) : preferred_output (map);
+  g_autoptr (GstCaps) caps = gst_gpu_methods_caps_at_any (system, GST_GPU_COMPUTE_LOCATIONS);
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  if (gst_caps_is_empty (caps) || (filter && !gst_caps_can_intersect (filter, caps)))
+    gst_caps_take (&caps, gst_pad_get_pad_template_caps (pad));
+  if (filter)
+    gst_caps_take (&caps, gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST));
+  gst_query_set_caps_result (query, caps);
+}
+
+gboolean
+gst_gpu_caps_handle_query (
+    GstPad *pad, GstQuery *query, const GstGpuBindingMap *map, GstPad *srcpad)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    answer_caps (pad, query, map, srcpad);
+    return TRUE;
+  }
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ACCEPT_CAPS)
+    return FALSE;
+
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
+  GstCaps *caps;
+  gst_query_parse_accept_caps (query, &caps);
+  gst_query_set_accept_caps_result (query, gst_caps_can_intersect (caps, template));
+  return TRUE;
+}

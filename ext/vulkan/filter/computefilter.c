@@ -1,0 +1,376 @@
+#include "computefilter.h"
+
+#include "../shader/expr.h"
+#include "caps.h"
+#include "executor.h"
+#include "paramproxy.h"
+
+#define GST_CAT_DEFAULT gst_gpu_compute_debug
+
+typedef struct {
+  GstGpuBase *base;
+  GstGpuProperties *properties;
+  GstGpuParamProxy *proxy;
+  atomic_bool started;
+
+  /* From start to stop. */
+  GstGpuCommandList *list;
+  GstGpuConverter *converter;
+  GstGpuTimer *timer;
+  GstGpuSetup setup;
+  /* A change of the properties that negotiation has taken into account, but that does not run yet.
+   */
+  GstGpuSetup pending;
+  GstGpuMoment moment;
+  /* The parameters that the last warning called unset. */
+  gchar *unset;
+  gboolean check_unset;
+
+  /* Once configured. After a change, the executor's output may differ from @negotiated. */
+  GstGpuExecutor *executor;
+  GstCaps *negotiated;
+} Filter;
+
+static gpointer
+create (GstGpuBase *base)
+{
+  Filter *self = g_new0 (Filter, 1);
+
+  self->base = base;
+  self->properties = gst_gpu_properties_new ();
+  self->proxy = gst_gpu_param_proxy_new (base->element, self->properties);
+  return self;
+}
+
+static void
+destroy (gpointer data)
+{
+  g_autofree Filter *self = data;
+
+  gst_gpu_param_proxy_free (self->proxy);
+  gst_gpu_properties_free (self->properties);
+}
+
+static void
+set_property (gpointer self, guint id, const GValue *value)
+{
+  gst_gpu_properties_set (((Filter *) self)->properties, id, value);
+}
+
+static void
+get_property (gpointer self, guint id, GValue *value)
+{
+  gst_gpu_properties_get (((Filter *) self)->properties, id, value);
+}
+
+static gboolean
+query (gpointer data, GstPad *pad, GstQuery *query)
+{
+  const Filter *self = data;
+  const gboolean alone = g_str_equal (GST_PAD_NAME (pad), "sink");
+  const gboolean leads = alone || g_str_equal (GST_PAD_NAME (pad), "sink_0");
+  /* Linking does not depend on the shader, so that a wrong one is explained when it starts. */
+  const gboolean informed =
+      GST_QUERY_TYPE (query) == GST_QUERY_CAPS && self->started && (alone || GST_PAD_IS_SRC (pad));
+  g_autoptr (GstGpuBindingMap) map =
+      informed ? gst_gpu_properties_get_map (self->properties) : NULL;
+
+  return gst_gpu_caps_handle_query (pad, query, map, leads ? self->base->srcpad : NULL);
+}
+
+static gboolean
+start (gpointer data, GError **error)
+{
+  Filter *self = data;
+
+  if (!gst_gpu_properties_start (self->properties, &self->setup, error))
+    return FALSE;
+  self->list = gst_gpu_command_list_new (self->base->device);
+  self->converter = gst_gpu_converter_new (self->base->device);
+  self->moment = (GstGpuMoment) { 0 };
+  self->check_unset = TRUE;
+  self->started = TRUE;
+  return TRUE;
+}
+
+static void
+stop (gpointer data)
+{
+  Filter *self = data;
+
+  self->started = FALSE;
+  g_clear_pointer (&self->executor, gst_gpu_executor_free);
+  g_clear_pointer (&self->timer, gst_gpu_timer_free);
+  g_clear_pointer (&self->converter, gst_gpu_converter_free);
+  g_clear_pointer (&self->list, gst_gpu_command_list_free);
+  g_clear_pointer (&self->unset, g_free);
+  gst_gpu_setup_clear (&self->setup);
+  gst_gpu_setup_clear (&self->pending);
+  gst_clear_caps (&self->negotiated);
+}
+
+static void
+flush (gpointer data)
+{
+  const Filter *self = data;
+
+  if (self->executor)
+    gst_gpu_executor_forget (self->executor);
+}
+
+/* Chooses the output's caps, unless @output is given. */
+static GstGpuIoLayout *
+lay_out (const Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, guint n_inputs,
+    GstCaps *output, GError **error)
+{
+  g_autoptr (GstGpuIoLayout) io = gst_gpu_io_layout_new (setup->map, inputs, n_inputs, error);
+  if (!io)
+    return NULL;
+
+  g_autoptr (GstCaps) caps = output
+      ? gst_caps_ref (output)
+      : gst_gpu_caps_choose_output (io, setup->params, self->base->srcpad, error);
+  return caps && gst_gpu_io_layout_set_output (io, caps, error) ? g_steal_pointer (&io) : NULL;
+}
+
+/* Makes the executor one for @setup and those caps. If that fails, nothing has changed. */
+static gboolean
+prepare (Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, guint n_inputs,
+    GstCaps *output, GError **error)
+{
+  const GstGpuIoLayout *old = self->executor ? gst_gpu_executor_get_io (self->executor) : NULL;
+  g_autoptr (GstGpuIoLayout) io = lay_out (self, setup, inputs, n_inputs, output, error);
+  if (!io)
+    return FALSE;
+  if (old && gst_gpu_io_layout_equal (io, old))
+    return gst_gpu_executor_check (self->executor, setup->params, error);
+
+  GstGpuShader *shader = setup->map->shader;
+  GST_INFO_OBJECT (self->base->element, "%s makes %" GST_PTR_FORMAT " of %" GST_PTR_FORMAT,
+      shader->label, io->output.caps, inputs[0]);
+  g_autoptr (GstGpuProgram) program = old && old->map->shader == shader
+      ? gst_gpu_program_ref (gst_gpu_executor_get_program (self->executor))
+      : gst_gpu_program_new (self->base->device, shader, error);
+  g_autoptr (GstGpuExecutor) executor = program
+      ? gst_gpu_executor_new (
+            self->base->device, self->list, self->converter, program, g_steal_pointer (&io), error)
+      : NULL;
+  if (!executor || !gst_gpu_executor_check (executor, setup->params, error))
+    return FALSE;
+
+  g_clear_pointer (&self->executor, gst_gpu_executor_free);
+  self->executor = g_steal_pointer (&executor);
+  return TRUE;
+}
+
+/* The same for the present inputs, with the output that @setup asks for. */
+static gboolean
+prepare_again (Filter *self, const GstGpuSetup *setup, GError **error)
+{
+  const GstGpuIoLayout *io = gst_gpu_executor_get_io (self->executor);
+  GstCaps *inputs[GST_GPU_MAX_INPUTS] = { NULL };
+
+  for (guint pad = 0; pad < io->n_inputs; pad++)
+    inputs[pad] = io->inputs[pad].caps;
+  return prepare (self, setup, inputs, io->n_inputs, NULL, error);
+}
+
+static void
+warn (const Filter *self, const GError *error)
+{
+  GST_ELEMENT_WARNING (self->base->element, RESOURCE, SETTINGS, ("%s", error->message),
+      ("The change is ignored, and the shader keeps running as it was"));
+}
+
+/* Whether a change is pending. */
+static gboolean
+poll_properties (Filter *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  gst_gpu_properties_poll (self->properties, &self->pending, &error);
+  if (error)
+    warn (self, error);
+  return self->pending.map != NULL;
+}
+
+/* Adopts the pending change or, with @error, drops it. */
+static void
+settle (Filter *self, const GError *error)
+{
+  if (error) {
+    warn (self, error);
+    gst_gpu_properties_revert (self->properties, &self->setup);
+    gst_gpu_setup_clear (&self->pending);
+    return;
+  }
+  self->check_unset |= self->pending.map != self->setup.map;
+  gst_gpu_setup_clear (&self->setup);
+  self->setup = self->pending;
+  self->pending = (GstGpuSetup) { 0 };
+}
+
+static GstCaps *
+fixate (gpointer data, GstCaps *const *inputs, guint n_inputs, GError **error)
+{
+  Filter *self = data;
+  g_autoptr (GError) failure = NULL;
+  /* A new shader and new caps may have been meant for each other. */
+  g_autoptr (GstGpuIoLayout) io = poll_properties (self)
+      ? lay_out (self, &self->pending, inputs, n_inputs, NULL, &failure)
+      : NULL;
+
+  if (!io)
+    io = lay_out (self, &self->setup, inputs, n_inputs, NULL, failure ? NULL : error);
+  if (io && failure)
+    settle (self, failure);
+  else if (failure)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return io ? gst_caps_ref (io->output.caps) : NULL;
+}
+
+static gboolean
+configure (gpointer data, GstCaps *const *inputs, guint n_inputs, GstCaps *output, GError **error)
+{
+  Filter *self = data;
+  g_autoptr (GError) failure = NULL;
+
+  gst_caps_replace (&self->negotiated, output);
+  if (!self->pending.map)
+    return prepare (self, &self->setup, inputs, n_inputs, output, error);
+  if (!prepare (self, &self->pending, inputs, n_inputs, output, &failure) &&
+      !prepare (self, &self->setup, inputs, n_inputs, NULL, NULL)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  settle (self, failure);
+  return TRUE;
+}
+
+/* Whether the shader would ask for the same output with either. It spares an animated parameter a
+ * caps query for each buffer. */
+static gboolean
+ask_for_same_output (const GstGpuIoLayout *io, const GstGpuParams *a, const GstGpuParams *b)
+{
+  const GstGpuStreamInfo *input = &io->inputs[0].info;
+  const GstGpuFacts facts = {
+    .in = { input, gst_gpu_shape_sample_size (input) },
+    .plane = GST_GPU_PLANE_RGB,
+  };
+  const guint output = io->map->output;
+  GstGpuExtent size_a, size_b;
+
+  return gst_gpu_expr_output_size (a, &facts, &size_a, NULL) &&
+      gst_gpu_expr_output_size (b, &facts, &size_b, NULL) &&
+      memcmp (size_a.v, size_b.v, size_a.n * sizeof size_a.v[0]) == 0 &&
+      (io->map->makes_video ||
+          g_strcmp0 (gst_gpu_expr_output_type (a, output, &facts),
+              gst_gpu_expr_output_type (b, output, &facts)) == 0);
+}
+
+static void
+apply_change (Filter *self)
+{
+  const GstGpuIoLayout *io = gst_gpu_executor_get_io (self->executor);
+  const GstGpuSetup *change = &self->pending;
+  g_autoptr (GError) error = NULL;
+
+  if (change->map == io->map && ask_for_same_output (io, self->setup.params, change->params))
+    gst_gpu_executor_check (self->executor, change->params, &error);
+  else
+    prepare_again (self, change, &error);
+  settle (self, error);
+}
+
+static gboolean
+needs_other_caps (const Filter *self)
+{
+  GstCaps *caps = gst_gpu_executor_get_io (self->executor)->output.caps;
+
+  return caps != self->negotiated && !gst_caps_is_equal (caps, self->negotiated);
+}
+
+/* Not before the first buffer, by when control sources have given their values. */
+static void
+warn_of_unset_params (Filter *self)
+{
+  g_autofree gchar *unset = gst_gpu_params_list_unset (self->setup.params);
+
+  self->check_unset = FALSE;
+  if (g_set_str (&self->unset, unset) && unset)
+    GST_ELEMENT_WARNING (self->base->element, RESOURCE, SETTINGS,
+        ("%s: not set, and so 0: %s. Give values with params=\"NAME=VALUE,...\"",
+            self->setup.map->shader->label, unset),
+        (NULL));
+}
+
+static GstGpuTimer *
+timer_for_job (Filter *self)
+{
+  if (!gst_gpu_timer_is_wanted ())
+    return NULL;
+  if (!self->timer)
+    self->timer = gst_gpu_timer_new (self->base->element, self->base->device);
+  return self->timer && gst_gpu_timer_prepare (self->timer, self->moment.frame) ? self->timer
+                                                                                : NULL;
+}
+
+static GstGpuProcessResult
+process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstGpuDataList *inputs,
+    GstGpuDataList *outputs, GError **error)
+{
+  Filter *self = data;
+  const GstClockTime stream_time = segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+      : GST_CLOCK_TIME_NONE;
+
+  /* Negotiation may have come back to the caps that the pads had, and so configured nothing. */
+  if (needs_other_caps (self) && !prepare_again (self, &self->setup, error))
+    return GST_GPU_PROCESS_FAILED;
+  if (GST_CLOCK_TIME_IS_VALID (stream_time))
+    self->moment.time = (gdouble) stream_time / GST_SECOND;
+  gst_gpu_param_proxy_sync (self->proxy, stream_time);
+  if (poll_properties (self))
+    apply_change (self);
+  if (needs_other_caps (self))
+    return GST_GPU_PROCESS_NEGOTIATE;
+
+  if (self->check_unset)
+    warn_of_unset_params (self);
+  if (!gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, inputs, outputs,
+          timer_for_job (self), error))
+    return GST_GPU_PROCESS_FAILED;
+  self->moment.frame++;
+  return GST_GPU_PROCESS_DONE;
+}
+
+const GstGpuProcessor gst_gpu_compute_filter = {
+  .sink_locations = GST_GPU_COMPUTE_LOCATIONS,
+  .src_locations = GST_GPU_COMPUTE_LOCATIONS,
+  .takes_arrays = TRUE,
+  .properties = GST_GPU_PROPERTY_MAX_IN_FLIGHT | GST_GPU_PROPERTY_DEVICE,
+  .create = create,
+  .destroy = destroy,
+  .set_property = set_property,
+  .get_property = get_property,
+  .query = query,
+  .start = start,
+  .stop = stop,
+  .flush = flush,
+  .fixate = fixate,
+  .configure = configure,
+  .process = process,
+};
+
+void
+gst_gpu_compute_filter_setup_class (GObjectClass *klass)
+{
+  GST_DEBUG_CATEGORY_INIT (gst_gpu_compute_debug, "vulkancompute", 0, "Vulkan compute shaders");
+  gst_gpu_properties_install (klass);
+}
+
+GObject *
+gst_gpu_compute_filter_get_child (GstElement *element)
+{
+  return gst_gpu_param_proxy_get_child (((Filter *) gst_gpu_base_get (element)->self)->proxy);
+}

@@ -1,0 +1,410 @@
+#include "executor.h"
+
+#include "auxresources.h"
+#include "coverage.h"
+#include "streamresources.h"
+
+#include "../shader/expr.h"
+#include <gst/gpubridge/internal/compute/devicelimits.h>
+
+GST_DEBUG_CATEGORY (gst_gpu_compute_debug);
+#define GST_CAT_DEFAULT gst_gpu_compute_debug
+
+/* Zeroing less than this is cheaper than proving, for each new length, that there is no need. */
+#define SMALL_BUFFER (256 * 1024)
+
+/* One pass of one run. Working out its pipeline and invocations is half of the host's own time for
+ * a buffer, so they are kept while parameters and sizes stay the same. */
+typedef struct {
+  GstGpuCoverage *coverage;
+  /* NULL until worked out. */
+  GstGpuVariant *variant;
+  GstGpuExtent invocations;
+} Step;
+
+struct _GstGpuExecutor {
+  GstGpuDevice *device;
+  GstGpuCommandList *list;
+  GstGpuProgram *program;
+  GstGpuIoLayout *io;
+  const GstGpuShader *shader;
+  GstGpuStreamResources *streams;
+  GstGpuAuxResources *aux;
+
+  /* For each binding. */
+  GstGpuResource *resources;
+  guint8 *push;
+
+  Step *steps;
+  guint n_steps;
+  /* What the steps were worked out for: the last run's parameters, and these lengths. */
+  gboolean same_params;
+  gsize in_size, out_size;
+};
+
+/* One run over one buffer. */
+typedef struct {
+  const GstGpuParams *params;
+  GstGpuFacts facts;
+  guint index;
+  gsize output_size;
+} Run;
+
+GstGpuExecutor *
+gst_gpu_executor_new (GstGpuDevice *device, GstGpuCommandList *list, GstGpuConverter *converter,
+    GstGpuProgram *program, GstGpuIoLayout *io, GError **error)
+{
+  g_autoptr (GstGpuExecutor) self = g_new0 (GstGpuExecutor, 1);
+
+  self->device = device;
+  self->list = list;
+  self->program = gst_gpu_program_ref (program);
+  self->io = io;
+  self->shader = io->map->shader;
+  self->resources = g_new0 (GstGpuResource, self->shader->n_bindings);
+  self->push = g_malloc0 (device->properties.limits.maxPushConstantsSize);
+
+  self->n_steps = io->n_runs * self->shader->n_passes;
+  self->steps = g_new0 (Step, self->n_steps);
+  for (guint i = 0; i < self->n_steps; i++)
+    self->steps[i].coverage = gst_gpu_coverage_new (self->shader);
+
+  self->streams = gst_gpu_stream_resources_new (device, list, converter, io, error);
+  self->aux = self->streams ? gst_gpu_aux_resources_new (device, list, io, error) : NULL;
+  return self->aux ? g_steal_pointer (&self) : NULL;
+}
+
+void
+gst_gpu_executor_free (GstGpuExecutor *executor)
+{
+  gst_gpu_command_list_wait (executor->list);
+  g_clear_pointer (&executor->aux, gst_gpu_aux_resources_free);
+  g_clear_pointer (&executor->streams, gst_gpu_stream_resources_free);
+  for (guint i = 0; i < executor->n_steps; i++)
+    gst_gpu_coverage_free (executor->steps[i].coverage);
+  gst_gpu_program_unref (executor->program);
+  gst_gpu_io_layout_free (executor->io);
+  g_free (executor->steps);
+  g_free (executor->resources);
+  g_free (executor->push);
+  g_free (executor);
+}
+
+const GstGpuIoLayout *
+gst_gpu_executor_get_io (const GstGpuExecutor *executor)
+{
+  return executor->io;
+}
+
+GstGpuProgram *
+gst_gpu_executor_get_program (const GstGpuExecutor *executor)
+{
+  return executor->program;
+}
+
+void
+gst_gpu_executor_forget (GstGpuExecutor *executor)
+{
+  gst_gpu_stream_resources_forget (executor->streams);
+}
+
+static gboolean
+output_size (const GstGpuExecutor *self, const GstGpuParams *params, const GstGpuData *inputs,
+    gsize *size, GError **error)
+{
+  const GstGpuIoLayout *io = self->io;
+  const GstGpuArrayInfo *array = &io->output.info.array;
+
+  *size = io->output.info.is_video ? 0 : gst_gpu_array_info_size (array);
+  if (io->output.info.is_video || !gst_gpu_array_info_varies (array))
+    return TRUE;
+
+  const GstGpuShapeRule rule = gst_gpu_io_layout_shape_rule (io, params);
+  const guint pad = io->original && io->map->needs_original ? io->map->original : 0;
+  GstGpuArrayInfo natural;
+  if (!gst_gpu_shape_of_buffer (&rule, inputs[pad].size, &natural, error))
+    return FALSE;
+  if (!g_size_checked_mul (
+          size, natural.n_dims ? natural.dims[0] : 1, gst_gpu_array_info_row_size (array)))
+    return gst_gpu_fail (error, NO_MEMORY, "The output would be larger than any memory");
+  return TRUE;
+}
+
+/* The first run; set_run() makes it another. */
+static gboolean
+start_run (const GstGpuExecutor *self, Run *run, const GstGpuParams *params,
+    const GstGpuData *inputs, GError **error)
+{
+  const GstGpuIoLayout *io = self->io;
+  gsize count;
+
+  for (guint pad = 0; pad < io->n_inputs; pad++) {
+    const GstGpuStreamInfo *info = &io->inputs[pad].info;
+    if (!info->is_video &&
+        !gst_gpu_array_info_count (&info->array, inputs[pad].size, &count, error))
+      return FALSE;
+  }
+
+  *run = (Run) { .params = params };
+  if (!output_size (self, params, inputs, &run->output_size, error))
+    return FALSE;
+  run->facts.in = (GstGpuFactsSide) { &io->inputs[0].info, inputs[0].size };
+  run->facts.out = (GstGpuFactsSide) { &io->output.info, run->output_size };
+  if (io->output.info.is_video && !io->rgb)
+    run->facts.out.info = &io->output.seen;
+  return TRUE;
+}
+
+static void
+set_run (const GstGpuExecutor *self, Run *run, guint index)
+{
+  run->index = index;
+  run->facts.plane = self->io->rgb ? GST_GPU_PLANE_RGB : (gint) index;
+}
+
+gboolean
+gst_gpu_executor_check (GstGpuExecutor *executor, const GstGpuParams *params, GError **error)
+{
+  const GstGpuIoLayout *io = executor->io;
+  GstGpuData samples[GST_GPU_MAX_INPUTS] = { 0 };
+  Run run;
+
+  executor->same_params = FALSE;
+  for (guint pad = 0; pad < io->n_inputs; pad++)
+    samples[pad].size = gst_gpu_shape_sample_size (&io->inputs[pad].info);
+  if (!start_run (executor, &run, params, samples, error))
+    return FALSE;
+
+  for (guint index = 0; index < io->n_runs; index++) {
+    set_run (executor, &run, index);
+    for (guint pass = 0; pass < executor->shader->n_passes; pass++) {
+      if (!gst_gpu_program_get_variant (executor->program, params, pass, &run.facts, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+/* The binding whose pixels or elements get an invocation each: the output, unless the pass writes
+ * temporaries alone. */
+static guint
+main_target (const GstGpuExecutor *self, const GstGpuPass *pass)
+{
+  const GstGpuBindingMap *map = self->io->map;
+  guint target = map->output;
+
+  for (guint i = pass->n_slots; i-- > 0;) {
+    if (pass->slots[i].writes)
+      target = pass->slots[i].index;
+  }
+  for (guint i = 0; i < pass->n_slots; i++) {
+    const guint index = pass->slots[i].index;
+    if (pass->slots[i].writes && map->roles[index].kind == GST_GPU_ROLE_OUTPUT)
+      return index;
+  }
+  return target;
+}
+
+static gboolean
+work_out_step (GstGpuExecutor *self, const Run *run, guint pass, Step *step, GError **error)
+{
+  if (step->variant && !self->shader->passes[pass].varies)
+    return TRUE;
+  if (self->io->map->workgroups[0] == 0 &&
+      !gst_gpu_expr_invocations (run->params, pass, &run->facts, &step->invocations, error))
+    return FALSE;
+
+  step->variant =
+      gst_gpu_program_get_variant (self->program, run->params, pass, &run->facts, error);
+  return step->variant != NULL;
+}
+
+static void
+drop_stale_steps (GstGpuExecutor *self, const GstGpuFacts *facts)
+{
+  const gboolean trimmed = gst_gpu_program_trim (self->program, self->list);
+
+  if (!trimmed && self->same_params && self->in_size == facts->in.size &&
+      self->out_size == facts->out.size)
+    return;
+
+  self->same_params = TRUE;
+  self->in_size = facts->in.size;
+  self->out_size = facts->out.size;
+  for (guint i = 0; i < self->n_steps; i++)
+    self->steps[i].variant = NULL;
+}
+
+static void
+count_groups (
+    const GstGpuExecutor *self, const Run *run, GstGpuExtent invocations, GstGpuLaunch *launch)
+{
+  const GstGpuBindingMap *map = self->io->map;
+  const guint pass = launch->variant->pass;
+
+  if (map->workgroups[0] > 0) {
+    memcpy (launch->groups, map->workgroups, sizeof launch->groups);
+    return;
+  }
+
+  if (invocations.n == 0) {
+    const guint target = main_target (self, &self->shader->passes[pass]);
+    const GstGpuBinding *binding = &self->shader->bindings[target];
+    const GstGpuResource *resource = &self->resources[target];
+
+    if (resource->image)
+      invocations = (GstGpuExtent) { 3, { resource->image->width, resource->image->height, 1 } };
+    else if (binding->temp >= 0)
+      invocations = (GstGpuExtent) { 3,
+        { (resource->size - binding->layout.offset) / binding->layout.stride, 1, 1 } };
+    else
+      gst_gpu_shape_invocations (binding, &self->io->output.info.array, run->output_size,
+          launch->variant->kernel->workgroup_size, invocations.v);
+  }
+  gst_gpu_program_cover (launch, invocations.v);
+}
+
+static gboolean
+same_resource (const GstGpuResource *a, const GstGpuResource *b)
+{
+  return a->image == b->image && a->allocation == b->allocation;
+}
+
+/* Whether @slot of @pass is the first use of its resource, and whether that pass reads it. */
+static gboolean
+is_first_use (const GstGpuExecutor *self, guint pass, guint slot, gboolean *read)
+{
+  const GstGpuResource *resource = &self->resources[self->shader->passes[pass].slots[slot].index];
+
+  *read = FALSE;
+  for (guint p = 0; p <= pass; p++) {
+    for (guint s = 0; s < self->shader->passes[p].n_slots; s++) {
+      const GstGpuSlot *other = &self->shader->passes[p].slots[s];
+      if (!(other->reads || other->writes) ||
+          !same_resource (resource, &self->resources[other->index]))
+        continue;
+      if (p < pass || s < slot)
+        return FALSE;
+      *read |= other->reads;
+    }
+  }
+  return TRUE;
+}
+
+/* Outputs and temporaries come from pools. Each is zeroed, unless the first pass that uses it is
+ * sure to overwrite all of it. */
+static void
+zero_what_is_new (
+    GstGpuExecutor *self, const Run *run, const GstGpuLaunch *launch, GstGpuCoverage *coverage)
+{
+  const guint pass = launch->variant->pass;
+  const GstGpuPass *uses = &self->shader->passes[pass];
+  /* The shader's word holds only for its own number of invocations. */
+  const gboolean promised = self->shader->overwrites && self->io->map->workgroups[0] == 0;
+
+  for (guint i = 0; i < uses->n_slots; i++) {
+    const GstGpuSlot *slot = &uses->slots[i];
+    const GstGpuResource *resource = &self->resources[slot->index];
+    const GstGpuRoleKind role = self->io->map->roles[slot->index].kind;
+    /* All runs share an output array. */
+    const gboolean is_new = role == GST_GPU_ROLE_TEMP ||
+        (role == GST_GPU_ROLE_OUTPUT && !gst_gpu_stream_resources_is_in_place (self->streams) &&
+            (resource->image || run->index == 0));
+    gboolean read;
+
+    if (!is_new || !(slot->reads || slot->writes) || !is_first_use (self, pass, i, &read))
+      continue;
+    if (!read && (resource->image || resource->size >= SMALL_BUFFER) &&
+        (promised || gst_gpu_coverage_is_full (coverage, launch, slot)))
+      continue;
+
+    GST_LOG ("%s: zeroing '%s'", self->shader->label, self->shader->bindings[slot->index].name);
+    gst_gpu_command_list_zero (self->list, GST_GPU_STAGE_PREPARE, *resource, 0);
+  }
+}
+
+static gboolean
+add_pass (GstGpuExecutor *self, const Run *run, guint pass, guint stage, GError **error)
+{
+  Step *step = &self->steps[run->index * self->shader->n_passes + pass];
+
+  if (!work_out_step (self, run, pass, step, error))
+    return FALSE;
+
+  GstGpuLaunch launch = {
+    .variant = step->variant,
+    .resources = self->resources,
+    .push = self->push,
+  };
+  count_groups (self, run, step->invocations, &launch);
+  gst_gpu_params_write_push (run->params, pass, &run->facts, self->push);
+  zero_what_is_new (self, run, &launch, step->coverage);
+  return gst_gpu_program_launch (&launch, self->list, stage, error);
+}
+
+static gboolean
+add_run (GstGpuExecutor *self, const Run *run, guint stage, GError **error)
+{
+  for (guint i = 0; i < self->shader->n_bindings; i++) {
+    const GstGpuRoleKind role = self->io->map->roles[i].kind;
+    if (gst_gpu_role_infos[role].is_streamed)
+      self->resources[i] = gst_gpu_stream_resources_get (self->streams, i, run->index);
+  }
+  if (!gst_gpu_aux_resources_provide (
+          self->aux, run->params, &run->facts, run->index, self->resources, error))
+    return FALSE;
+
+  for (guint pass = 0; pass < self->shader->n_passes; pass++) {
+    if (!add_pass (self, run, pass, stage + pass, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
+    GstGpuDataList *outputs, GError **error)
+{
+  const guint n_passes = self->shader->n_passes;
+  const gchar *name = self->shader->bindings[self->io->map->output].name;
+  guint stage = GST_GPU_STAGE_FIRST_PASS;
+
+  if (!gst_gpu_device_limits_check_range (
+          self->device, self->shader->label, name, run->output_size, error) ||
+      !gst_gpu_stream_resources_open (self->streams, inputs, run->output_size, outputs, error))
+    return FALSE;
+
+  for (guint index = 0; index < self->io->n_runs; index++) {
+    /* Planes run side by side, unless they write to one array. */
+    if (index > 0 && !self->io->map->makes_video)
+      stage += n_passes;
+    set_run (self, run, index);
+    if (!add_run (self, run, stage, error))
+      return FALSE;
+  }
+  return gst_gpu_stream_resources_close (self->streams, stage + n_passes, error);
+}
+
+gboolean
+gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
+    const GstGpuMoment *moment, const GstGpuDataList *inputs, GstGpuDataList *outputs,
+    GstGpuTimer *timer, GError **error)
+{
+  Run run;
+
+  if (!start_run (executor, &run, params, inputs->items, error))
+    return FALSE;
+  run.facts.time = moment->time;
+  run.facts.frame = moment->frame;
+  drop_stale_steps (executor, &run.facts);
+
+  if (!write_commands (executor, &run, inputs, outputs, error) ||
+      !gst_gpu_command_list_record (executor->list, timer, error)) {
+    gst_gpu_command_list_drop (executor->list);
+    gst_gpu_aux_resources_forget (executor->aux);
+    gst_gpu_stream_resources_forget (executor->streams);
+    gst_gpu_data_list_clear (outputs);
+    return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,41 @@
+/* Runs a layout: all passes over one buffer from each input, as one job. One thread at a time. */
+#pragma once
+
+#include "converter.h"
+#include "iolayout.h"
+#include "program.h"
+
+typedef struct _GstGpuExecutor GstGpuExecutor;
+
+/* Takes @io, whose output is set, even on failure, and keeps a reference to @program. The other
+ * arguments must outlive the result. */
+GstGpuExecutor *gst_gpu_executor_new (GstGpuDevice *device, GstGpuCommandList *list,
+    GstGpuConverter *converter, GstGpuProgram *program, GstGpuIoLayout *io, GError **error);
+/* Waits for its jobs. */
+void gst_gpu_executor_free (GstGpuExecutor *executor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuExecutor, gst_gpu_executor_free)
+
+const GstGpuIoLayout *gst_gpu_executor_get_io (const GstGpuExecutor *executor);
+GstGpuProgram *gst_gpu_executor_get_program (const GstGpuExecutor *executor);
+
+/* Builds the pipelines for @params, to learn before any buffer depends on it whether they can.
+ * This must come before a run whose @params differ from those of the last. */
+gboolean gst_gpu_executor_check (
+    GstGpuExecutor *executor, const GstGpuParams *params, GError **error);
+
+/* Where a buffer is in the stream. */
+typedef struct {
+  gdouble time;
+  guint64 frame;
+} GstGpuMoment;
+
+/* Records the job, measured by @timer if given, and appends to @outputs. */
+gboolean gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
+    const GstGpuMoment *moment, const GstGpuDataList *inputs, GstGpuDataList *outputs,
+    GstGpuTimer *timer, GError **error);
+
+/* The plugin's debug category, "vulkancompute". */
+GST_DEBUG_CATEGORY_EXTERN (gst_gpu_compute_debug);
+
+/* The next buffer starts a new history. */
+void gst_gpu_executor_forget (GstGpuExecutor *executor);

@@ -1,0 +1,388 @@
+#include "iolayout.h"
+
+#include "colour.h"
+
+static const GstGpuBinding *
+binding_at (const GstGpuIoLayout *self, guint index)
+{
+  return &self->map->shader->bindings[index];
+}
+
+static guint
+n_planes (const GstGpuIoSide *side)
+{
+  return GST_VIDEO_INFO_N_PLANES (&side->info.video);
+}
+
+const gchar *
+gst_gpu_io_layout_input_name (const GstGpuIoLayout *io, guint pad)
+{
+  static const gchar *const names[GST_GPU_MAX_INPUTS] = { "sink_0", "sink_1", "sink_2", "sink_3",
+    "sink_4", "sink_5", "sink_6", "sink_7", "sink_8", "sink_9", "sink_10", "sink_11", "sink_12",
+    "sink_13", "sink_14", "sink_15" };
+  return io->n_inputs == 1 ? "the input" : names[pad];
+}
+
+static gboolean
+input_mismatch (const GstGpuIoLayout *self, guint pad, GError **error)
+{
+  const GstGpuIoSide *side = &self->inputs[pad];
+  g_autofree gchar *given = gst_gpu_stream_info_describe (&side->info);
+  const gchar *expected = "one storage buffer";
+
+  if (side->info.is_video) {
+    expected = self->map->planes == GST_GPU_PLANES_AUTO && n_planes (side) > 1
+        ? "one image, or one for each plane,"
+        : "one image";
+  }
+  return gst_gpu_shader_mismatch (self->map->shader, error,
+      "%s is %s, so expected %s to read it. Give other resources a role with `bind`; several "
+      "inputs need vulkancomputemulti, with a pad for each",
+      gst_gpu_io_layout_input_name (self, pad), given, expected);
+}
+
+static gboolean
+attach (GstGpuIoLayout *self, guint index, guint pad, GError **error)
+{
+  GstGpuIoSide *side = &self->inputs[pad];
+
+  if (binding_at (self, index)->is_image != side->info.is_video)
+    return input_mismatch (self, pad, error);
+  if (side->n_bindings == 0)
+    side->binding = index;
+  self->places[index] = (GstGpuPlace) { pad, side->n_bindings++ };
+  return TRUE;
+}
+
+static gboolean
+missing_pad (const GstGpuIoLayout *self, guint index, GError **error)
+{
+  return gst_gpu_shader_mismatch (self->map->shader, error,
+      "'%s' has no input, as only %u %s linked. Use vulkancomputemulti with a pad for each input, "
+      "or give it another role with `bind`",
+      binding_at (self, index)->name, self->n_inputs, self->n_inputs == 1 ? "is" : "are");
+}
+
+/* Gives the inputs that `bind` leaves open to the pads that it leaves open, both in order. */
+static gboolean
+assign_inputs (GstGpuIoLayout *self, GError **error)
+{
+  const GstGpuBindingMap *map = self->map;
+  gboolean named[GST_GPU_MAX_INPUTS] = { FALSE };
+  guint open_bindings = 0, open_pads = 0;
+
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    const GstGpuRole *role = &map->roles[i];
+    if (role->pad >= (gint) self->n_inputs)
+      return missing_pad (self, i, error);
+    if (role->pad != GST_GPU_NO_PAD)
+      named[role->pad] = TRUE;
+    else
+      open_bindings += role->kind == GST_GPU_ROLE_INPUT;
+  }
+  for (guint pad = 0; pad < self->n_inputs; pad++)
+    open_pads += !named[pad];
+
+  guint next = 0;
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    if (map->roles[i].kind != GST_GPU_ROLE_INPUT)
+      continue;
+
+    guint pad = self->n_inputs == 1 ? 0 : (guint) map->roles[i].pad;
+    if (pad == (guint) GST_GPU_NO_PAD) {
+      for (; next < self->n_inputs; next++) {
+        const GstGpuIoSide *side = &self->inputs[next];
+        const gboolean by_plane = side->info.is_video && open_bindings > open_pads;
+        if (!named[next] && side->n_bindings < (by_plane ? n_planes (side) : 1))
+          break;
+      }
+      if (next == self->n_inputs)
+        return missing_pad (self, i, error);
+      pad = next;
+    }
+    if (!attach (self, i, pad, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+fits_images (const GstGpuIoLayout *self, const GstGpuIoSide *side, guint n_images)
+{
+  return n_images == 1 || (n_images == n_planes (side) && self->map->planes == GST_GPU_PLANES_AUTO);
+}
+
+/* The fact @type has no number for records. */
+static gboolean
+check_numbered (
+    const GstGpuIoLayout *self, const GstGpuIoSide *side, const gchar *type, GError **error)
+{
+  const GstGpuShader *shader = self->map->shader;
+
+  if (side->info.array.type != GST_GPU_ARRAY_TYPE_STRUCT ||
+      !binding_at (self, side->binding)->any_type || !gst_gpu_shader_find_param (shader, type, -1))
+    return TRUE;
+  return gst_gpu_fail (error, SHADER,
+      "%s: works on numbers, but %s has records (type=struct). Give the array a numeric type",
+      shader->label, side == &self->output ? "the output" : gst_gpu_io_layout_input_name (self, 0));
+}
+
+static gboolean
+check_input (const GstGpuIoLayout *self, guint pad, GError **error)
+{
+  const GstGpuIoSide *side = &self->inputs[pad];
+
+  /* The first input may serve just to set the pace and the size. */
+  if (side->n_bindings == 0)
+    return pad == 0 || side == self->original || input_mismatch (self, pad, error);
+  if (side->info.is_video)
+    return fits_images (self, side, side->n_bindings) || input_mismatch (self, pad, error);
+  if (side->n_bindings > 1)
+    return input_mismatch (self, pad, error);
+  if (pad == 0 && !check_numbered (self, side, "gst_type", error))
+    return FALSE;
+  return gst_gpu_shape_check_type (self->map->shader, binding_at (self, side->binding),
+      &side->info.array, gst_gpu_io_layout_input_name (self, pad), error);
+}
+
+static gboolean
+fits_in_place (const GstGpuIoLayout *self, guint pad, GError **error)
+{
+  const GstGpuBindingMap *map = self->map;
+  const GstGpuIoSide *side = &self->inputs[pad];
+
+  if (side->info.is_video != map->makes_video)
+    return input_mismatch (self, pad, error);
+  if (side->info.is_video)
+    return fits_images (self, side, self->output.n_bindings) || input_mismatch (self, pad, error);
+  return gst_gpu_shape_check_type (map->shader, binding_at (self, map->output), &side->info.array,
+      gst_gpu_io_layout_input_name (self, pad), error);
+}
+
+/* Numbers the planes of the output and of its history. */
+static gboolean
+place_outputs (GstGpuIoLayout *self, GError **error)
+{
+  const GstGpuBindingMap *map = self->map;
+  guint n_previous = 0;
+
+  self->output.binding = map->output;
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    const GstGpuRoleKind kind = map->roles[i].kind;
+    const GstGpuBinding *binding = binding_at (self, i);
+
+    if (kind == GST_GPU_ROLE_OUTPUT)
+      self->places[i].plane = self->output.n_bindings++;
+    else if (kind == GST_GPU_ROLE_PREVIOUS_OUTPUT)
+      self->places[i].plane = n_previous++;
+    if (kind != GST_GPU_ROLE_TEMP && binding->is_image && binding->integer)
+      return gst_gpu_shader_mismatch (map->shader, error,
+          "'%s' has integer texels, but video is bound as floats from 0 to 1: declare it as "
+          "image2D, sampler2D or a texture of f32",
+          binding->name);
+  }
+  if (self->output.n_bindings > 1 && map->planes != GST_GPU_PLANES_AUTO)
+    return gst_gpu_shader_mismatch (map->shader, error,
+        "%u images are written, but planes=rgb and planes=each expect one. Use planes=auto",
+        self->output.n_bindings);
+  return TRUE;
+}
+
+GstGpuIoLayout *
+gst_gpu_io_layout_new (
+    GstGpuBindingMap *map, GstCaps *const *inputs, guint n_inputs, GError **error)
+{
+  g_assert (n_inputs > 0 && n_inputs <= GST_GPU_MAX_INPUTS);
+  g_autoptr (GstGpuIoLayout) self = g_new0 (GstGpuIoLayout, 1);
+
+  self->map = gst_gpu_binding_map_ref (map);
+  self->places = g_new0 (GstGpuPlace, map->shader->n_bindings);
+  self->n_inputs = n_inputs;
+  for (guint pad = 0; pad < n_inputs; pad++) {
+    self->inputs[pad].caps = gst_caps_ref (inputs[pad]);
+    if (!gst_gpu_stream_info_from_caps (&self->inputs[pad].info, inputs[pad], error))
+      return NULL;
+  }
+  if (!assign_inputs (self, error) || !place_outputs (self, error))
+    return NULL;
+
+  if (map->original != GST_GPU_NO_PAD) {
+    if (fits_in_place (self, map->original, map->needs_original ? error : NULL))
+      self->original = &self->inputs[map->original];
+    else if (map->needs_original)
+      return NULL;
+  }
+  for (guint pad = 0; pad < n_inputs; pad++) {
+    if (!check_input (self, pad, error))
+      return NULL;
+  }
+  return g_steal_pointer (&self);
+}
+
+void
+gst_gpu_io_layout_free (GstGpuIoLayout *io)
+{
+  for (guint pad = 0; pad < io->n_inputs; pad++)
+    gst_clear_caps (&io->inputs[pad].caps);
+  gst_clear_caps (&io->output.caps);
+  gst_gpu_binding_map_unref (io->map);
+  g_free (io->places);
+  g_free (io);
+}
+
+gboolean
+gst_gpu_io_layout_equal (const GstGpuIoLayout *a, const GstGpuIoLayout *b)
+{
+  gboolean equal = a->map == b->map && a->n_inputs == b->n_inputs &&
+      gst_caps_is_strictly_equal (a->output.caps, b->output.caps);
+
+  for (guint pad = 0; equal && pad < a->n_inputs; pad++)
+    equal = gst_caps_is_strictly_equal (a->inputs[pad].caps, b->inputs[pad].caps);
+  return equal;
+}
+
+/* The input whose format and colours the shader's output has, because the shader works on raw
+ * planes and writes as many as it reads. NULL if there is none. */
+static const GstGpuIoSide *
+raw_model (const GstGpuIoLayout *self)
+{
+  const gboolean each = self->map->planes == GST_GPU_PLANES_EACH;
+  const guint n_outputs = self->output.n_bindings;
+
+  if (!each && n_outputs == 1)
+    return NULL;
+  if (self->original && self->original->info.is_video)
+    return self->original;
+  for (guint pad = 0; pad < self->n_inputs; pad++) {
+    const GstGpuIoSide *side = &self->inputs[pad];
+    if (side->info.is_video && side->n_bindings == n_outputs)
+      return side;
+  }
+  return NULL;
+}
+
+guint
+gst_gpu_io_layout_output_planes (const GstGpuIoLayout *io)
+{
+  return io->output.n_bindings > 1 && !raw_model (io) ? io->output.n_bindings : 0;
+}
+
+GstGpuShapeRule
+gst_gpu_io_layout_shape_rule (const GstGpuIoLayout *io, const GstGpuParams *params)
+{
+  const gboolean in_place = io->original && io->map->needs_original;
+  const GstGpuIoSide *input = in_place ? io->original : &io->inputs[0];
+  GstGpuShapeRule rule = { io->map->shader, params, io->map->output, &input->info, NULL };
+
+  if (in_place)
+    rule.input_binding = binding_at (io, io->map->output);
+  else if (input->n_bindings > 0)
+    rule.input_binding = binding_at (io, input->binding);
+  return rule;
+}
+
+/* Shows @side to the shader in the format and colours of @model, or else as RGB. */
+static void
+show_as (GstGpuIoSide *side, const GstGpuIoSide *model)
+{
+  const GstVideoInfo *own = &side->info.video;
+
+  side->converted =
+      model ? !gst_gpu_colour_is_same (own, &model->info.video) : !gst_gpu_colour_is_rgb (own);
+  if (side->converted && model)
+    gst_gpu_colour_info_like (&side->seen.video, &model->info.video, own->width, own->height);
+  else if (side->converted)
+    gst_gpu_colour_info_rgb (&side->seen.video, own->width, own->height);
+}
+
+static void
+choose_conversions (GstGpuIoLayout *self)
+{
+  const gboolean each = self->map->planes == GST_GPU_PLANES_EACH;
+  const GstGpuIoSide *model = raw_model (self);
+  GstGpuIoSide *output = &self->output;
+
+  output->seen = output->info;
+  if (output->info.is_video && (model || (!each && output->n_bindings == 1)))
+    show_as (output, model);
+
+  const gboolean keeps_alpha =
+      output->info.is_video && GST_VIDEO_INFO_HAS_ALPHA (&output->info.video);
+  for (guint pad = 0; pad < self->n_inputs; pad++) {
+    GstGpuIoSide *side = &self->inputs[pad];
+    const GstVideoInfo *own = &side->info.video;
+
+    side->seen = side->info;
+    if (!side->info.is_video || side->n_bindings != 1)
+      continue;
+    show_as (side, each ? model : NULL);
+
+    /* The fourth byte of RGBx holds anything, so it must not be taken for alpha. */
+    if (!each && !side->converted && !GST_VIDEO_INFO_HAS_ALPHA (own) && (keeps_alpha || pad > 0)) {
+      gst_gpu_colour_info_rgb (&side->seen.video, own->width, own->height);
+      side->converted = TRUE;
+    }
+  }
+
+  const GstGpuIoSide *first = &self->inputs[0];
+  const GstGpuIoSide *frame = first->info.is_video && first->n_bindings ? first : output;
+  self->rgb = !each && frame->n_bindings == 1;
+  self->n_runs = 1;
+  if (each && (model || output->info.is_video))
+    self->n_runs = n_planes (model ? model : output);
+}
+
+static gboolean
+has_shape_of (const GstGpuStreamInfo *a, const GstGpuStreamInfo *b)
+{
+  if (a->is_video)
+    return a->video.width == b->video.width && a->video.height == b->video.height;
+  return a->array.type == b->array.type && a->array.stride == b->array.stride;
+}
+
+static gboolean
+check_array_output (const GstGpuIoLayout *self, GError **error)
+{
+  const GstGpuBindingMap *map = self->map;
+
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    const GstGpuRoleKind kind = map->roles[i].kind;
+    if (gst_gpu_role_infos[kind].like_output &&
+        !gst_gpu_shape_check_type (
+            map->shader, binding_at (self, i), &self->output.info.array, "the output", error))
+      return FALSE;
+  }
+  return check_numbered (self, &self->output, "gst_out_type", error);
+}
+
+gboolean
+gst_gpu_io_layout_set_output (GstGpuIoLayout *io, GstCaps *caps, GError **error)
+{
+  const GstGpuBindingMap *map = io->map;
+  const GstGpuStreamInfo *output = &io->output.info;
+
+  io->output.caps = gst_caps_ref (caps);
+  if (!gst_gpu_stream_info_from_caps (&io->output.info, caps, error))
+    return FALSE;
+  g_assert (output->is_video == map->makes_video);
+
+  if (io->original && !has_shape_of (output, &io->original->info)) {
+    if (map->needs_original)
+      return gst_gpu_shader_mismatch (map->shader, error,
+          "the shader works in place, so the output cannot have another %s than the input. Read "
+          "one resource and write another",
+          output->is_video ? "size" : "type");
+    io->original = NULL;
+  }
+  if (!output->is_video && !check_array_output (io, error))
+    return FALSE;
+
+  const guint planes = gst_gpu_io_layout_output_planes (io);
+  if (planes != 0 && planes != n_planes (&io->output))
+    return gst_gpu_shader_mismatch (map->shader, error,
+        "%u images are written, but the output format %s has %u planes", planes,
+        GST_VIDEO_INFO_NAME (&output->video), n_planes (&io->output));
+
+  choose_conversions (io);
+  return TRUE;
+}

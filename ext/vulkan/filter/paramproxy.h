@@ -1,0 +1,18 @@
+/* The child object "params", which has a controllable property for each scalar parameter.
+ * Thread-safe. */
+#pragma once
+
+#include "properties.h"
+
+typedef struct _GstGpuParamProxy GstGpuParamProxy;
+
+/* @element and @properties must outlive the result. */
+GstGpuParamProxy *gst_gpu_param_proxy_new (GstElement *element, GstGpuProperties *properties);
+void gst_gpu_param_proxy_free (GstGpuParamProxy *proxy);
+
+/* A new reference to the child for the present shader, or NULL if none loads. A shader with other
+ * scalars gets another child; earlier ones keep working for the names that remain. */
+GObject *gst_gpu_param_proxy_get_child (GstGpuParamProxy *proxy);
+
+/* Applies the children's control sources for @stream_time. */
+void gst_gpu_param_proxy_sync (GstGpuParamProxy *proxy, GstClockTime stream_time);

@@ -1,0 +1,365 @@
+#include "streamresources.h"
+
+/* One side of the shader. */
+typedef struct {
+  /* Borrowed for one buffer: the pad's frame, or the array to bind and its bytes. */
+  GstGpuData data;
+  /* The shader's frame, if that is another. */
+  GstGpuAllocation *converted;
+  GstGpuConversion *conversion;
+} Port;
+
+struct _GstGpuStreamResources {
+  GstGpuDevice *device;
+  GstGpuCommandList *list;
+  GstGpuConverter *converter;
+  const GstGpuIoLayout *io;
+  GstGpuAllocationCache *outputs;
+  GstGpuAllocationCache *scratch;
+
+  Port inputs[GST_GPU_MAX_INPUTS];
+  Port output;
+  gboolean in_place;
+  GstGpuConversion *from_original;
+
+  /* The history is a copy, since whoever gets the output may write to it. */
+  gboolean keeps_history;
+  gboolean has_history;
+  Port previous;
+  GstGpuData previous_array;
+  GstGpuConversion *first_history;
+};
+
+static GstGpuAllocation *
+seen_frame (const Port *port)
+{
+  return port->converted ? port->converted : port->data.allocation;
+}
+
+static GstGpuResource
+bytes_of (const GstGpuData *data)
+{
+  return (GstGpuResource) { .allocation = data->allocation, .size = data->size };
+}
+
+static void
+clear_port (Port *port)
+{
+  g_clear_pointer (&port->conversion, gst_gpu_converter_free_conversion);
+  g_clear_pointer (&port->converted, gst_gpu_allocation_unref);
+}
+
+static gboolean
+init_port (GstGpuStreamResources *self, Port *port, const GstGpuIoSide *side, GError **error)
+{
+  if (!side->converted)
+    return TRUE;
+
+  const GstVideoInfo *own = &side->info.video;
+  port->conversion = port == &self->output
+      ? gst_gpu_converter_new_conversion (self->converter, &side->seen.video, own, error)
+      : gst_gpu_converter_new_conversion (self->converter, own, &side->seen.video, error);
+  return port->conversion &&
+      (port->converted = gst_gpu_converter_new_scratch (self->device, &side->seen.video, error));
+}
+
+static gboolean
+init_video_output (GstGpuStreamResources *self, GError **error)
+{
+  const GstGpuIoLayout *io = self->io;
+  const GstVideoInfo *seen = &io->output.seen.video;
+  const GstGpuStreamInfo *first = &io->inputs[0].info;
+
+  self->outputs = gst_gpu_allocation_cache_new (self->device, &io->output.info.video);
+  if (io->original) {
+    self->from_original =
+        gst_gpu_converter_new_conversion (self->converter, &io->original->info.video, seen, error);
+    if (!self->from_original)
+      return FALSE;
+  }
+  if (self->keeps_history && first->is_video && first->video.width == seen->width &&
+      first->video.height == seen->height) {
+    self->first_history =
+        gst_gpu_converter_new_conversion (self->converter, &first->video, seen, error);
+    if (!self->first_history)
+      return FALSE;
+  }
+  return init_port (self, &self->output, &io->output, error) &&
+      (!self->keeps_history ||
+          (self->previous.converted = gst_gpu_converter_new_scratch (self->device, seen, error)));
+}
+
+GstGpuStreamResources *
+gst_gpu_stream_resources_new (GstGpuDevice *device, GstGpuCommandList *list,
+    GstGpuConverter *converter, const GstGpuIoLayout *io, GError **error)
+{
+  const gboolean makes_video = io->map->makes_video;
+  g_autoptr (GstGpuStreamResources) self = g_new0 (GstGpuStreamResources, 1);
+
+  self->device = device;
+  self->list = list;
+  self->converter = converter;
+  self->io = io;
+  self->scratch = gst_gpu_allocation_cache_new (device, NULL);
+  self->keeps_history =
+      gst_gpu_binding_map_count (io->map, GST_GPU_ROLE_PREVIOUS_OUTPUT, makes_video) > 0;
+
+  for (guint pad = 0; pad < io->n_inputs; pad++) {
+    if (!init_port (self, &self->inputs[pad], &io->inputs[pad], error))
+      return NULL;
+  }
+  if (!makes_video)
+    self->outputs = gst_gpu_allocation_cache_new (device, NULL);
+  else if (!init_video_output (self, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+gst_gpu_stream_resources_free (GstGpuStreamResources *streams)
+{
+  for (guint pad = 0; pad < streams->io->n_inputs; pad++)
+    clear_port (&streams->inputs[pad]);
+  clear_port (&streams->output);
+  clear_port (&streams->previous);
+  gst_gpu_data_clear (&streams->previous_array);
+  g_clear_pointer (&streams->from_original, gst_gpu_converter_free_conversion);
+  g_clear_pointer (&streams->first_history, gst_gpu_converter_free_conversion);
+  g_clear_pointer (&streams->outputs, gst_gpu_allocation_cache_free);
+  gst_gpu_allocation_cache_free (streams->scratch);
+  g_free (streams);
+}
+
+/* Copies an array, and zeroes the rest of its last word. */
+static void
+copy_padded (GstGpuStreamResources *self, const GstGpuData *from, GstGpuAllocation *to)
+{
+  const GstGpuResource target = { .allocation = to, .size = from->size };
+
+  gst_gpu_command_list_zero (self->list, GST_GPU_STAGE_PREPARE, target, from->size);
+  gst_gpu_command_list_copy (self->list, GST_GPU_STAGE_PREPARE + 1, bytes_of (from), target);
+}
+
+static gboolean
+open_input_array (GstGpuStreamResources *self, guint pad, const GstGpuData *data, GError **error)
+{
+  const GstGpuIoSide *side = &self->io->inputs[pad];
+  const GstGpuShader *shader = self->io->map->shader;
+  const GstGpuBinding *binding = &shader->bindings[side->binding];
+  Port *port = &self->inputs[pad];
+
+  if (side->n_bindings == 0)
+    return TRUE;
+  if (!gst_gpu_shape_check_size (
+          shader, binding, data->size, gst_gpu_io_layout_input_name (self->io, pad), error))
+    return FALSE;
+
+  port->data.size = gst_gpu_shape_bound_size (binding, data->size);
+  if (data->size > 0 && port->data.size == data->size)
+    return TRUE;
+
+  /* The shader would see the bytes behind the array, which are not ours to zero. */
+  port->data.allocation =
+      gst_gpu_command_list_acquire (self->list, self->scratch, port->data.size, error);
+  if (port->data.allocation)
+    copy_padded (self, data, port->data.allocation);
+  return port->data.allocation != NULL;
+}
+
+static gboolean
+open_input (GstGpuStreamResources *self, guint pad, const GstGpuData *data, GError **error)
+{
+  Port *port = &self->inputs[pad];
+
+  port->data = *data;
+  if (!self->io->inputs[pad].info.is_video)
+    return open_input_array (self, pad, data, error);
+
+  return !port->conversion ||
+      gst_gpu_converter_convert (port->conversion, data->allocation, port->converted, self->list,
+          GST_GPU_STAGE_PREPARE, error);
+}
+
+static gboolean
+start_video_history (GstGpuStreamResources *self, GError **error)
+{
+  GstGpuAllocation *current = seen_frame (&self->inputs[0]);
+  GstGpuAllocation *history = self->previous.converted;
+  const guint stage = GST_GPU_STAGE_FIRST_PASS - 1;
+
+  if (self->first_history)
+    return gst_gpu_converter_convert (self->first_history, self->inputs[0].data.allocation, history,
+        self->list, GST_GPU_STAGE_PREPARE, error);
+
+  for (guint i = 0; i < history->n_planes; i++) {
+    if (current->n_planes == history->n_planes)
+      gst_gpu_command_list_copy (
+          self->list, stage, GST_GPU_PLANE_OF (current, i), GST_GPU_PLANE_OF (history, i));
+    else
+      gst_gpu_command_list_zero (self->list, stage, GST_GPU_PLANE_OF (history, i), 0);
+  }
+  return TRUE;
+}
+
+static gboolean
+open_video_output (GstGpuStreamResources *self, GError **error)
+{
+  const GstGpuIoLayout *io = self->io;
+
+  self->in_place = io->original != NULL;
+  if (self->in_place &&
+      !gst_gpu_converter_convert (self->from_original,
+          self->inputs[io->original - io->inputs].data.allocation, seen_frame (&self->output),
+          self->list, GST_GPU_STAGE_PREPARE, error))
+    return FALSE;
+  return !self->keeps_history || self->has_history || start_video_history (self, error);
+}
+
+static gboolean
+replace_array_history (GstGpuStreamResources *self, gsize size, GError **error)
+{
+  gst_gpu_data_clear (&self->previous_array);
+
+  GstGpuAllocation *allocation =
+      gst_gpu_command_list_acquire (self->list, self->scratch, size, error);
+  if (allocation)
+    self->previous_array = (GstGpuData) { gst_gpu_allocation_ref (allocation), size };
+  return allocation != NULL;
+}
+
+/* The current array if it is like the output, else zeros. */
+static gboolean
+start_array_history (
+    GstGpuStreamResources *self, const GstGpuData *current, gsize size, GError **error)
+{
+  const GstGpuStreamInfo *first = &self->io->inputs[0].info;
+
+  if (!replace_array_history (self, size, error))
+    return FALSE;
+  if (!first->is_video && first->array.type == self->io->output.info.array.type &&
+      current->size == size)
+    copy_padded (self, current, self->previous_array.allocation);
+  else
+    gst_gpu_command_list_zero (
+        self->list, GST_GPU_STAGE_PREPARE, bytes_of (&self->previous_array), 0);
+  return TRUE;
+}
+
+static gboolean
+open_array_history (
+    GstGpuStreamResources *self, const GstGpuData *current, gsize size, GError **error)
+{
+  const GstGpuBindingMap *map = self->io->map;
+
+  if (!self->has_history && !start_array_history (self, current, size, error))
+    return FALSE;
+
+  self->previous.data.allocation = self->previous_array.allocation;
+  self->previous.data.size =
+      gst_gpu_shape_bound_size (&map->shader->bindings[map->output], self->previous_array.size);
+  return TRUE;
+}
+
+static gboolean
+open_array_output (
+    GstGpuStreamResources *self, const GstGpuData *inputs, const GstGpuData *output, GError **error)
+{
+  const GstGpuIoLayout *io = self->io;
+  const GstGpuShader *shader = io->map->shader;
+  const GstGpuBinding *binding = &shader->bindings[io->map->output];
+  const GstGpuData *original = io->original ? &inputs[io->original - io->inputs] : NULL;
+
+  self->in_place = original && original->size == output->size;
+  if (original && !self->in_place && io->map->needs_original)
+    return gst_gpu_fail (error, INVALID,
+        "%s works in place, but the input has %zu bytes and the output %zu. Read one buffer and "
+        "write another",
+        shader->label, original->size, output->size);
+  if (!gst_gpu_shape_check_size (
+          shader, binding, output->size, self->in_place ? "the input" : "the output", error))
+    return FALSE;
+
+  self->output.data.size = gst_gpu_shape_bound_size (binding, output->size);
+  if (self->in_place)
+    copy_padded (self, original, output->allocation);
+  return !self->keeps_history || open_array_history (self, &inputs[0], output->size, error);
+}
+
+gboolean
+gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataList *inputs,
+    gsize output_size, GstGpuDataList *outputs, GError **error)
+{
+  for (guint pad = 0; pad < streams->io->n_inputs; pad++) {
+    if (!open_input (streams, pad, &inputs->items[pad], error))
+      return FALSE;
+  }
+
+  GstGpuAllocation *allocation =
+      gst_gpu_command_list_acquire (streams->list, streams->outputs, output_size, error);
+  if (!allocation)
+    return FALSE;
+
+  GstGpuData *output = &outputs->items[outputs->len++];
+  streams->output.data = *output =
+      (GstGpuData) { gst_gpu_allocation_ref (allocation), output_size };
+  return streams->io->map->makes_video ? open_video_output (streams, error)
+                                       : open_array_output (streams, inputs->items, output, error);
+}
+
+GstGpuResource
+gst_gpu_stream_resources_get (const GstGpuStreamResources *streams, guint binding, guint run)
+{
+  const GstGpuPlace *place = &streams->io->places[binding];
+  const GstGpuRoleKind role = streams->io->map->roles[binding].kind;
+  const Port *port = &streams->inputs[place->pad];
+
+  if (role != GST_GPU_ROLE_INPUT)
+    port = role == GST_GPU_ROLE_OUTPUT ? &streams->output : &streams->previous;
+  return seen_frame (port)->n_planes ? GST_GPU_PLANE_OF (seen_frame (port), place->plane + run)
+                                     : bytes_of (&port->data);
+}
+
+gboolean
+gst_gpu_stream_resources_is_in_place (const GstGpuStreamResources *streams)
+{
+  return streams->in_place;
+}
+
+static gboolean
+save_history (GstGpuStreamResources *self, guint stage, GError **error)
+{
+  const Port *output = &self->output;
+  GstGpuAllocation *history = self->previous.converted;
+
+  if (!history) {
+    if (!replace_array_history (self, output->data.size, error))
+      return FALSE;
+    gst_gpu_command_list_copy (
+        self->list, stage, bytes_of (&output->data), bytes_of (&self->previous_array));
+  }
+  for (guint i = 0; history && i < history->n_planes; i++)
+    gst_gpu_command_list_copy (self->list, stage, GST_GPU_PLANE_OF (seen_frame (output), i),
+        GST_GPU_PLANE_OF (history, i));
+  return TRUE;
+}
+
+gboolean
+gst_gpu_stream_resources_close (GstGpuStreamResources *streams, guint stage, GError **error)
+{
+  const Port *output = &streams->output;
+
+  if (streams->keeps_history) {
+    streams->has_history = save_history (streams, stage, error);
+    if (!streams->has_history)
+      return FALSE;
+  }
+  return !output->conversion ||
+      gst_gpu_converter_convert (output->conversion, output->converted, output->data.allocation,
+          streams->list, stage, error);
+}
+
+void
+gst_gpu_stream_resources_forget (GstGpuStreamResources *streams)
+{
+  streams->has_history = FALSE;
+}

@@ -1,0 +1,39 @@
+/* Brings one buffer from each pad into the form that the shader binds, and its result back out:
+ * colour conversion, padding, work in place and history. One thread at a time. */
+#pragma once
+
+#include "converter.h"
+#include "iolayout.h"
+
+/* The stages of a list before the shader's first pass. */
+enum {
+  GST_GPU_STAGE_PREPARE,
+  GST_GPU_STAGE_FIRST_PASS = GST_GPU_STAGE_PREPARE + GST_GPU_CONVERSION_STAGES + 1,
+};
+
+typedef struct _GstGpuStreamResources GstGpuStreamResources;
+
+/* All arguments must outlive the result. */
+GstGpuStreamResources *gst_gpu_stream_resources_new (GstGpuDevice *device, GstGpuCommandList *list,
+    GstGpuConverter *converter, const GstGpuIoLayout *io, GError **error);
+/* The GPU must be done with them. */
+void gst_gpu_stream_resources_free (GstGpuStreamResources *streams);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuStreamResources, gst_gpu_stream_resources_free)
+
+/* Adds what precedes the shader to the list. It appends the output, of @output_size bytes if it
+ * is an array, to @outputs. */
+gboolean gst_gpu_stream_resources_open (GstGpuStreamResources *streams,
+    const GstGpuDataList *inputs, gsize output_size, GstGpuDataList *outputs, GError **error);
+
+/* Between open and close: what the input, output or previous output at @binding is in @run. */
+GstGpuResource gst_gpu_stream_resources_get (
+    const GstGpuStreamResources *streams, guint binding, guint run);
+/* Whether the output starts as an input. If not, its contents are undefined. */
+gboolean gst_gpu_stream_resources_is_in_place (const GstGpuStreamResources *streams);
+
+/* Adds what follows the shader, from @stage on. */
+gboolean gst_gpu_stream_resources_close (
+    GstGpuStreamResources *streams, guint stage, GError **error);
+
+/* The next buffer starts a new history. */
+void gst_gpu_stream_resources_forget (GstGpuStreamResources *streams);

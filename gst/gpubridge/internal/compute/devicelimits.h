@@ -1,0 +1,15 @@
+/* Whether a device can run a dispatch. Drivers crash on what is past their limits, so this is asked
+ * first. In each check, @label names the shader. */
+#pragma once
+
+#include <gst/gpubridge/internal/vk/device.h>
+
+/* @shared_size is the bytes of workgroup memory. */
+gboolean gst_gpu_device_limits_check_workgroup (const GstGpuDevice *device, const gchar *label,
+    const guint size[3], guint64 shared_size, GError **error);
+gboolean gst_gpu_device_limits_check_groups (
+    const GstGpuDevice *device, const gchar *label, const guint64 groups[3], GError **error);
+
+/* Whether @size bytes can be bound as @name. Ask before allocating them. */
+gboolean gst_gpu_device_limits_check_range (
+    const GstGpuDevice *device, const gchar *label, const gchar *name, gsize size, GError **error);

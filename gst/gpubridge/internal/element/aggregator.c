@@ -1,0 +1,464 @@
+#include "aggregator.h"
+
+#include "aggregatorpad.h"
+
+/* All but the properties belongs to the aggregator's thread, unless that is stopped. */
+typedef struct {
+  GstGpuBase base;
+  GstAggregator *aggregator;
+
+  /* What was negotiated, if there is a download. */
+  GstCaps *input_caps[GST_GPU_MAX_INPUTS];
+  guint n_inputs;
+  gboolean must_negotiate;
+  GstSegment segment;
+} GstGpuAggregatorPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstGpuAggregator, gst_gpu_aggregator, GST_TYPE_AGGREGATOR)
+#define parent_class GST_AGGREGATOR_CLASS (gst_gpu_aggregator_parent_class)
+
+static GstGpuAggregatorPrivate *
+get_private (gpointer object)
+{
+  return gst_gpu_aggregator_get_instance_private (object);
+}
+
+/* The sink pads in the order of their names. */
+typedef struct {
+  GstGpuAggregatorPad *pads[GST_GPU_MAX_INPUTS];
+  guint n;
+  /* The pad whose buffers set the time: the first, unless that has ended and repeats. */
+  GstGpuAggregatorPad *leader;
+} Pads;
+
+static void
+pads_clear (Pads *pads)
+{
+  for (guint i = 0; i < pads->n; i++)
+    gst_object_unref (pads->pads[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pads, pads_clear)
+
+static gboolean
+has_ended (GstGpuAggregatorPad *pad)
+{
+  return gst_aggregator_pad_is_eos (&pad->parent);
+}
+
+static gboolean
+collect_pads (GstGpuAggregatorPrivate *priv, Pads *pads, GError **error)
+{
+  GstElement *element = GST_ELEMENT (priv->aggregator);
+
+  GST_OBJECT_LOCK (element);
+  const guint n = element->numsinkpads;
+  GST_OBJECT_UNLOCK (element);
+
+  if (n > GST_GPU_MAX_INPUTS)
+    return gst_gpu_fail (error, UNSUPPORTED,
+        "There are %u pads, but a shader takes at most %d inputs. Combine some beforehand", n,
+        GST_GPU_MAX_INPUTS);
+
+  for (; pads->n < MAX (n, 1); pads->n++) {
+    gchar name[sizeof "sink_4294967295"];
+    g_snprintf (name, sizeof name, "sink_%u", pads->n);
+    GstPad *pad = gst_element_get_static_pad (element, name);
+    if (!pad)
+      return gst_gpu_fail (error, INVALID,
+          "%s is missing: number the pads from sink_0 without a gap, up to sink_%d", name,
+          GST_GPU_MAX_INPUTS - 1);
+    pads->pads[pads->n] = GST_GPU_AGGREGATOR_PAD (pad);
+  }
+
+  guint first = 0;
+  while (first + 1 < pads->n && pads->pads[first]->repeat && has_ended (pads->pads[first]))
+    first++;
+  pads->leader = pads->pads[first];
+  return TRUE;
+}
+
+static GstFlowReturn
+fail (GstGpuAggregatorPrivate *priv, const GError *error)
+{
+  gst_gpu_error_post_stream (GST_ELEMENT (priv->aggregator), error);
+  return GST_FLOW_ERROR;
+}
+
+/* Pushes results until fewer than @depth are held. */
+static GstFlowReturn
+push_results (GstGpuAggregatorPrivate *priv, guint depth)
+{
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn flow = GST_FLOW_OK;
+  GstBuffer *buffer;
+
+  while (priv->base.download && flow == GST_FLOW_OK) {
+    if (!gst_gpu_download_pop (priv->base.download, depth, &buffer, &error))
+      flow = fail (priv, error);
+    else if (!buffer)
+      return GST_FLOW_OK;
+    else
+      flow = gst_aggregator_finish_buffer (priv->aggregator, buffer);
+  }
+  if (priv->base.download)
+    gst_gpu_download_discard (priv->base.download);
+  return flow;
+}
+
+/* So that an event does not overtake the results that are held back. */
+static GstFlowReturn
+drain (GstGpuAggregatorPrivate *priv)
+{
+  return push_results (priv, 1);
+}
+
+static gboolean
+caps_have_changed (const GstGpuAggregatorPrivate *priv, const Pads *pads)
+{
+  gboolean changed = pads->n != priv->n_inputs;
+
+  for (guint i = 0; i < pads->n && !changed; i++)
+    changed = pads->pads[i]->caps != priv->input_caps[i];
+  return changed;
+}
+
+static GstFlowReturn
+renegotiate (GstGpuAggregatorPrivate *priv, const Pads *pads, GError **error)
+{
+  const GstFlowReturn flow = drain (priv);
+
+  if (flow != GST_FLOW_OK)
+    return flow;
+  priv->must_negotiate = FALSE;
+  priv->n_inputs = pads->n;
+  for (guint i = 0; i < pads->n; i++)
+    gst_caps_replace (&priv->input_caps[i], pads->pads[i]->caps);
+  g_clear_pointer (&priv->base.download, gst_gpu_download_free);
+
+  g_autoptr (GstCaps) caps =
+      priv->base.processor->fixate (priv->base.self, priv->input_caps, pads->n, error);
+  if (!caps || !gst_gpu_base_configure (&priv->base, priv->input_caps, pads->n, caps, error))
+    return GST_FLOW_ERROR;
+  gst_aggregator_set_src_caps (priv->aggregator, caps);
+
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
+  gst_pad_peer_query (priv->aggregator->srcpad, query);
+  return gst_gpu_download_decide_allocation (priv->base.download, query, error) ? GST_FLOW_OK
+                                                                                : GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+follow_segment (GstGpuAggregatorPrivate *priv, const GstSegment *segment)
+{
+  GstSegment wanted = *segment;
+
+  /* The aggregator advances it with each buffer. */
+  wanted.position = wanted.rate < 0 ? wanted.stop : wanted.start;
+  if (gst_segment_is_equal (&wanted, &priv->segment))
+    return GST_FLOW_OK;
+
+  const GstFlowReturn flow = drain (priv);
+  priv->segment = wanted;
+  gst_aggregator_update_segment (priv->aggregator, &wanted);
+  return flow;
+}
+
+/* Runs the processor on the buffers in hand, of which @buffer is the leader's. */
+static GstFlowReturn
+process (GstGpuAggregatorPrivate *priv, const Pads *pads, GstBuffer *buffer, GError **error)
+{
+  const GstSegment *segment = &pads->leader->parent.segment;
+  GstGpuDataList inputs = { .len = pads->n };
+
+  GstFlowReturn flow = follow_segment (priv, segment);
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  /* Caps first, or a shader that came with them would be tried against the old ones. */
+  if (priv->must_negotiate || !priv->base.download || caps_have_changed (priv, pads))
+    flow = renegotiate (priv, pads, error);
+
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  for (guint i = 0; i < pads->n; i++) {
+    inputs.items[i] = pads->pads[i]->data;
+    pads->pads[i]->used = TRUE;
+  }
+  gst_aggregator_selected_samples (priv->aggregator, GST_BUFFER_PTS (buffer),
+      GST_BUFFER_DTS (buffer), GST_BUFFER_DURATION (buffer), NULL);
+
+  GstGpuProcessResult result;
+  while ((result = gst_gpu_base_process (&priv->base, segment, buffer, &pads->leader->info, &inputs,
+              FALSE, error)) == GST_GPU_PROCESS_NEGOTIATE) {
+    if ((flow = renegotiate (priv, pads, error)) != GST_FLOW_OK)
+      return flow;
+  }
+  return result == GST_GPU_PROCESS_DONE ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+pass_gap (GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer *gap)
+{
+  const GstFlowReturn flow = drain (priv);
+  g_autoptr (GstEvent) segment =
+      gst_pad_get_sticky_event (priv->aggregator->srcpad, GST_EVENT_SEGMENT, 0);
+
+  gst_aggregator_pad_drop_buffer (&leader->parent);
+  leader->span = gst_gpu_aggregator_pad_span_of (leader, gap);
+  if (flow == GST_FLOW_OK && segment)
+    gst_pad_push_event (priv->aggregator->srcpad,
+        gst_event_new_gap (GST_BUFFER_PTS (gap), GST_BUFFER_DURATION (gap)));
+  return flow;
+}
+
+/* Video runs on through the leader's gap, or its full pad would block a source that feeds both. */
+static gboolean
+keeps_up_in_gap (GstGpuAggregatorPad *pad, const GstGpuAggregatorPad *leader, GstClockTime time)
+{
+  return pad->info.is_video && leader->info.is_video && GST_CLOCK_TIME_IS_VALID (time) &&
+      !has_ended (pad);
+}
+
+static GstFlowReturn
+step (GstGpuAggregatorPrivate *priv, const Pads *pads, gboolean late, GError **error)
+{
+  GstGpuAggregatorPad *leader = pads->leader;
+  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&leader->parent);
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  if (!buffer && !has_ended (leader))
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
+
+  const gboolean is_gap = buffer && gst_gpu_aggregator_pad_is_gap (buffer);
+  const GstClockTime time =
+      buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer).start : GST_CLOCK_TIME_NONE;
+  for (guint i = 0; i < pads->n; i++) {
+    GstGpuAggregatorPad *pad = pads->pads[i];
+    if (pad == leader || (is_gap && !keeps_up_in_gap (pad, leader, time)))
+      continue;
+
+    const GstGpuAlign align = buffer
+        ? gst_gpu_aggregator_pad_follow (pad, leader, time, late, error)
+        : gst_gpu_aggregator_pad_finish (pad, leader, error);
+    if (align == GST_GPU_ALIGN_ERROR)
+      return GST_FLOW_ERROR;
+    if (align == GST_GPU_ALIGN_WAIT && !is_gap)
+      flow = GST_AGGREGATOR_FLOW_NEED_DATA;
+  }
+  if (flow != GST_FLOW_OK)
+    return flow;
+  if (!buffer)
+    return GST_FLOW_EOS;
+  if (is_gap)
+    return pass_gap (priv, leader, buffer);
+
+  gst_aggregator_pad_drop_buffer (&leader->parent);
+  return gst_gpu_aggregator_pad_take (leader, buffer, error) ? process (priv, pads, buffer, error)
+                                                             : GST_FLOW_ERROR;
+}
+
+/* Whether the aggregator will call again at once, so that no result waits for input. */
+static gboolean
+more_is_queued (const Pads *pads)
+{
+  for (guint i = 0; i < pads->n; i++) {
+    if (!gst_aggregator_pad_has_buffer (&pads->pads[i]->parent) && !has_ended (pads->pads[i]))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Only a live aggregator has a latency. */
+static guint
+get_depth (const GstGpuAggregatorPrivate *priv)
+{
+  const guint max_in_flight = priv->base.max_in_flight;
+
+  if (max_in_flight > 0)
+    return max_in_flight;
+  return GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (priv->aggregator)) ? 1 : 0;
+}
+
+static GstFlowReturn
+aggregate (GstAggregator *aggregator, gboolean late)
+{
+  GstGpuAggregatorPrivate *priv = get_private (aggregator);
+  g_autoptr (GError) error = NULL;
+  g_auto (Pads) pads = { 0 };
+  const GstFlowReturn flow =
+      collect_pads (priv, &pads, &error) ? step (priv, &pads, late, &error) : GST_FLOW_ERROR;
+
+  /* What came before an error is still good. */
+  const gboolean goes_on = flow == GST_FLOW_OK && more_is_queued (&pads);
+  const GstFlowReturn pushed = push_results (priv, goes_on ? get_depth (priv) : 1);
+  if (error)
+    return fail (priv, error);
+  return pushed == GST_FLOW_OK ? flow : pushed;
+}
+
+/* In a live pipeline, the leader's buffer leaves on time if the other pads have one to reuse. */
+static GstClockTime
+get_next_time (GstAggregator *aggregator)
+{
+  g_auto (Pads) pads = { 0 };
+
+  if (!collect_pads (get_private (aggregator), &pads, NULL))
+    return GST_CLOCK_TIME_NONE;
+  for (guint i = 0; i < pads.n; i++) {
+    GstGpuAggregatorPad *pad = pads.pads[i];
+    if (pad != pads.leader && !gst_gpu_aggregator_pad_can_wait (pad) &&
+        !gst_aggregator_pad_has_buffer (&pad->parent))
+      return GST_CLOCK_TIME_NONE;
+  }
+
+  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&pads.leader->parent);
+  return buffer ? gst_gpu_aggregator_pad_span_of (pads.leader, buffer).start : GST_CLOCK_TIME_NONE;
+}
+
+static gboolean
+start (GstAggregator *aggregator)
+{
+  get_private (aggregator)->segment = (GstSegment) { 0 };
+  return gst_gpu_base_start (&get_private (aggregator)->base);
+}
+
+static gboolean
+reset_pad (GstElement *element, GstPad *pad, gpointer data)
+{
+  gst_gpu_aggregator_pad_reset (GST_GPU_AGGREGATOR_PAD (pad));
+  return TRUE;
+}
+
+static gboolean
+stop (GstAggregator *aggregator)
+{
+  GstGpuAggregatorPrivate *priv = get_private (aggregator);
+
+  gst_gpu_base_stop (&priv->base);
+  gst_element_foreach_sink_pad (GST_ELEMENT (aggregator), reset_pad, NULL);
+  for (guint i = 0; i < GST_GPU_MAX_INPUTS; i++)
+    gst_clear_caps (&priv->input_caps[i]);
+  return TRUE;
+}
+
+static GstFlowReturn
+flush (GstAggregator *aggregator)
+{
+  get_private (aggregator)->segment = (GstSegment) { 0 };
+  gst_gpu_base_flush (&get_private (aggregator)->base);
+  return GST_FLOW_OK;
+}
+
+static gboolean
+sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  GstGpuAggregatorPrivate *priv = get_private (aggregator);
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  /* Only serialised events come on the aggregator's thread, and not all of those. */
+  if (GST_EVENT_IS_SERIALIZED (event) && GST_EVENT_TYPE (event) != GST_EVENT_FLUSH_STOP)
+    drain (priv);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    gst_event_parse_caps (event, &caps);
+    if (!gst_gpu_aggregator_pad_set_caps (
+            GST_GPU_AGGREGATOR_PAD (pad), &priv->base, caps, &error)) {
+      gst_gpu_error_post (GST_ELEMENT (aggregator), error);
+      gst_event_unref (event);
+      return FALSE;
+    }
+  }
+  return parent_class->sink_event (aggregator, pad, event);
+}
+
+static gboolean
+sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  if (GST_QUERY_IS_SERIALIZED (query))
+    drain (get_private (aggregator));
+  return gst_gpu_base_query (&get_private (aggregator)->base, GST_PAD (pad), query) ||
+      parent_class->sink_query (aggregator, pad, query);
+}
+
+static gboolean
+src_query (GstAggregator *aggregator, GstQuery *query)
+{
+  return gst_gpu_base_query (&get_private (aggregator)->base, aggregator->srcpad, query) ||
+      parent_class->src_query (aggregator, query);
+}
+
+static gboolean
+propose_allocation (
+    GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *decided, GstQuery *query)
+{
+  GstGpuEndpoint *upload = GST_GPU_AGGREGATOR_PAD (pad)->upload;
+
+  if (upload)
+    upload->method->propose (upload, query);
+  return upload != NULL;
+}
+
+/* The output depends on the caps of the buffers that go together, so it waits for them. */
+static gboolean
+negotiate (GstAggregator *aggregator)
+{
+  get_private (aggregator)->must_negotiate = TRUE;
+  return TRUE;
+}
+
+static void
+constructed (GObject *object)
+{
+  GstGpuAggregatorPrivate *priv = get_private (object);
+
+  G_OBJECT_CLASS (parent_class)->constructed (object);
+  gst_gpu_base_init (&priv->base, GST_ELEMENT (object), priv->aggregator->srcpad, parent_class);
+}
+
+static void
+finalize (GObject *object)
+{
+  gst_gpu_base_clear (&get_private (object)->base);
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+void
+gst_gpu_aggregator_setup_class (GstGpuAggregatorClass *klass, const GstGpuProcessor *processor)
+{
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+
+  gst_gpu_base_setup_class (element_class, processor);
+  gst_gpu_base_add_pad (
+      element_class, "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, GST_TYPE_GPU_AGGREGATOR_PAD);
+  gst_gpu_base_add_pad (element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_TYPE_AGGREGATOR_PAD);
+}
+
+static void
+gst_gpu_aggregator_class_init (GstGpuAggregatorClass *klass)
+{
+  GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->constructed = constructed;
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  aggregator_class->start = start;
+  aggregator_class->stop = stop;
+  aggregator_class->sink_event = sink_event;
+  aggregator_class->sink_query = sink_query;
+  aggregator_class->src_query = src_query;
+  aggregator_class->propose_allocation = propose_allocation;
+  aggregator_class->negotiate = negotiate;
+  aggregator_class->aggregate = aggregate;
+  aggregator_class->get_next_time = get_next_time;
+  aggregator_class->flush = flush;
+
+  gst_type_mark_as_plugin_api (GST_TYPE_GPU_AGGREGATOR, 0);
+  gst_type_mark_as_plugin_api (GST_TYPE_GPU_AGGREGATOR_PAD, 0);
+}
+
+static void
+gst_gpu_aggregator_init (GstGpuAggregator *self)
+{
+  get_private (self)->aggregator = GST_AGGREGATOR (self);
+}

@@ -1,0 +1,240 @@
+#include "aggregatorpad.h"
+
+#include "upload.h"
+
+/* Containers round timestamps, often to a millisecond. */
+#define TOLERANCE (2 * GST_MSECOND)
+
+enum {
+  PROP_REPEAT = 1,
+};
+
+G_DEFINE_FINAL_TYPE (GstGpuAggregatorPad, gst_gpu_aggregator_pad, GST_TYPE_AGGREGATOR_PAD)
+
+gboolean
+gst_gpu_aggregator_pad_set_caps (
+    GstGpuAggregatorPad *pad, GstGpuBase *base, GstCaps *caps, GError **error)
+{
+  g_clear_pointer (&pad->upload, gst_gpu_endpoint_free);
+  gst_caps_replace (&pad->next_caps, caps);
+  pad->upload =
+      gst_gpu_upload_new (GST_PAD (pad), caps, base->device, base->cuda, &base->stats, error);
+  if (pad->upload)
+    pad->info = pad->upload->info;
+  return pad->upload != NULL;
+}
+
+static void
+let_go (GstGpuAggregatorPad *pad)
+{
+  gst_gpu_data_clear (&pad->data);
+  gst_clear_caps (&pad->caps);
+  pad->span = (GstGpuSpan) { GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
+}
+
+void
+gst_gpu_aggregator_pad_reset (GstGpuAggregatorPad *pad)
+{
+  let_go (pad);
+  g_clear_pointer (&pad->upload, gst_gpu_endpoint_free);
+  gst_clear_caps (&pad->next_caps);
+}
+
+gboolean
+gst_gpu_aggregator_pad_can_wait (GstGpuAggregatorPad *pad)
+{
+  return pad->caps && !pad->flushed && (pad->repeat || pad->info.is_video);
+}
+
+gboolean
+gst_gpu_aggregator_pad_is_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_n_memory (buffer) == 0;
+}
+
+GstGpuSpan
+gst_gpu_aggregator_pad_span_of (GstGpuAggregatorPad *pad, GstBuffer *buffer)
+{
+  const GstSegment *segment = &pad->parent.segment;
+  const GstVideoInfo *video = &pad->info.video;
+  GstGpuSpan span = { GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
+  GstClockTime start = GST_BUFFER_PTS (buffer), duration = GST_BUFFER_DURATION (buffer);
+
+  if (segment->format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (start))
+    return span;
+  if (!GST_CLOCK_TIME_IS_VALID (duration) && pad->info.is_video && video->fps_n > 0)
+    duration = gst_util_uint64_scale_int (GST_SECOND, video->fps_d, video->fps_n);
+
+  /* A frame may straddle either end of the segment. */
+  const GstClockTime first = CLAMP (start, segment->start, segment->stop);
+  span.start = gst_segment_to_running_time (segment, GST_FORMAT_TIME, first);
+  if (GST_CLOCK_TIME_IS_VALID (duration)) {
+    const GstClockTime last = CLAMP (start + duration, segment->start, segment->stop);
+    span.end = gst_segment_to_running_time (segment, GST_FORMAT_TIME, last);
+    if (segment->rate < 0)
+      span = (GstGpuSpan) { span.end, span.start };
+  }
+  return span;
+}
+
+gboolean
+gst_gpu_aggregator_pad_take (GstGpuAggregatorPad *pad, GstBuffer *buffer, GError **error)
+{
+  pad->flushed = FALSE;
+  let_go (pad);
+  /* The aggregator queues buffers behind caps that we refuse. */
+  if (!pad->upload && pad->next_caps)
+    return FALSE;
+  if (!pad->upload)
+    return gst_gpu_fail (error, INVALID,
+        "%s got a buffer without caps. Set them on the source, or add arrayparse",
+        GST_PAD_NAME (pad));
+  if (!gst_gpu_upload_perform (pad->upload, buffer, &pad->data, error))
+    return FALSE;
+
+  pad->caps = gst_caps_ref (pad->next_caps);
+  pad->span = gst_gpu_aggregator_pad_span_of (pad, buffer);
+  pad->used = FALSE;
+  return TRUE;
+}
+
+static GstGpuAlign
+uneven_end (GstGpuAggregatorPad *ended, GstGpuAggregatorPad *other, GstGpuAggregatorPad *to_repeat,
+    GError **error)
+{
+  gst_gpu_error_set (error, INVALID,
+      "%s has ended, but %s has more buffers. Give the inputs one length, or set %s::repeat=true",
+      GST_PAD_NAME (ended), GST_PAD_NAME (other), GST_PAD_NAME (to_repeat));
+  return GST_GPU_ALIGN_ERROR;
+}
+
+/* Whether the buffer in hand is known to be the one for @time, whatever comes after it. */
+static gboolean
+is_current (const GstGpuAggregatorPad *pad, GstClockTime time)
+{
+  if (!pad->caps)
+    return FALSE;
+  if (!GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (pad->span.start))
+    return !pad->used;
+  return pad->span.start + TOLERANCE >= time ||
+      (GST_CLOCK_TIME_IS_VALID (pad->span.end) && pad->span.end > time + TOLERANCE);
+}
+
+static GstGpuAlign
+follow_without_more (
+    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, gboolean late, GError **error)
+{
+  if (!gst_aggregator_pad_is_eos (&pad->parent))
+    return late && gst_gpu_aggregator_pad_can_wait (pad) ? GST_GPU_ALIGN_DONE : GST_GPU_ALIGN_WAIT;
+  if (!pad->caps) {
+    gst_gpu_error_set (error, INVALID, "%s has ended without a buffer to go with those of %s",
+        GST_PAD_NAME (pad), GST_PAD_NAME (leader));
+    return GST_GPU_ALIGN_ERROR;
+  }
+
+  /* A last frame that does not say how long it lasts serves once. */
+  if (pad->repeat || (!pad->used && !GST_CLOCK_TIME_IS_VALID (pad->span.end)))
+    return GST_GPU_ALIGN_DONE;
+  return uneven_end (pad, leader, pad, error);
+}
+
+GstGpuAlign
+gst_gpu_aggregator_pad_follow (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader,
+    GstClockTime time, gboolean late, GError **error)
+{
+  if (atomic_exchange (&pad->flushed, FALSE))
+    let_go (pad);
+  if (!pad->info.is_video || !leader->info.is_video)
+    time = GST_CLOCK_TIME_NONE;
+
+  for (;;) {
+    g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (&pad->parent);
+    if (!next)
+      return is_current (pad, time) ? GST_GPU_ALIGN_DONE
+                                    : follow_without_more (pad, leader, late, error);
+
+    const GstClockTime start = gst_gpu_aggregator_pad_span_of (pad, next).start;
+    const gboolean by_time = GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (start);
+    if (pad->caps && (by_time ? start > time + TOLERANCE : !pad->used))
+      return GST_GPU_ALIGN_DONE;
+
+    gst_aggregator_pad_drop_buffer (&pad->parent);
+    if (!gst_gpu_aggregator_pad_is_gap (next)) {
+      if (!gst_gpu_aggregator_pad_take (pad, next, error))
+        return GST_GPU_ALIGN_ERROR;
+    } else if (by_time && pad->caps) {
+      /* The frame in hand stays up through the gap. */
+      pad->span.end = gst_gpu_aggregator_pad_span_of (pad, next).end;
+    }
+  }
+}
+
+GstGpuAlign
+gst_gpu_aggregator_pad_finish (
+    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, GError **error)
+{
+  if (pad->repeat)
+    return GST_GPU_ALIGN_DONE;
+
+  g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (&pad->parent);
+  if (!next)
+    return gst_aggregator_pad_is_eos (&pad->parent) ? GST_GPU_ALIGN_DONE : GST_GPU_ALIGN_WAIT;
+
+  /* A faster pad has frames that the leader's last one outlasts. */
+  const GstClockTime start = gst_gpu_aggregator_pad_span_of (pad, next).start;
+  const gboolean passed_over = pad->info.is_video && leader->info.is_video &&
+      GST_CLOCK_TIME_IS_VALID (start) && GST_CLOCK_TIME_IS_VALID (leader->span.end) &&
+      start + TOLERANCE < leader->span.end;
+  if (!passed_over && !gst_gpu_aggregator_pad_is_gap (next))
+    return uneven_end (leader, pad, pad, error);
+  gst_aggregator_pad_drop_buffer (&pad->parent);
+  return GST_GPU_ALIGN_WAIT;
+}
+
+static GstFlowReturn
+flush (GstAggregatorPad *pad, GstAggregator *aggregator)
+{
+  GST_GPU_AGGREGATOR_PAD (pad)->flushed = TRUE;
+  return GST_FLOW_OK;
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GST_GPU_AGGREGATOR_PAD (object)->repeat = g_value_get_boolean (value);
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_boolean (value, GST_GPU_AGGREGATOR_PAD (object)->repeat);
+}
+
+static void
+finalize (GObject *object)
+{
+  gst_gpu_aggregator_pad_reset (GST_GPU_AGGREGATOR_PAD (object));
+  G_OBJECT_CLASS (gst_gpu_aggregator_pad_parent_class)->finalize (object);
+}
+
+static void
+gst_gpu_aggregator_pad_class_init (GstGpuAggregatorPadClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->set_property = set_property;
+  object_class->get_property = get_property;
+  object_class->finalize = finalize;
+  GST_AGGREGATOR_PAD_CLASS (klass)->flush = flush;
+
+  g_object_class_install_property (object_class, PROP_REPEAT,
+      g_param_spec_boolean ("repeat", "Repeat",
+          "Keep using the last buffer after this input ends, and ignore it if it is the longer one",
+          FALSE, G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING | G_PARAM_STATIC_STRINGS));
+}
+
+static void
+gst_gpu_aggregator_pad_init (GstGpuAggregatorPad *pad)
+{
+  let_go (pad);
+}

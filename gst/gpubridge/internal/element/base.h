@@ -1,0 +1,110 @@
+/* What the base classes for one input (transform.h) and for several (aggregator.h) share: the
+ * common properties, the devices and the way out. They give the work to the subclass's processor.
+ */
+#pragma once
+
+#include "devicefinder.h"
+#include "download.h"
+
+typedef struct _GstGpuBase GstGpuBase;
+
+/* Properties that an element may choose to have, besides `stats`. */
+typedef enum {
+  GST_GPU_PROPERTY_MAX_IN_FLIGHT = 1 << 0,
+  GST_GPU_PROPERTY_CUDA_DEVICE_ID = 1 << 1,
+  GST_GPU_PROPERTY_DEVICE = 1 << 2,
+  GST_GPU_PROPERTY_MAX_DELAY = 1 << 3,
+} GstGpuBaseProperties;
+
+typedef enum {
+  GST_GPU_PROCESS_FAILED,
+  GST_GPU_PROCESS_DONE,
+  /* The output needs other caps: negotiate, and call again with the same buffers. */
+  GST_GPU_PROCESS_NEGOTIATE,
+} GstGpuProcessResult;
+
+#define GST_GPU_AT(location) (1U << GST_GPU_LOCATION_##location)
+
+/* What one kind of element does. Every function is optional. Properties and queries may come from
+ * any thread; the rest belongs to the streaming thread. */
+typedef struct {
+  /* For the pad templates: GST_GPU_AT() flags, and whether arrays pass besides video. */
+  guint sink_locations;
+  guint src_locations;
+  gboolean takes_arrays;
+  GstGpuBaseProperties properties;
+
+  /* The result is the first argument of the others. Without @create, that is the element. */
+  gpointer (*create) (GstGpuBase *base);
+  GDestroyNotify destroy;
+  /* For the element's own properties, whose ids are below 1000. */
+  void (*set_property) (gpointer self, guint id, const GValue *value);
+  void (*get_property) (gpointer self, guint id, GValue *value);
+  /* FALSE leaves @query to the base class. */
+  gboolean (*query) (gpointer self, GstPad *pad, GstQuery *query);
+
+  gboolean (*start) (gpointer self, GError **error);
+  void (*stop) (gpointer self);
+  void (*flush) (gpointer self);
+
+  /* The caps that the output must have for @inputs. It makes nothing on the GPU. */
+  GstCaps *(*fixate) (gpointer self, GstCaps *const *inputs, guint n_inputs, GError **error);
+  /* Prepares for new caps. Nothing is in flight downstream of the processor. */
+  gboolean (*configure) (
+      gpointer self, GstCaps *const *inputs, guint n_inputs, GstCaps *output, GError **error);
+  /* Records the work for @buffer, which sets the time, and appends to @outputs. The first of them
+   * goes out as the stream. Without @process, the first input does. */
+  GstGpuProcessResult (*process) (gpointer self, const GstSegment *segment, GstBuffer *buffer,
+      const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error);
+} GstGpuProcessor;
+
+struct _GstGpuBase {
+  GstElement *element;
+  GstPad *srcpad;
+  const GstGpuProcessor *processor;
+  gpointer self;
+  GstGpuStats stats;
+  _Atomic guint max_in_flight;
+  _Atomic guint64 max_delay;
+
+  /* From READY on. */
+  GstGpuDevice *device;
+  GstCudaContext *cuda;
+  /* Once negotiated; the streaming thread's. */
+  GstGpuDownload *download;
+
+  /*< private >*/
+  GstGpuDeviceFinder *finder;
+  GstElementClass *parent_class;
+};
+
+GstGpuBase *gst_gpu_base_get (gpointer element);
+
+/* The rest is for the two base classes. */
+
+void gst_gpu_base_setup_class (GstElementClass *klass, const GstGpuProcessor *processor);
+/* Takes the pad template's caps from the processor. */
+void gst_gpu_base_add_pad (GstElementClass *klass, const gchar *name, GstPadDirection direction,
+    GstPadPresence presence, GType pad_type);
+
+/* @parent_class is the one that the base class chains up to. */
+void gst_gpu_base_init (
+    GstGpuBase *base, GstElement *element, GstPad *srcpad, gpointer parent_class);
+void gst_gpu_base_clear (GstGpuBase *base);
+
+/* Posts its failure. */
+gboolean gst_gpu_base_start (GstGpuBase *base);
+void gst_gpu_base_stop (GstGpuBase *base);
+void gst_gpu_base_flush (GstGpuBase *base);
+/* Pass every query; TRUE if it has been answered. */
+gboolean gst_gpu_base_query (GstGpuBase *base, GstPad *pad, GstQuery *query);
+
+/* Configures the processor, and replaces the download, which must have been drained. */
+gboolean gst_gpu_base_configure (
+    GstGpuBase *base, GstCaps *const *inputs, guint n_inputs, GstCaps *output, GError **error);
+
+/* Runs the processor, and sends its result to the download with the metadata of @buffer, a buffer
+ * of @info. With @is_shared, other branches may have the first input's memory too. */
+GstGpuProcessResult gst_gpu_base_process (GstGpuBase *base, const GstSegment *segment,
+    GstBuffer *buffer, const GstGpuStreamInfo *info, const GstGpuDataList *inputs,
+    gboolean is_shared, GError **error);

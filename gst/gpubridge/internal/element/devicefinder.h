@@ -1,0 +1,37 @@
+/* How an element finds its devices and shares them with its neighbours through GstContext.
+ *
+ * Forward the element's set_context and its pads' queries here. Vulkan queries are
+ * answered even in the NULL state, because vulkansink asks before we change state, and a device
+ * of its own making could not share memory. Thread-safe. */
+#pragma once
+
+#include <gst/gpubridge/internal/memory/methods.h>
+
+typedef struct _GstGpuDeviceFinder GstGpuDeviceFinder;
+
+/* With @uses_cuda, the Vulkan device is that of the CUDA context's GPU. */
+GstGpuDeviceFinder *gst_gpu_device_finder_new (GstElement *element, gboolean uses_cuda);
+void gst_gpu_device_finder_free (GstGpuDeviceFinder *self);
+/* For an element that may never need CUDA; call it first. Unless `cuda-device-id` is set, the
+ * element has no say in the pipeline's GPU, and no neighbour's query opens anything. If the
+ * pipeline's Vulkan device then does not suit CUDA, it gets one for itself alone. */
+void gst_gpu_device_finder_set_on_demand (GstGpuDeviceFinder *self);
+
+/* The `cuda-device-id` (-1: any) and `device` (NULL: the best) properties. */
+GParamSpec *gst_gpu_device_finder_cuda_device_id_param_spec (void);
+GParamSpec *gst_gpu_device_finder_selector_param_spec (void);
+void gst_gpu_device_finder_set_cuda_device_id (GstGpuDeviceFinder *self, gint id);
+gint gst_gpu_device_finder_get_cuda_device_id (GstGpuDeviceFinder *self);
+void gst_gpu_device_finder_set_selector (GstGpuDeviceFinder *self, const gchar *selector);
+gchar *gst_gpu_device_finder_get_selector (GstGpuDeviceFinder *self);
+
+void gst_gpu_device_finder_set_context (GstGpuDeviceFinder *self, GstContext *context);
+/* Pass every query; TRUE if it was about devices and has been answered. */
+gboolean gst_gpu_device_finder_handle_query (GstGpuDeviceFinder *self, GstQuery *query);
+
+/* Finds or makes the devices: call it on the way from NULL to READY. Both results are new
+ * references; @cuda may be NULL, and is set to NULL without @uses_cuda. */
+GstGpuDevice *gst_gpu_device_finder_open (
+    GstGpuDeviceFinder *self, GstCudaContext **cuda, GError **error);
+/* Drops them, on the way back to NULL. */
+void gst_gpu_device_finder_close (GstGpuDeviceFinder *self);

@@ -1,7 +1,0 @@
-/* The GstBufferPool that lets upstream write frames straight into memory that the GPU can read. */
-#pragma once
-
-#include "device.h"
-
-GstBufferPool *gst_gpu_host_pool_new (GstGpuDevice *device);
-gboolean gst_gpu_is_host_pool (GstBufferPool *pool);

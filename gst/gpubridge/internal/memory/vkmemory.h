@@ -1,0 +1,20 @@
+/* An allocation as GstVulkanImageMemory planes or a GstVulkanBufferMemory, and reading the Vulkan
+ * memory of others. The only file that touches upstream's barrier fields, which change after 1.28.
+ */
+#pragma once
+
+#include <gst/gpubridge/internal/vk/allocation.h>
+
+/* A buffer with a view of @data. It is ready, by queue order alone, for elements that know nothing
+ * of our timelines, unless @to_ours is given: a watched pad (relink.h) that leads only to ours. */
+GstBuffer *gst_gpu_vk_memory_new_buffer (const GstGpuData *data, GstPad *to_ours, GError **error);
+
+/* The allocation of which @buffer is a whole view, or NULL. Borrowed. */
+GstGpuAllocation *gst_gpu_vk_memory_get_allocation (GstBuffer *buffer);
+
+/* Catches up with what stock elements have done to a view, before a job uses it. */
+gboolean gst_gpu_vk_memory_settle (GstBuffer *buffer, GError **error);
+
+/* Copies somebody else's Vulkan memory on the same device to @target, and waits for the copy. */
+gboolean gst_gpu_vk_memory_copy_foreign (
+    GstBuffer *buffer, GstGpuAllocation *target, GError **error);

@@ -1,0 +1,63 @@
+/* GstVulkanImageMemory and GstVulkanBufferMemory. */
+#include "endpoint.h"
+#include "relink.h"
+#include "vkmemory.h"
+
+#include <gst/gpubridge/internal/vk/syncmeta.h>
+
+static gboolean
+holds (GstBuffer *buffer)
+{
+  GstMemory *first = gst_buffer_n_memory (buffer) > 0 ? gst_buffer_peek_memory (buffer, 0) : NULL;
+
+  return gst_is_vulkan_image_memory (first) || gst_is_vulkan_buffer_memory (first);
+}
+
+static gboolean
+resolve (GstBuffer *buffer, GstGpuAllocation **allocation, GstGpuStats *stats, GError **error)
+{
+  *allocation = gst_gpu_vk_memory_get_allocation (buffer);
+  return !*allocation || gst_gpu_vk_memory_settle (buffer, error);
+}
+
+static void
+propose (GstGpuEndpoint *endpoint, GstQuery *query)
+{
+  gst_query_add_allocation_meta (query, gst_gpu_sync_meta_api (), NULL);
+  gst_query_add_allocation_meta (query, gst_gpu_relink_api_get_type (), NULL);
+}
+
+static gboolean
+import (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *data, GError **error)
+{
+  GstGpuAllocation *allocation = gst_gpu_vk_memory_get_allocation (buffer);
+
+  if (gst_gpu_endpoint_fits (endpoint, allocation)) {
+    data->allocation = gst_gpu_allocation_ref (allocation);
+    return gst_gpu_vk_memory_settle (buffer, error);
+  }
+
+  endpoint->stats->host_waits++;
+  return gst_gpu_endpoint_start_copy (endpoint, GST_GPU_WRITER_QUEUE,
+             allocation ? "they were made for other caps, or before CUDA was in use"
+                        : "another element allocated their Vulkan memory, which cannot be shared",
+             data, error) &&
+      gst_gpu_vk_memory_copy_foreign (buffer, data->allocation, error);
+}
+
+/* Even a neighbour that waits by itself has no way to tell us when it is done. */
+static GstBuffer *export (
+    GstGpuEndpoint *endpoint, const GstGpuData *data, GstGpuAccess access, GError **error)
+{
+  return gst_gpu_vk_memory_new_buffer (data, endpoint->peer_is_ours ? endpoint->pad : NULL, error);
+}
+
+const GstGpuMemoryMethod gst_gpu_vulkan_method = {
+  .video_feature = GST_CAPS_FEATURE_MEMORY_VULKAN_IMAGE,
+  .array_feature = GST_CAPS_FEATURE_MEMORY_VULKAN_BUFFER,
+  .holds = holds,
+  .resolve = resolve,
+  .propose = propose,
+  .import = import,
+  .export = export,
+};

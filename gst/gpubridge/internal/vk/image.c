@@ -1,0 +1,123 @@
+#include "image.h"
+
+#define MODIFIER_LINEAR 0
+
+gboolean
+gst_gpu_image_is_supported (
+    const GstGpuImage *image, VkPhysicalDevice physical, VkImageTiling tiling)
+{
+  const gboolean exportable = tiling != VK_IMAGE_TILING_OPTIMAL;
+  const VkPhysicalDeviceImageDrmFormatModifierInfoEXT modifier = {
+    .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_DRM_FORMAT_MODIFIER_INFO_EXT,
+    .drmFormatModifier = MODIFIER_LINEAR,
+  };
+  const VkPhysicalDeviceExternalImageFormatInfo external = {
+    .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_IMAGE_FORMAT_INFO,
+    .pNext = tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT ? &modifier : NULL,
+    .handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
+  };
+  const VkPhysicalDeviceImageFormatInfo2 info = {
+    .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_FORMAT_INFO_2,
+    .pNext = exportable ? &external : NULL,
+    .format = image->format,
+    .type = VK_IMAGE_TYPE_2D,
+    .tiling = tiling,
+    .usage = GST_GPU_IMAGE_USAGE,
+  };
+  VkExternalImageFormatProperties sharing = {
+    .sType = VK_STRUCTURE_TYPE_EXTERNAL_IMAGE_FORMAT_PROPERTIES,
+  };
+  VkImageFormatProperties2 properties = {
+    .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_PROPERTIES_2,
+    .pNext = exportable ? &sharing : NULL,
+  };
+
+  if (vkGetPhysicalDeviceImageFormatProperties2 (physical, &info, &properties) != VK_SUCCESS)
+    return FALSE;
+
+  const VkExtent3D *most = &properties.imageFormatProperties.maxExtent;
+  const VkExternalMemoryFeatureFlags features =
+      sharing.externalMemoryProperties.externalMemoryFeatures;
+  return image->width <= most->width && image->height <= most->height &&
+      (!exportable ||
+          ((features & VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT) &&
+              !(features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT)));
+}
+
+gboolean
+gst_gpu_image_create (GstGpuImage *image, VkDevice device, VkImageTiling tiling, gsize pitch,
+    VkMemoryRequirements *requirements, GError **error)
+{
+  const VkSubresourceLayout layout = { .rowPitch = pitch };
+  const VkImageDrmFormatModifierExplicitCreateInfoEXT modifier = {
+    .sType = VK_STRUCTURE_TYPE_IMAGE_DRM_FORMAT_MODIFIER_EXPLICIT_CREATE_INFO_EXT,
+    .drmFormatModifier = MODIFIER_LINEAR,
+    .drmFormatModifierPlaneCount = 1,
+    .pPlaneLayouts = &layout,
+  };
+  const VkExternalMemoryImageCreateInfo external = {
+    .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO,
+    .pNext = tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT ? &modifier : NULL,
+    .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
+  };
+  const VkImageCreateInfo info = {
+    .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+    .pNext = tiling != VK_IMAGE_TILING_OPTIMAL ? &external : NULL,
+    .imageType = VK_IMAGE_TYPE_2D,
+    .format = image->format,
+    .extent = { image->width, image->height, 1 },
+    .mipLevels = 1,
+    .arrayLayers = 1,
+    .samples = VK_SAMPLE_COUNT_1_BIT,
+    .tiling = tiling,
+    .usage = GST_GPU_IMAGE_USAGE,
+  };
+  VkImage handle;
+
+  if (!GST_GPU_VK (error, vkCreateImage, device, &info, NULL, &handle))
+    return FALSE;
+  image->handle = handle;
+  vkGetImageMemoryRequirements (device, handle, requirements);
+  return TRUE;
+}
+
+gsize
+gst_gpu_image_get_pitch (const GstGpuImage *image, VkDevice device, VkImageTiling tiling)
+{
+  const VkImageSubresource subresource = {
+    .aspectMask = tiling == VK_IMAGE_TILING_LINEAR ? VK_IMAGE_ASPECT_COLOR_BIT
+                                                   : VK_IMAGE_ASPECT_MEMORY_PLANE_0_BIT_EXT,
+  };
+  VkSubresourceLayout layout = { 0 };
+
+  vkGetImageSubresourceLayout (device, image->handle, &subresource, &layout);
+  return layout.rowPitch;
+}
+
+gboolean
+gst_gpu_image_bind (GstGpuImage *image, VkDevice device, VkDeviceMemory memory, GError **error)
+{
+  const VkImageViewCreateInfo info = {
+    .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+    .image = image->handle,
+    .viewType = VK_IMAGE_VIEW_TYPE_2D,
+    .format = image->format,
+    .subresourceRange = GST_GPU_WHOLE_IMAGE,
+  };
+  VkImageView view;
+
+  if (!GST_GPU_VK (error, vkBindImageMemory, device, image->handle, memory, image->memory_offset) ||
+      !GST_GPU_VK (error, vkCreateImageView, device, &info, NULL, &view))
+    return FALSE;
+  image->view = view;
+  return TRUE;
+}
+
+void
+gst_gpu_image_destroy (GstGpuImage *image, VkDevice device)
+{
+  vkDestroyImageView (device, image->view, NULL);
+  vkDestroyImage (device, image->handle, NULL);
+  image->view = VK_NULL_HANDLE;
+  image->handle = VK_NULL_HANDLE;
+}
