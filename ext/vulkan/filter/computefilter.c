@@ -329,6 +329,8 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
     return GST_GPU_PROCESS_FAILED;
   if (GST_CLOCK_TIME_IS_VALID (stream_time))
     self->moment.time = (gdouble) stream_time / GST_SECOND;
+  self->moment.flagged_interlaced =
+      GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
   gst_gpu_param_proxy_sync (self->proxy, stream_time);
   if (poll_properties (self))
     apply_change (self);

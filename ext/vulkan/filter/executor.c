@@ -40,6 +40,7 @@ struct _GstGpuExecutor {
   /* What the steps were worked out for: the last run's parameters, and these lengths. */
   gboolean same_params;
   gsize in_size, out_size;
+  gboolean interlaced;
 };
 
 /* One run over one buffer. */
@@ -148,6 +149,9 @@ start_run (const GstGpuExecutor *self, Run *run, const GstGpuParams *params,
   *run = (Run) { .params = params };
   if (!output_size (self, params, inputs, &run->output_size, error))
     return FALSE;
+  run->facts.interlaced = io->inputs[0].info.is_video &&
+      GST_VIDEO_INFO_INTERLACE_MODE (&io->inputs[0].info.video) ==
+          GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
   run->facts.in = (GstGpuFactsSide) { &io->inputs[0].info, inputs[0].size };
   run->facts.out = (GstGpuFactsSide) { &io->output.info, run->output_size };
   if (io->output.info.is_video && !io->rgb)
@@ -225,12 +229,13 @@ drop_stale_steps (GstGpuExecutor *self, const GstGpuFacts *facts)
   const gboolean trimmed = gst_gpu_program_trim (self->program, self->list);
 
   if (!trimmed && self->same_params && self->in_size == facts->in.size &&
-      self->out_size == facts->out.size)
+      self->out_size == facts->out.size && self->interlaced == facts->interlaced)
     return;
 
   self->same_params = TRUE;
   self->in_size = facts->in.size;
   self->out_size = facts->out.size;
+  self->interlaced = facts->interlaced;
   for (guint i = 0; i < self->n_steps; i++)
     self->steps[i].variant = NULL;
 }
@@ -396,6 +401,8 @@ gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
     return FALSE;
   run.facts.time = moment->time;
   run.facts.frame = moment->frame;
+  run.facts.interlaced |= moment->flagged_interlaced && run.facts.in.info->is_video &&
+      GST_VIDEO_INFO_INTERLACE_MODE (&run.facts.in.info->video) == GST_VIDEO_INTERLACE_MODE_MIXED;
   drop_stale_steps (executor, &run.facts);
 
   if (!write_commands (executor, &run, inputs, outputs, error) ||

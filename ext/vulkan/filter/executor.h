@@ -27,6 +27,8 @@ gboolean gst_gpu_executor_check (
 typedef struct {
   gdouble time;
   guint64 frame;
+  /* Its flags say that it holds two fields. */
+  gboolean flagged_interlaced;
 } GstGpuMoment;
 
 /* Records the job, measured by @timer if given, and appends to @outputs. */

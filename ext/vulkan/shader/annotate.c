@@ -100,6 +100,7 @@ annotate_shader (GstGpuShader *shader, GError **error)
   shader->bind = directives_text (all, DIRECTIVE_BIND);
   shader->caps = directives_text (all, DIRECTIVE_CAPS);
   shader->overwrites = directives_count (all, DIRECTIVE_OVERWRITES) > 0;
-  shader->stretches = directives_count (all, DIRECTIVE_STRETCHES) > 0;
+  shader->keeps_size = directives_count (all, DIRECTIVE_KEEPS_SIZE) > 0;
+  shader->stretches = shader->keeps_size || directives_count (all, DIRECTIVE_STRETCHES) > 0;
   return TRUE;
 }

@@ -29,6 +29,7 @@ static const struct {
   [DIRECTIVE_CAPS] = { "caps", " FIELD=VALUE, ...", 1, TEXT },
   [DIRECTIVE_OVERWRITES] = { "overwrites", " without a value", G_MAXUINT, "" },
   [DIRECTIVE_STRETCHES] = { "stretches", " without a value", G_MAXUINT, "" },
+  [DIRECTIVE_KEEPS_SIZE] = { "keeps-size", " without a value", G_MAXUINT, "" },
   [DIRECTIVE_ANY_TYPE] = { "any-type", " NAME [= TYPE]", G_MAXUINT,
       "(?<names>\\w+)(?:\\s*=\\s*" EXPR ")?" },
 };

@@ -27,14 +27,17 @@ typedef enum {
   FACT_STEP,
   FACT_TRANSFER,
   FACT_PRIMARIES,
+  FACT_FIELDS,
+  FACT_ALPHA,
+  N_FACTS,
 } Fact;
 
 static const gchar *const names[] = { "time", "frame", "width", "height", "count", "type",
   "out_width", "out_height", "out_count", "out_type", "resized", "plane", "channels", "component",
-  "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer",
-  "primaries" };
+  "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer", "primaries",
+  "fields", "alpha" };
 
-G_STATIC_ASSERT (G_N_ELEMENTS (names) == FACT_PRIMARIES + 1);
+G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
 gint
 facts_find (const gchar *name, gsize length)
@@ -190,6 +193,10 @@ facts_get (const GstGpuFacts *facts, gint fact)
           facts_get (facts, FACT_HEIGHT) != facts_get (facts, FACT_OUT_HEIGHT);
     case FACT_PLANE:
       return MAX (facts->plane, 0);
+    case FACT_FIELDS:
+      return facts->interlaced ? 2 : 1;
+    case FACT_ALPHA:
+      return video && GST_VIDEO_INFO_HAS_ALPHA (video);
     case FACT_TRANSFER:
       return video ? gst_video_transfer_function_to_iso (video->colorimetry.transfer) : 0;
     case FACT_PRIMARIES:

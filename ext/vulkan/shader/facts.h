@@ -25,6 +25,8 @@ typedef struct {
   /* The plane of this run under planes=each, 0 for a shader that binds all planes at once, or
    * GST_GPU_PLANE_RGB. */
   gint plane;
+  /* The buffer holds two interleaved fields. */
+  gboolean interlaced;
   gdouble time;
   guint64 frame;
 } GstGpuFacts;

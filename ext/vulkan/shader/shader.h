@@ -112,6 +112,8 @@ typedef struct {
   gboolean overwrites;
   /* From //gst:stretches: the pixel aspect ratio makes up for an output of another shape. */
   gboolean stretches;
+  /* From //gst:keeps-size: the element scales the result to any other size. */
+  gboolean keeps_size;
   /* Where relative paths start; NULL unless the shader is from a file. */
   gchar *folder;
 
