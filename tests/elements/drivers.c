@@ -112,8 +112,22 @@ GST_START_TEST (test_a_gpu_that_vulkan_lacks_is_an_error_naming_both)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_vulkan_1_1_instance_is_one_error)
+{
+  g_autoptr (GstVulkanInstance) instance = g_object_new (
+      GST_TYPE_VULKAN_INSTANCE, "requested-api-major", 1, "requested-api-minor", 1, NULL);
+  g_autoptr (GstContext) context = gst_context_new (GST_VULKAN_INSTANCE_CONTEXT_TYPE_STR, TRUE);
+  GstElement *pipeline = gpu_test_parse ("videotestsrc ! %s ! fakesink", gpu_test_invert ());
+
+  gst_context_set_vulkan_instance (context, gst_object_ref_sink (instance));
+  gst_element_set_context (pipeline, context);
+  gpu_test_expect_error (pipeline, "instance.*1\\.2");
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_needs_no_display), GPU_TEST (test_no_vulkan_driver_is_one_error),
     GPU_TEST (test_no_cuda_device_is_one_error),
     GPU_TEST (test_elements_are_listed_without_drivers),
     GPU_TEST (test_cudas_gpu_is_chosen_and_another_is_refused),
-    GPU_TEST (test_a_gpu_that_vulkan_lacks_is_an_error_naming_both))
+    GPU_TEST (test_a_gpu_that_vulkan_lacks_is_an_error_naming_both),
+    GPU_TEST (test_a_vulkan_1_1_instance_is_one_error))

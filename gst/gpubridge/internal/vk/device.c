@@ -62,10 +62,23 @@ device_free (GstGpuDevice *device)
   g_free (device);
 }
 
+/* On an older instance the functions of timeline semaphores are NULL, whatever the device has. */
+static gboolean
+check_instance (GstVulkanInstance *instance, GError **error)
+{
+  return gst_vulkan_instance_check_version (instance, 1, 2, 0) ||
+      gst_gpu_fail (error, NO_DEVICE,
+          "The Vulkan instance was made for a version before 1.2. Ask for 1.2 or later when you "
+          "make it, and unset GST_VULKAN_INSTANCE_API_VERSION.");
+}
+
 static GstGpuDevice *
 device_register (GstVulkanDevice *vulkan, GstVulkanQueue *queue, GError **error)
 {
   g_autoptr (GError) cause = NULL;
+
+  if (!check_instance (vulkan->instance, error))
+    return NULL;
 
   if (!gst_vulkan_device_open (vulkan, &cause))
     return gst_gpu_fail_null (error, NO_DEVICE,
@@ -137,7 +150,7 @@ open_instance (GstVulkanInstance *given, GError **error)
         "No Vulkan driver works (%s). Install the GPU's Vulkan driver, or Mesa's lavapipe to run "
         "on the CPU; in an NVIDIA container, add \"graphics\" to NVIDIA_DRIVER_CAPABILITIES.",
         cause ? cause->message : "no device");
-  return g_steal_pointer (&instance);
+  return check_instance (instance, error) ? g_steal_pointer (&instance) : NULL;
 }
 
 GstGpuDevice *
