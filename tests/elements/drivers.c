@@ -125,9 +125,35 @@ GST_START_TEST (test_a_vulkan_1_1_instance_is_one_error)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_the_host_waits_if_cuda_refuses_a_semaphore)
+{
+  gpu_test_need_test_driver ();
+  if (!gpu_test_shares_semaphores ())
+    gpu_test_skip ("no semaphore is ever imported");
+
+  guint n_with_waits = 0;
+  for (guint nth = 1; nth <= 4; nth++) {
+    gpu_test_driver_fail ("cuImportExternalSemaphore", nth);
+    GstElement *pipeline =
+        gpu_test_launch ("cudapatternsrc num-buffers=8 ! "
+                         "video/x-raw(memory:CUDAMemory),format=NV12,width=64,height=48 ! %s ! "
+                         "cudapatternsink name=sink",
+            gpu_test_bridge (2));
+
+    gpu_test_finish_pattern (pipeline, "sink", 8);
+    n_with_waits += gpu_test_stat (pipeline, "to", "host-waits") +
+            gpu_test_stat (pipeline, "from", "host-waits") >
+        0;
+    gpu_test_stop (pipeline);
+  }
+  fail_unless (n_with_waits > 0);
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_needs_no_display), GPU_TEST (test_no_vulkan_driver_is_one_error),
     GPU_TEST (test_no_cuda_device_is_one_error),
     GPU_TEST (test_elements_are_listed_without_drivers),
     GPU_TEST (test_cudas_gpu_is_chosen_and_another_is_refused),
     GPU_TEST (test_a_gpu_that_vulkan_lacks_is_an_error_naming_both),
-    GPU_TEST (test_a_vulkan_1_1_instance_is_one_error))
+    GPU_TEST (test_a_vulkan_1_1_instance_is_one_error),
+    GPU_TEST (test_the_host_waits_if_cuda_refuses_a_semaphore))

@@ -6,12 +6,19 @@
 #include <cuda.h>
 #include <vulkan/vulkan_core.h>
 
+static inline CUresult
+fake_loss_error (void)
+{
+  const gchar *code = g_getenv ("FAKE_CUDA_LOSS_ERROR");
+  return code ? (CUresult) g_ascii_strtoll (code, NULL, 10) : CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+
 /* Opens a driver function: counts the call, and returns an injected fault. */
 #define ENTER() \
   if (!fake_call (__func__)) \
     return CUDA_ERROR_OUT_OF_MEMORY; \
   if (fake_is_lost (FAKE_LOSS_CUDA)) \
-  return CUDA_ERROR_ILLEGAL_ADDRESS
+  return fake_loss_error ()
 
 #define REQUIRE_CONTEXT() \
   REQUIRE (fake_current_context (), CUDA_ERROR_INVALID_CONTEXT, "no context is current")

@@ -211,7 +211,7 @@ fake_stream_queue_full (
 static CUresult
 outcome_of_wait (void)
 {
-  return fake_is_lost (FAKE_LOSS_CUDA) ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+  return fake_is_lost (FAKE_LOSS_CUDA) ? fake_loss_error () : CUDA_SUCCESS;
 }
 
 CUresult

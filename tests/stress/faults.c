@@ -108,8 +108,27 @@ GST_START_TEST (test_cuda_context_is_lost)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_any_error_may_end_a_cuda_context)
+{
+  /* ECC, containment, tensor memory, MPS and an external device. */
+  static const gchar *const codes[] = { "214", "226", "721", "810", "911" };
+
+  fault_drop_validation ();
+  for (guint i = 0; i < G_N_ELEMENTS (codes); i++) {
+    g_setenv ("FAKE_CUDA_LOSS_ERROR", codes[i], TRUE);
+    fault_lose_in_pipeline (
+        gpu_test_text ("cudapatternsrc name=source ! "
+                       "video/x-raw(memory:CUDAMemory),format=NV12,width=64,height=48 ! %s ! "
+                       "fakesink name=sink",
+            gpu_test_bridge (1)),
+        FAKE_LOSS_CUDA);
+  }
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_faults_in_a_round_trip), GPU_TEST (test_faults_with_mirrors),
     GPU_TEST (test_faults_in_a_round_trip_of_arrays),
     GPU_TEST (test_faults_between_cuda_and_system_memory),
     GPU_TEST (test_faults_in_copying_a_strangers_memory), GPU_TEST (test_submits_fail),
-    GPU_TEST (test_vulkan_device_is_lost), GPU_TEST (test_cuda_context_is_lost))
+    GPU_TEST (test_vulkan_device_is_lost), GPU_TEST (test_cuda_context_is_lost),
+    GPU_TEST (test_any_error_may_end_a_cuda_context))

@@ -25,8 +25,11 @@ rescue_if_dead (GstGpuCudaQueue *queue, guint64 value)
   GST_GPU_CUDA_SCOPE (queue->context);
   const CUresult state = gst_gpu_cuda.cuStreamQuery (queue->handle);
 
-  /* The errors that end a context are those from an illegal address to a failed launch. */
-  if (state < CUDA_ERROR_ILLEGAL_ADDRESS || state > CUDA_ERROR_LAUNCH_FAILED)
+  /* The list of errors that end a context grows with each driver, so this names the others. Those
+   * of stream capture come from an application's graph on another thread. */
+  if (state == CUDA_SUCCESS || state == CUDA_ERROR_NOT_READY || state == CUDA_ERROR_OUT_OF_MEMORY ||
+      (state >= CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED &&
+          state <= CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD))
     return FALSE;
   GST_ERROR ("CUDA error %d ended a stream that still owed signals", state);
   queue->device->commands->failed = TRUE;
@@ -142,10 +145,14 @@ gst_gpu_cuda_queue_unref (GstGpuCudaQueue *queue)
   g_atomic_rc_box_release_full (queue, queue_finalize);
 }
 
-/* With the queue's lock held and its context current. */
+/* With the queue's lock held and its context current. NULL if the host must wait instead. */
 static TimelineImport *
-import_timeline (GstGpuCudaQueue *queue, GstGpuTimeline *timeline, GError **error)
+import_timeline (GstGpuCudaQueue *queue, GstGpuTimeline *timeline)
 {
+  g_autoptr (GError) error = NULL;
+
+  if (!queue->timeline || queue->refuses_semaphores)
+    return NULL;
   for (guint i = 0; i < queue->imports->len; i++) {
     TimelineImport *import = &g_array_index (queue->imports, TimelineImport, i);
 
@@ -158,15 +165,17 @@ import_timeline (GstGpuCudaQueue *queue, GstGpuTimeline *timeline, GError **erro
 
   const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC description = {
     .type = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD,
-    .handle.fd = gst_gpu_timeline_export (timeline, error),
+    .handle.fd = gst_gpu_timeline_export (timeline, &error),
   };
   TimelineImport import = { 0 };
 
-  if (description.handle.fd < 0)
-    return NULL;
-  /* Only a successful import consumes the fd. */
-  if (!GST_GPU_CU (error, cuImportExternalSemaphore, &import.semaphore, &description)) {
-    close (description.handle.fd);
+  if (description.handle.fd < 0 ||
+      !GST_GPU_CU (&error, cuImportExternalSemaphore, &import.semaphore, &description)) {
+    GST_WARNING ("waiting on the host from now on: %s", error->message);
+    queue->refuses_semaphores = TRUE;
+    /* Only a successful import consumes the fd. */
+    if (description.handle.fd >= 0)
+      close (description.handle.fd);
     return NULL;
   }
   gst_gpu_point_set (&import.waited, timeline, 0);
@@ -174,30 +183,17 @@ import_timeline (GstGpuCudaQueue *queue, GstGpuTimeline *timeline, GError **erro
   return &g_array_index (queue->imports, TimelineImport, queue->imports->len - 1);
 }
 
-/* Work queued on the stream from now on runs after @point. */
+/* Sets @queued to whether the stream can wait for @point, a submitted one, by itself. */
 static gboolean
-wait_for (GstGpuCudaQueue *queue, const GstGpuPoint *point, GstGpuStats *stats, GError **error)
+queue_wait (GstGpuCudaQueue *queue, const GstGpuPoint *point, gboolean *queued, GError **error)
 {
-  if (!point->timeline || point->timeline == queue->timeline ||
-      point->value <= point->timeline->reached)
-    return TRUE;
-
-  if (!queue->timeline) {
-    if (stats)
-      stats->host_waits++;
-    return gst_gpu_device_wait (queue->device, point, error);
-  }
-  if (!gst_gpu_device_submit (queue->device, point, error))
-    return FALSE;
-
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
   GST_GPU_CUDA_SCOPE (queue->context);
-  TimelineImport *import = import_timeline (queue, point->timeline, error);
+  TimelineImport *import = import_timeline (queue, point->timeline);
   const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS params = { .params.fence.value = point->value };
 
-  if (!import)
-    return FALSE;
-  if (point->value <= import->waited.value)
+  *queued = import != NULL;
+  if (!import || point->value <= import->waited.value)
     return TRUE;
   if (!GST_GPU_CU (
           error, cuWaitExternalSemaphoresAsync, &import->semaphore, &params, 1, queue->handle))
@@ -206,27 +202,46 @@ wait_for (GstGpuCudaQueue *queue, const GstGpuPoint *point, GstGpuStats *stats, 
   return TRUE;
 }
 
+/* Work queued on the stream from now on runs after @point. */
+static gboolean
+wait_for (GstGpuCudaQueue *queue, const GstGpuPoint *point, GstGpuStats *stats, GError **error)
+{
+  gboolean queued = FALSE;
+
+  if (!point->timeline || point->timeline == queue->timeline ||
+      point->value <= point->timeline->reached)
+    return TRUE;
+
+  if (queue->timeline &&
+      (!gst_gpu_device_submit (queue->device, point, error) ||
+          !queue_wait (queue, point, &queued, error)))
+    return FALSE;
+  if (queued)
+    return TRUE;
+  if (stats)
+    stats->host_waits++;
+  return gst_gpu_device_wait (queue->device, point, error);
+}
+
 gboolean
 gst_gpu_cuda_queue_signal (
     GstGpuCudaQueue *queue, GstGpuPoint *point, GstGpuStats *stats, GError **error)
 {
   GST_GPU_CUDA_SCOPE (queue->context);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
+  const TimelineImport *import = import_timeline (queue, queue->timeline);
 
-  if (!queue->timeline) {
+  if (!import) {
+    g_clear_pointer (&locker, g_mutex_locker_free);
     if (stats)
       stats->host_waits++;
     gst_gpu_point_clear (point);
     return gst_gpu_cuda_driver_finish (queue->handle, error);
   }
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
-  const TimelineImport *import = import_timeline (queue, queue->timeline, error);
-  const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS params = {
-    .params.fence.value = queue->timeline->submitted + 1,
-  };
-
-  if (!import ||
-      !GST_GPU_CU (
+  const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS params = { .params.fence.value =
+                                                             queue->timeline->submitted + 1 };
+  if (!GST_GPU_CU (
           error, cuSignalExternalSemaphoresAsync, &import->semaphore, &params, 1, queue->handle)) {
     /* No point covers the queued work, so it must end before its memory is freed. */
     gst_gpu_cuda_driver_finish (queue->handle, NULL);

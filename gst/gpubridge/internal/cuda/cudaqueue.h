@@ -26,6 +26,7 @@ typedef struct _GstGpuCudaQueue {
   GMutex lock;
   GstGpuTimeline *timeline;
   GArray *imports;
+  gboolean refuses_semaphores;
   GstGpuDeadline *watchdog;
   /* Under @lock: the value that should be reached when the watchdog next looks, or 0. */
   guint64 watched;
