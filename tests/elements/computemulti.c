@@ -398,6 +398,33 @@ GST_START_TEST (test_live_results_are_not_held_back_unless_asked)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_repeated_buffer_cannot_be_written_elsewhere)
+{
+  GstElement *pipeline = gpu_test_launch (
+      "vulkancomputemulti name=c location=%s sink_1::repeat=true ! appsink name=out sync=false "
+      "appsrc name=b format=time caps=" WORDS " ! vulkancompute location=%s ! "
+      "tensor/strided(memory:VulkanBuffer) ! tee name=t ! c.sink_1 "
+      "t. ! appsink name=other sync=false async=false enable-last-sample=false "
+      "appsrc name=a format=time caps=" WORDS " ! c.sink_0",
+      shader_file (SUBTRACT), shader_file (ADD_ONE));
+
+  send (pipeline, "b", 2, 1, 0);
+  for (guint32 i = 10; i < 12; i++) {
+    gpu_test_push (pipeline, "a", array_buffer (ARRAY (guint32, i)));
+    expect (pipeline, ARRAY (guint32, i - 3));
+  }
+
+  /* An appsink keeps the sample that it gave last. */
+  g_autoptr (GstSample) sample = gpu_test_pull (pipeline, "other");
+  g_autoptr (GstBuffer) buffer = gst_buffer_ref (gst_sample_get_buffer (sample));
+  g_clear_pointer (&sample, gst_sample_unref);
+  gst_element_set_state (gpu_test_element (pipeline, "other"), GST_STATE_NULL);
+  fail_if (gst_buffer_is_writable (buffer));
+  gpu_test_stop (pipeline);
+  fail_unless (gst_buffer_is_writable (buffer));
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_wgsl_scales_and_adds_two_arrays),
     GPU_TEST (test_arrays_pair_in_turn_whatever_their_times), GPU_TEST (test_bind_names_the_pads),
     GPU_TEST (test_repeat_keeps_the_last_buffer), GPU_TEST (test_uneven_end_is_an_error),
@@ -409,4 +436,5 @@ GPU_TEST_MAIN (GPU_TEST (test_wgsl_scales_and_adds_two_arrays),
     GPU_TEST (test_inputs_of_other_formats_and_kinds), GPU_TEST (test_pads_and_inputs_must_match),
     GPU_TEST (test_refused_caps_give_one_error), GPU_TEST (test_seek_starts_both_inputs_again),
     GPU_TEST (test_live_output_goes_on_while_the_second_input_stalls),
-    GPU_TEST (test_live_results_are_not_held_back_unless_asked))
+    GPU_TEST (test_live_results_are_not_held_back_unless_asked),
+    GPU_TEST (test_a_repeated_buffer_cannot_be_written_elsewhere))

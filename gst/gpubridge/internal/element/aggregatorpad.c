@@ -28,6 +28,7 @@ static void
 let_go (GstGpuAggregatorPad *pad)
 {
   gst_gpu_data_clear (&pad->data);
+  gst_clear_buffer (&pad->buffer);
   gst_clear_caps (&pad->caps);
   pad->span = (GstGpuSpan) { GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
 }
@@ -89,8 +90,13 @@ gst_gpu_aggregator_pad_take (GstGpuAggregatorPad *pad, GstBuffer *buffer, GError
     return gst_gpu_fail (error, INVALID,
         "%s got a buffer without caps. Set them on the source, or add arrayparse",
         GST_PAD_NAME (pad));
+
+  const guint64 copies = pad->upload->stats->copies;
   if (!gst_gpu_upload_perform (pad->upload, buffer, &pad->data, error))
     return FALSE;
+  /* After a copy, upstream may need its buffer back to go on. */
+  if (pad->upload->stats->copies == copies)
+    pad->buffer = gst_buffer_ref (buffer);
 
   pad->caps = gst_caps_ref (pad->next_caps);
   pad->span = gst_gpu_aggregator_pad_span_of (pad, buffer);

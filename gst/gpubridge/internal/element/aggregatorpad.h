@@ -27,6 +27,8 @@ struct _GstGpuAggregatorPad {
 
   /* The buffer in hand, if @caps is set. */
   GstCaps *caps;
+  /* Kept, or another branch of a tee could write to @data in place. */
+  GstBuffer *buffer;
   GstGpuData data;
   GstGpuSpan span;
   gboolean used;
