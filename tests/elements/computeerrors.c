@@ -101,8 +101,41 @@ GST_START_TEST (test_files_run_as_editors_save_them)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_each_branch_posts_its_own_failure_and_origin)
+{
+  static const gchar *const origins[] = { "allocation.c", "image.c" };
+  static const gchar *const calls[] = { "vkCreateBuffer", "vkCreateImage" };
+
+  gpu_test_need_test_driver ();
+  GstElement *pipeline = gpu_test_launch (
+      "appsrc name=in0 format=time caps=" WORDS " ! vulkancompute name=c0 location=%s ! fakesink "
+      "appsrc name=in1 format=time caps=video/x-raw,format=RGBA,width=1,height=1,framerate=1/1 ! "
+      "vulkancompute name=c1 location=%s ! fakesink",
+      shader_file (ADD_ONE), shader_file (COPY_IMAGE));
+
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (GstMessage) message = NULL;
+    g_autofree gchar *debug = NULL;
+
+    gpu_test_driver_fail (calls[i], 1);
+    gpu_test_push (pipeline, gpu_test_text ("in%u", i), array_buffer (ARRAY (guint32, 1)));
+    while (!message || gpu_test_is_streaming_stopped (message)) {
+      gst_clear_message (&message);
+      message = gst_bus_timed_pop_filtered (
+          GST_ELEMENT_BUS (pipeline), 20 * GST_SECOND, GST_MESSAGE_ERROR);
+      fail_unless (message != NULL, "failure %u was not posted", i);
+    }
+    gst_message_parse_error (message, NULL, &debug);
+    assert_equals_string (GST_MESSAGE_SRC_NAME (message), gpu_test_text ("c%u", i));
+    fail_unless (strstr (debug, origins[i]) != NULL, "the origin is %s", debug);
+  }
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_unusable_shader_is_named_with_line_and_cause),
     GPU_TEST (test_unmatched_bindings_are_listed),
     GPU_TEST (test_wrong_sizes_and_neighbours_are_explained),
     GPU_TEST (test_source_that_negotiates_gets_the_reason_too),
-    GPU_TEST (test_files_run_as_editors_save_them))
+    GPU_TEST (test_files_run_as_editors_save_them),
+    GPU_TEST (test_each_branch_posts_its_own_failure_and_origin))

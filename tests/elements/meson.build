@@ -11,7 +11,7 @@ suites += {'elements': {
   'computearray': compute_suite + {'seconds': 13},
   'computechanges': compute_suite + {'deps': gstcontroller_dep, 'seconds': 7},
   'computecuda': compute_suite + {'cuda': true, 'variants': ['host-waits']},
-  'computeerrors': compute_suite,
+  'computeerrors': compute_suite + {'cuda': true},
   'computemulti': compute_suite + {'seconds': 7},
   'computevideo': compute_suite + {'seconds': 9},
   'computezero': compute_suite,

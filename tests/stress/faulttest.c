@@ -158,11 +158,14 @@ count_error (Errors *errors, GstMessage *message)
   gst_message_parse_error (message, &error, NULL);
   fail_if (strstr (error->message, "differ from the pattern"), "a wrong frame was passed on");
 
-  if (g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src), "GpuTest"))
+  const gboolean is_ours = !g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src), "GpuTest");
+  fail_if (is_ours && g_object_get_data (G_OBJECT (message->src), "has-failed"),
+      "a second error from %s: %s", GST_MESSAGE_SRC_NAME (message), error->message);
+  g_object_set_data (G_OBJECT (message->src), "has-failed", message->src);
+  if (!is_ours)
     errors->n_others++;
   else
-    fail_if (++errors->n_ours > 1, "a second error, from %s: %s", GST_MESSAGE_SRC_NAME (message),
-        error->message);
+    errors->n_ours++;
 }
 
 /* Plays and drops @pipeline. Returns whether it reached EOS. */

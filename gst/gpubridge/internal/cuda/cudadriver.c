@@ -40,23 +40,6 @@ gst_gpu_cuda_driver_load (GError **error)
   return reason == NULL;
 }
 
-gboolean
-gst_gpu_cuda_driver_check (CUresult result, const gchar *call, GError **error)
-{
-  const gchar *text = NULL;
-
-  if (result == CUDA_SUCCESS)
-    return TRUE;
-
-  gst_gpu_cuda.cuGetErrorString (result, &text);
-  if (result == CUDA_ERROR_OUT_OF_MEMORY)
-    return gst_gpu_fail (error, NO_MEMORY,
-        "Out of GPU memory in %s. Lower max-in-flight, shorten queues, or free memory elsewhere.",
-        call);
-  return gst_gpu_fail (
-      error, FAILED, "%s failed: %s (CUDA error %d).", call, text ? text : "unknown error", result);
-}
-
 void
 gst_gpu_cuda_driver_leave (const gboolean *entered)
 {
@@ -123,4 +106,24 @@ gst_gpu_cuda_driver_follow (CUstream waiter, CUstream stream, CUevent event, GEr
       GST_GPU_CU (error, cuStreamWaitEvent, waiter, event, 0);
   gst_gpu_cuda.cuEventDestroy (event);
   return ok;
+}
+
+gboolean
+gst_gpu_cuda_driver_check_at (
+    const GstGpuOrigin *origin, CUresult result, const gchar *call, GError **error)
+{
+  const gchar *text = NULL;
+
+  if (result == CUDA_SUCCESS)
+    return TRUE;
+
+  gst_gpu_cuda.cuGetErrorString (result, &text);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
+    gst_gpu_error_set_at (origin, error, GST_GPU_ERROR_NO_MEMORY,
+        "Out of GPU memory in %s. Lower max-in-flight, shorten queues, or free memory elsewhere.",
+        call);
+  else
+    gst_gpu_error_set_at (origin, error, GST_GPU_ERROR_FAILED, "%s failed: %s (CUDA error %d).",
+        call, text ? text : "unknown error", result);
+  return FALSE;
 }

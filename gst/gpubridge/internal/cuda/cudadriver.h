@@ -57,7 +57,10 @@ typedef struct {
 extern GstGpuCudaDriver gst_gpu_cuda;
 gboolean gst_gpu_cuda_driver_load (GError **error);
 
-gboolean gst_gpu_cuda_driver_check (CUresult result, const gchar *call, GError **error);
+#define gst_gpu_cuda_driver_check(result, call, error) \
+  gst_gpu_cuda_driver_check_at (GST_GPU_HERE, result, call, error)
+gboolean gst_gpu_cuda_driver_check_at (
+    const GstGpuOrigin *origin, CUresult result, const gchar *call, GError **error);
 
 /* Calls the driver: if (!GST_GPU_CU (error, cuMemAlloc, &pointer, size)) */
 #define GST_GPU_CU(error, function, ...) \

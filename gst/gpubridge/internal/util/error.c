@@ -2,13 +2,55 @@
 
 #include "debug.h"
 
+/* GLib puts an extended domain's data before the GError, aligned as a structure is. */
+static GstGpuOrigin *
+get_origin (const GError *error)
+{
+  return (GstGpuOrigin *) ((guint8 *) error -
+      GST_ROUND_UP_N (sizeof (GstGpuOrigin), 2 * sizeof (gsize)));
+}
+
+static void
+leave_origin (GError *error)
+{
+}
+
+static void
+copy_origin (const GError *from, GError *to)
+{
+  *get_origin (to) = *get_origin (from);
+}
+
+/* Before any error of the domain can exist. */
+__attribute__ ((constructor)) static void
+extend_domain (void)
+{
+  g_error_domain_register_static (g_quark_to_string (GST_GPU_ERROR), sizeof (GstGpuOrigin),
+      leave_origin, copy_origin, leave_origin);
+}
+
 void
-gst_gpu_error_post (GstElement *element, const GError *error)
+gst_gpu_error_set_at (
+    const GstGpuOrigin *origin, GError **error, GstGpuError code, const gchar *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  GError *raised = g_error_new_valist (GST_GPU_ERROR, code, format, args);
+  va_end (args);
+  *get_origin (raised) = *origin;
+  g_propagate_error (error, raised);
+}
+
+void
+gst_gpu_error_post_at (const GstGpuOrigin *origin, GstElement *element, const GError *error)
 {
   GQuark domain = GST_RESOURCE_ERROR;
   gint code = GST_RESOURCE_ERROR_FAILED;
 
   if (error->domain == GST_GPU_ERROR) {
+    if (get_origin (error)->file)
+      origin = get_origin (error);
     switch ((GstGpuError) error->code) {
       case GST_GPU_ERROR_NO_DEVICE:
         code = GST_RESOURCE_ERROR_NOT_FOUND;
@@ -29,50 +71,18 @@ gst_gpu_error_post (GstElement *element, const GError *error)
     }
   }
   gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code, g_strdup (error->message),
-      NULL, __FILE__, GST_FUNCTION, __LINE__);
+      NULL, origin->file, origin->function, origin->line);
 }
 
 #define STANDING_FAILURE "gpubridge-standing-failure"
 
-static gint
-compare_to_failed (gconstpointer item, gconstpointer unused)
-{
-  return g_object_get_data (g_value_get_object (item), STANDING_FAILURE) ? 0 : 1;
-}
-
-static gboolean
-pipeline_has_failed (GstElement *element)
-{
-  g_autoptr (GstObject) root = gst_object_ref (element);
-  g_auto (GValue) found = G_VALUE_INIT;
-  GstObject *parent;
-
-  while ((parent = gst_object_get_parent (root))) {
-    gst_object_unref (root);
-    root = parent;
-  }
-  if (!GST_IS_BIN (root))
-    return FALSE;
-
-  g_autoptr (GstIterator) elements = gst_bin_iterate_recurse (GST_BIN (root));
-  return gst_iterator_find_custom (elements, compare_to_failed, &found, NULL);
-}
-
 void
-gst_gpu_error_post_stream (GstElement *element, const GError *error)
+gst_gpu_error_post_stream_at (const GstGpuOrigin *origin, GstElement *element, const GError *error)
 {
-  if (g_error_matches (error, GST_GPU_ERROR, GST_GPU_ERROR_FAILED) ||
-      g_error_matches (error, GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY)) {
-    static GMutex lock;
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-
-    if (pipeline_has_failed (element)) {
-      GST_CAT_WARNING_OBJECT (gst_gpu_debug_category (), element, "%s", error->message);
-      return;
-    }
-    g_object_set_data (G_OBJECT (element), STANDING_FAILURE, element);
-  }
-  gst_gpu_error_post (element, error);
+  if (g_object_replace_data (G_OBJECT (element), STANDING_FAILURE, NULL, element, NULL, NULL))
+    gst_gpu_error_post_at (origin, element, error);
+  else
+    GST_CAT_WARNING_OBJECT (gst_gpu_debug_category (), element, "%s", error->message);
 }
 
 void
