@@ -373,6 +373,31 @@ GST_START_TEST (test_updates_from_another_thread_apply_whole_and_in_order)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_change_past_a_limit_is_ignored)
+{
+  static const gchar *const changes[][3] = {
+    { "workgroups", "3000000000,3000000000", "invocations|workgroups" },
+    { "output-dims", "2000000000", "binds at most" },
+    { "params", "n=2000000000", "binds at most" },
+  };
+  const gchar *sum = "#version 450\n//gst:bind before=previous-output\n//gst:param n = "
+                     "1\n//gst:output n\n" BUFFER (0, "uint a[]") BUFFER (1, "uint before[]")
+                         BUFFER (2, "uint b[]") "void main () { b[0] = before[0] + a[0]; }";
+
+  for (guint i = 0; i < G_N_ELEMENTS (changes); i++) {
+    GstElement *pipeline = compute_start (WORDS, sum, "");
+
+    compute_check (pipeline, ARRAY (guint32, 1), ARRAY (guint32, 2), NULL);
+    compute_set (pipeline, changes[i][0], changes[i][1]);
+    compute_check (pipeline, ARRAY (guint32, 3), ARRAY (guint32, 5), WORDS ",dims=<1>");
+    assert_warning (changes[i][2]);
+    compute_check (pipeline, ARRAY (guint32, 4), ARRAY (guint32, 9), NULL);
+    assert_warning (NULL);
+    gpu_test_stop (pipeline);
+  }
+}
+GST_END_TEST;
+
 GPU_TEST_MAIN (GPU_TEST (test_updates_merge_and_apply_from_the_next_buffer),
     GPU_TEST (test_buffers_in_flight_keep_their_own_values),
     GPU_TEST (test_time_and_frame_are_filled_in_and_the_rest_warns_once),
@@ -384,4 +409,5 @@ GPU_TEST_MAIN (GPU_TEST (test_updates_merge_and_apply_from_the_next_buffer),
     GPU_TEST (test_watch_reloads_and_survives_broken_edits),
     GPU_TEST (test_history_starts_again_after_a_flush_or_new_caps),
     GPU_TEST (test_gpu_time_is_logged_only_when_asked_for),
-    GPU_TEST (test_updates_from_another_thread_apply_whole_and_in_order))
+    GPU_TEST (test_updates_from_another_thread_apply_whole_and_in_order),
+    GPU_TEST (test_a_change_past_a_limit_is_ignored))

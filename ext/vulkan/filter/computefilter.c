@@ -29,6 +29,9 @@ typedef struct {
   /* Once configured. After a change, the executor's output may differ from @negotiated. */
   GstGpuExecutor *executor;
   GstCaps *negotiated;
+  /* Until a change has run once, what ran before it. The executor is NULL if it is the same. */
+  GstGpuSetup last_good;
+  GstGpuExecutor *last_executor;
 } Filter;
 
 static gpointer
@@ -94,11 +97,19 @@ start (gpointer data, GError **error)
 }
 
 static void
+drop_last_good (Filter *self)
+{
+  gst_gpu_setup_clear (&self->last_good);
+  g_clear_pointer (&self->last_executor, gst_gpu_executor_free);
+}
+
+static void
 stop (gpointer data)
 {
   Filter *self = data;
 
   self->started = FALSE;
+  drop_last_good (self);
   g_clear_pointer (&self->executor, gst_gpu_executor_free);
   g_clear_pointer (&self->timer, gst_gpu_timer_free);
   g_clear_pointer (&self->converter, gst_gpu_converter_free);
@@ -158,6 +169,8 @@ prepare (Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, guint n
   if (!executor || !gst_gpu_executor_check (executor, setup->params, error))
     return FALSE;
 
+  if (setup == &self->pending && !self->last_executor)
+    self->last_executor = g_steal_pointer (&self->executor);
   g_clear_pointer (&self->executor, gst_gpu_executor_free);
   self->executor = g_steal_pointer (&executor);
   return TRUE;
@@ -205,7 +218,10 @@ settle (Filter *self, const GError *error)
     return;
   }
   self->check_unset |= self->pending.map != self->setup.map;
-  gst_gpu_setup_clear (&self->setup);
+  if (self->last_good.map)
+    gst_gpu_setup_clear (&self->setup);
+  else
+    self->last_good = self->setup;
   self->setup = self->pending;
   self->pending = (GstGpuSetup) { 0 };
 }
@@ -315,6 +331,37 @@ timer_for_job (Filter *self)
                                                                                 : NULL;
 }
 
+/* Goes back to what ran before a change, which has failed with @cause. */
+static gboolean
+fall_back (Filter *self, const GError *cause)
+{
+  g_autoptr (GstGpuExecutor) failed = NULL;
+  GstCaps *inputs[GST_GPU_MAX_INPUTS] = { NULL };
+  const GstGpuIoLayout *io = gst_gpu_executor_get_io (self->executor);
+
+  /* The old executor has the history, and is kept if the inputs are still its own. */
+  for (guint pad = 0; pad < io->n_inputs; pad++)
+    inputs[pad] = io->inputs[pad].caps;
+  if (self->last_executor) {
+    failed = self->executor;
+    self->executor = g_steal_pointer (&self->last_executor);
+  }
+  gst_gpu_setup_clear (&self->setup);
+  self->setup = self->last_good;
+  self->last_good = (GstGpuSetup) { 0 };
+  if (!prepare (self, &self->setup, inputs, io->n_inputs, NULL, NULL))
+    return FALSE;
+  settle (self, cause);
+  return TRUE;
+}
+
+static gboolean
+run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
+{
+  return gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, inputs, outputs,
+      timer_for_job (self), error);
+}
+
 static GstGpuProcessResult
 process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstGpuDataList *inputs,
     GstGpuDataList *outputs, GError **error)
@@ -323,6 +370,7 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
   const GstClockTime stream_time = segment->format == GST_FORMAT_TIME
       ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
       : GST_CLOCK_TIME_NONE;
+  g_autoptr (GError) failure = NULL;
 
   /* Negotiation may have come back to the caps that the pads had, and so configured nothing. */
   if (needs_other_caps (self) && !prepare_again (self, &self->setup, error))
@@ -334,14 +382,23 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
   gst_gpu_param_proxy_sync (self->proxy, stream_time);
   if (poll_properties (self))
     apply_change (self);
-  if (needs_other_caps (self))
-    return GST_GPU_PROCESS_NEGOTIATE;
 
+  /* Only a run meets every limit, so a change has one before downstream hears of it. */
+  if (!run (self, inputs, outputs, &failure)) {
+    if (!self->last_good.map || !fall_back (self, failure)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return GST_GPU_PROCESS_FAILED;
+    }
+    if (!run (self, inputs, outputs, error))
+      return GST_GPU_PROCESS_FAILED;
+  }
+  drop_last_good (self);
+  if (needs_other_caps (self)) {
+    gst_gpu_executor_forget (self->executor);
+    return GST_GPU_PROCESS_NEGOTIATE;
+  }
   if (self->check_unset)
     warn_of_unset_params (self);
-  if (!gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, inputs, outputs,
-          timer_for_job (self), error))
-    return GST_GPU_PROCESS_FAILED;
   self->moment.frame++;
   return GST_GPU_PROCESS_DONE;
 }

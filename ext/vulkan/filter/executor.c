@@ -409,7 +409,6 @@ gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
       !gst_gpu_command_list_record (executor->list, timer, error)) {
     gst_gpu_command_list_drop (executor->list);
     gst_gpu_aux_resources_forget (executor->aux);
-    gst_gpu_stream_resources_forget (executor->streams);
     gst_gpu_data_list_clear (outputs);
     return FALSE;
   }
