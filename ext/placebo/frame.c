@@ -1,5 +1,7 @@
 #include "frame.h"
 
+#include "gst/gpubridge/internal/format/colorimetry.h"
+
 static enum pl_color_system
 get_system (const GstVideoInfo *info)
 {
@@ -116,7 +118,7 @@ placebo_frame_init (PlaceboFrame *frame, const GstCaps *caps)
   const GstVideoInfo *info = &frame->info;
   struct pl_frame *pl = &frame->pl;
 
-  gst_video_info_from_caps (&frame->info, caps);
+  gst_gpu_colorimetry_read_caps (&frame->info, caps);
   const gint depth = (gint) GST_VIDEO_INFO_COMP_DEPTH (info, 0);
 
   *pl = (struct pl_frame) {

@@ -6,8 +6,6 @@
 #include "gst/gpubridge/internal/format/videofixate.h"
 #include "renderer.h"
 
-#include <math.h>
-
 GST_DEBUG_CATEGORY (gst_gpu_placebo_debug);
 #define GST_CAT_DEFAULT gst_gpu_placebo_debug
 
@@ -34,61 +32,86 @@ struct _GstGpuPlacebo {
 
 G_DEFINE_FINAL_TYPE (GstGpuPlacebo, gst_gpu_placebo, GST_TYPE_GPU_TRANSFORM)
 
-/* Everything can be converted, except time. */
+/* Everything can be converted, except time and fields. */
 static GstCaps *
-transform_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+video_for_downstream (GstPad *pad, GstPad *srcpad)
 {
-  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (trans->srcpad);
-  g_autoptr (GstCaps) others = gst_caps_new_empty ();
+  static const gchar *const kept[] = { "framerate", "interlace-mode", "multiview-mode" };
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (pad);
+  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, all);
+  GstCaps *caps = gst_caps_new_empty ();
 
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    const GValue *rate = gst_structure_get_value (gst_caps_get_structure (caps, i), "framerate");
-    GstCaps *at_rate = gst_caps_copy (all);
+  for (guint i = 0; i < gst_caps_get_size (peer); i++) {
+    GstCaps *fitting = gst_caps_copy (all);
 
-    if (rate)
-      gst_caps_set_value (at_rate, "framerate", rate);
-    others = gst_caps_merge (others, at_rate);
+    for (guint k = 0; k < G_N_ELEMENTS (kept); k++) {
+      const GValue *value = gst_structure_get_value (gst_caps_get_structure (peer, i), kept[k]);
+
+      if (value)
+        gst_caps_set_value (fitting, kept[k], value);
+    }
+    caps = gst_caps_merge (caps, fitting);
   }
-  return filter ? gst_caps_intersect_full (filter, others, GST_CAPS_INTERSECT_FIRST)
-                : g_steal_pointer (&others);
+  return caps;
 }
 
-static gint
-scale_side (gint side, gdouble scale)
+/* What downstream asks for is this element's work, so none of it is asked of upstream. Nothing in
+ * the template is refused either, since fixate() can say what is wrong with it. */
+static gboolean
+query (gpointer self, GstPad *pad, GstQuery *query)
 {
-  return (gint) CLAMP (round (side * scale), 1, G_MAXINT);
+  GstCaps *filter;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS || GST_PAD_IS_SRC (pad))
+    return FALSE;
+  gst_query_parse_caps (query, &filter);
+
+  g_autoptr (GstCaps) caps = video_for_downstream (pad, GST_BASE_TRANSFORM_SRC_PAD (self));
+  if (filter && !gst_caps_can_intersect (filter, caps))
+    gst_caps_take (&caps, gst_pad_get_pad_template_caps (pad));
+  if (filter)
+    gst_caps_take (&caps, gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST));
+  gst_query_set_caps_result (query, caps);
+  return TRUE;
 }
 
 static GstCaps *
-fixate_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *othercaps)
+fixate (gpointer self, GstCaps *const *inputs, guint n_inputs, GError **error)
 {
-  g_autoptr (GstCaps) possible = othercaps;
-  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (trans->srcpad, NULL);
-  GstVideoInfo input;
-  gdouble scale;
+  GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (self);
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (srcpad);
+  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, NULL);
+  g_autoptr (GError) failure = NULL;
+  GstGpuStreamInfo info;
 
-  if (!gst_video_info_from_caps (&input, caps))
-    return gst_caps_new_empty ();
-  g_object_get (trans, "scale", &scale, NULL);
+  if (!gst_gpu_stream_info_from_caps (&info, inputs[0], error))
+    return NULL;
 
-  const GstGpuVideoTarget target = {
-    .input_caps = gst_caps_get_structure (caps, 0),
-    .input = &input,
-    .format = input.finfo,
-    .width = scale_side (input.width, scale),
-    .height = scale_side (input.height, scale),
-    .stretches = TRUE,
+  const GstVideoInfo *input = &info.video;
+  GstGpuVideoTarget target = {
+    .input_caps = gst_caps_get_structure (inputs[0], 0),
+    .input = input,
+    .format = input->finfo,
+    .size = { input->width, input->height, input->par_n, input->par_d, GST_GPU_RESIZING_STRETCHES },
+    .converts_light = TRUE,
   };
+  g_object_get (self, "scale", &target.size.scale, NULL);
   for (gint at = GST_GPU_LOCATION_VULKAN; at >= GST_GPU_LOCATION_CPU; at--) {
     g_autoptr (GstCaps) named = gst_gpu_methods_select (peer, "video/x-raw", at);
-    g_autoptr (GstCaps) offers = gst_gpu_methods_select (possible, "video/x-raw", at);
-    g_autoptr (GstCaps) chosen =
-        gst_caps_is_empty (named) ? NULL : gst_gpu_video_fixate (&target, offers);
+    g_autoptr (GstCaps) possible = gst_gpu_methods_select (all, "video/x-raw", at);
+    g_autoptr (GstCaps) offers =
+        gst_caps_intersect_full (named, possible, GST_CAPS_INTERSECT_FIRST);
+    g_autoptr (GstCaps) chosen = gst_gpu_video_fixate (&target, offers, failure ? NULL : &failure);
 
     if (chosen)
       return gst_gpu_methods_caps_at (chosen, at);
   }
-  return gst_caps_new_empty ();
+  if (!failure)
+    return gst_gpu_fail_null (error, INVALID,
+        "None of libplacebo's formats suits the next element. Put videoconvert or vulkantocuda "
+        "between them.");
+  g_propagate_prefixed_error (error, g_steal_pointer (&failure), "libplacebo: ");
+  return NULL;
 }
 
 static gboolean
@@ -203,9 +226,11 @@ static const GstGpuProcessor processor = {
   .destroy = destroy,
   .set_property = set_property,
   .get_property = get_property,
+  .query = query,
   .start = start,
   .stop = stop,
   .flush = flush,
+  .fixate = fixate,
   .configure = configure,
   .process = process,
 };
@@ -216,7 +241,6 @@ gst_gpu_placebo_class_init (GstGpuPlaceboClass *klass)
   const GParamFlags flags = G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
   gst_gpu_transform_setup_class (&klass->parent_class, &processor);
   g_object_class_install_property (object_class, PROP_LOCATION,
@@ -237,9 +261,6 @@ gst_gpu_placebo_class_init (GstGpuPlaceboClass *klass)
       "Filter/Converter/Effect/Video/Scaler/Hardware",
       "Runs mpv shaders, and scales and converts video, with libplacebo",
       "The gst-gpubridge authors");
-
-  trans_class->transform_caps = transform_caps;
-  trans_class->fixate_caps = fixate_caps;
 }
 
 static void

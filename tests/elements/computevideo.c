@@ -241,7 +241,7 @@ GST_END_TEST;
 GST_START_TEST (test_new_size_keeps_the_implied_colorimetry)
 {
   GstElement *pipeline = compute_start ("video/x-raw,format=I420,width=4,height=2,framerate=0/1",
-      COPY_IMAGE, "planes=each ! video/x-raw,height=720");
+      COPY_IMAGE, "builtin=scale ! video/x-raw,height=720");
   g_autoptr (GstSample) sample =
       compute_run (pipeline, gst_buffer_new_wrapped (g_malloc0 (16), 16));
 

@@ -9,20 +9,21 @@ gst_gpu_caps_choose_output (
 {
   const gboolean video = io->map->makes_video;
   g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, NULL);
+  g_autoptr (GError) failure = NULL;
 
   for (gint at = GST_GPU_LOCATION_VULKAN; at >= GST_GPU_LOCATION_CPU; at--) {
-    g_autoptr (GError) failure = NULL;
+    GError **first = failure ? NULL : &failure;
     g_autoptr (GstCaps) offers =
         gst_gpu_methods_select (peer, video ? "video/x-raw" : GST_GPU_ARRAY_CAPS, at);
-    g_autoptr (GstCaps) chosen = video ? gst_gpu_video_caps_choose (io, params, offers, &failure)
-                                       : gst_gpu_array_caps_choose (io, params, offers, &failure);
+    g_autoptr (GstCaps) chosen = video ? gst_gpu_video_caps_choose (io, params, offers, first)
+                                       : gst_gpu_array_caps_choose (io, params, offers, first);
 
     if (chosen)
       return gst_gpu_methods_caps_at (chosen, at);
-    if (failure) {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return NULL;
-    }
+  }
+  if (failure) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return NULL;
   }
 
   g_autofree gchar *wanted = gst_caps_to_string (peer);
@@ -33,27 +34,16 @@ gst_gpu_caps_choose_output (
       video ? "videoconvert, videorate or vulkantocuda" : "arrayenc or vulkantocuda");
 }
 
-/* What downstream takes, so that nothing needs converting; then all else at its frame rates. */
 static GstCaps *
 video_for_downstream (const GstGpuBindingMap *map, GstPad *srcpad)
 {
   g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, NULL);
-  GstCaps *same =
-      gst_caps_merge (gst_gpu_methods_select (peer, "video/x-raw", GST_GPU_LOCATION_VULKAN),
-          gst_gpu_methods_select (peer, "video/x-raw", GST_GPU_LOCATION_CPU));
-  GstCaps *others = gst_caps_new_empty ();
+  g_autoptr (GstCaps) offers = gst_caps_new_empty ();
 
-  for (guint i = 0; i < gst_caps_get_size (same); i++) {
-    GstStructure *s = gst_caps_get_structure (same, i);
-    GstStructure *other = gst_structure_new_empty ("video/x-raw");
-
-    if (gst_structure_has_field (s, "framerate"))
-      gst_structure_set_value (other, "framerate", gst_structure_get_value (s, "framerate"));
-    others = gst_caps_merge_structure (others, other);
-    if (map && map->has_output_dims)
-      gst_structure_remove_fields (s, "width", "height", NULL);
-  }
-  return gst_caps_merge (same, others);
+  for (gint at = g_bit_nth_msf (GST_GPU_COMPUTE_LOCATIONS, -1); at >= 0;
+      at = g_bit_nth_msf (GST_GPU_COMPUTE_LOCATIONS, at))
+    gst_caps_append (offers, gst_gpu_methods_select (peer, "video/x-raw", at));
+  return gst_gpu_video_caps_for_input (map, offers);
 }
 
 static GstCaps *

@@ -1,11 +1,13 @@
 #include "videocaps.h"
 
 #include "../shader/expr.h"
+#include "declaredcaps.h"
 #include <gst/gpubridge/internal/format/videofixate.h>
 
+/* The size that the shader makes unless another is asked for: 0 if nothing tells. */
 static gboolean
-target_size (
-    GstGpuVideoTarget *target, const GstGpuIoLayout *io, const GstGpuParams *params, GError **error)
+find_own_size (
+    GstGpuVideoSize *own, const GstGpuIoLayout *io, const GstGpuParams *params, GError **error)
 {
   const GstGpuStreamInfo *input = &io->inputs[0].info;
   const GstGpuArrayInfo *array = &input->array;
@@ -16,10 +18,7 @@ target_size (
   };
   GstGpuExtent size = { 0 }, other;
 
-  if (io->map->has_output_dims) {
-    size.v[0] = io->map->output_dims.dims[0];
-    size.v[1] = io->map->output_dims.dims[1];
-  } else if (!gst_gpu_expr_output_size (params, &facts, &size, error)) {
+  if (!gst_gpu_expr_output_size (params, &facts, &size, error)) {
     return FALSE;
   } else if (size.n > 0 && !known) {
     /* A size that follows a varying number of rows is none. */
@@ -37,37 +36,53 @@ target_size (
     if (known && array->n_dims >= 2)
       size = (GstGpuExtent) { 2, { array->dims[1], array->dims[0] } };
   }
-  target->width = (gint) MIN (size.v[0], G_MAXINT);
-  target->height = (gint) MIN (size.v[1], G_MAXINT);
+  own->width = (gint) MIN (size.v[0], G_MAXINT);
+  own->height = (gint) MIN (size.v[1], G_MAXINT);
   return TRUE;
 }
 
-/* What the shader's //gst:caps line prefers. */
-static GstStructure *
-parse_preferred (const GstGpuShader *shader, GError **error)
+static GstGpuResizing
+resizing_of (const GstGpuBindingMap *map)
 {
-  g_autofree gchar *text = g_strconcat ("preferred", shader->caps ? "," : NULL, shader->caps, NULL);
-  GstStructure *preferred = gst_structure_from_string (text, NULL);
-
-  if (!preferred)
-    gst_gpu_error_set (error, SHADER, "%s: //gst:caps %s is not a list such as format=RGBA",
-        shader->label, shader->caps);
-  return preferred;
+  if (map->shader->stretches)
+    return GST_GPU_RESIZING_STRETCHES;
+  return map->has_output_dims || gst_gpu_shader_may_resize (map->shader) ||
+          gst_gpu_binding_map_count (map, GST_GPU_ROLE_INPUT, TRUE) == 0
+      ? GST_GPU_RESIZING_FILLS
+      : GST_GPU_RESIZING_NONE;
 }
 
 static gboolean
 target_init (
     GstGpuVideoTarget *target, const GstGpuIoLayout *io, const GstGpuParams *params, GError **error)
 {
-  if (io->inputs[0].info.is_video)
-    target->input = &io->inputs[0].info.video;
-  target->format =
-      target->input ? target->input->finfo : gst_video_format_get_info (GST_VIDEO_FORMAT_RGBA);
+  const GstVideoInfo *input = target->input;
+  const gchar *format = gst_structure_get_string (target->declared, "format");
+  GstGpuVideoSize *size = &target->size, own = { 0 };
 
-  const gchar *name = gst_structure_get_string (target->preferred, "format");
-  if (name && gst_video_format_from_string (name) != GST_VIDEO_FORMAT_UNKNOWN)
-    target->format = gst_video_format_get_info (gst_video_format_from_string (name));
-  return target_size (target, io, params, error);
+  target->format = input && !format
+      ? input->finfo
+      : gst_video_format_get_info (gst_video_format_from_string (format ?: "RGBA"));
+  if (!find_own_size (&own, io, params, error))
+    return FALSE;
+  gst_structure_get_int (target->declared, "width", &own.width);
+  gst_structure_get_int (target->declared, "height", &own.height);
+
+  *size = (GstGpuVideoSize) { own.width, own.height, .resizing = resizing_of (io->map) };
+  if (input) {
+    size->par_n = size->par_d = 1;
+    gst_structure_get_fraction (
+        target->input_caps, "pixel-aspect-ratio", &size->par_n, &size->par_d);
+  }
+  /* A shader that stretches puts the whole input in whatever size it gives. */
+  if (input && io->map->shader->stretches && !io->map->shader->keeps_size && own.width > 0 &&
+      own.height > 0) {
+    size->width = input->width;
+    size->height = input->height;
+    gst_gpu_video_size_stretch (size, own.width, own.height);
+  }
+  gst_structure_get_fraction (target->declared, "pixel-aspect-ratio", &size->par_n, &size->par_d);
+  return TRUE;
 }
 
 /* Whether the shader swaps width and height, and so turns the pixels as well. */
@@ -85,16 +100,14 @@ turns_frames (const GstGpuParams *params, const GstVideoInfo *input)
 
 /* What the output must be. */
 static GstCaps *
-possible_output (const GstGpuIoLayout *io, const GstGpuVideoTarget *target)
+possible_output (const GstGpuIoLayout *io)
 {
+  const GstGpuBindingMap *map = io->map;
   GstCaps *caps = gst_gpu_pixel_format_caps (gst_gpu_io_layout_output_planes (io));
 
-  if (target->input)
-    gst_caps_set_simple (
-        caps, "framerate", GST_TYPE_FRACTION, target->input->fps_n, target->input->fps_d, NULL);
-  if (io->map->has_output_dims)
-    gst_caps_set_simple (
-        caps, "width", G_TYPE_INT, target->width, "height", G_TYPE_INT, target->height, NULL);
+  if (map->has_output_dims)
+    gst_caps_set_simple (caps, "width", G_TYPE_INT, (gint) MIN (map->output_dims.dims[0], G_MAXINT),
+        "height", G_TYPE_INT, (gint) MIN (map->output_dims.dims[1], G_MAXINT), NULL);
   return caps;
 }
 
@@ -102,33 +115,92 @@ GstCaps *
 gst_gpu_video_caps_choose (
     const GstGpuIoLayout *io, const GstGpuParams *params, const GstCaps *offers, GError **error)
 {
-  g_autoptr (GstStructure) preferred = parse_preferred (io->map->shader, error);
+  g_autoptr (GstStructure) declared = gst_gpu_declared_caps_parse (io->map->shader, error);
   g_autoptr (GstStructure) input_fields =
       gst_structure_copy (gst_caps_get_structure (io->inputs[0].caps, 0));
   GstGpuVideoTarget target = {
     .input_caps = input_fields,
-    .preferred = preferred,
-    .stretches = io->map->shader->stretches,
+    .input = io->inputs[0].info.is_video ? &io->inputs[0].info.video : NULL,
+    .declared = declared,
   };
-  if (!preferred || !target_init (&target, io, params, error))
-    return NULL;
   if (target.input && target.input->par_n != target.input->par_d &&
       turns_frames (params, target.input))
     gst_structure_set (input_fields, "pixel-aspect-ratio", GST_TYPE_FRACTION, target.input->par_d,
         target.input->par_n, NULL);
-
-  g_autoptr (GstCaps) possible = possible_output (io, &target);
-  g_autoptr (GstCaps) both =
-      gst_caps_intersect_full ((GstCaps *) offers, possible, GST_CAPS_INTERSECT_FIRST);
-  if (gst_caps_is_empty (both))
+  if (!declared || !target_init (&target, io, params, error))
     return NULL;
 
-  GstCaps *chosen = gst_gpu_video_fixate (&target, both);
-  if (!chosen) {
-    g_autofree gchar *input = gst_gpu_stream_info_describe (&io->inputs[0].info);
-    gst_gpu_error_set (error, INVALID,
-        "%s writes video, but its size does not follow from %s. Set output-dims=WIDTH,HEIGHT",
-        io->map->shader->label, input);
-  }
+  g_autoptr (GstCaps) possible = possible_output (io);
+  g_autoptr (GstCaps) both =
+      gst_caps_intersect_full ((GstCaps *) offers, possible, GST_CAPS_INTERSECT_FIRST);
+  GstCaps *chosen = gst_gpu_video_fixate (&target, both, error);
+  if (!chosen)
+    g_prefix_error (error, "%s: ", io->map->shader->label);
   return chosen;
+}
+
+/* How a field that downstream asks for bears on the input. */
+typedef enum {
+  BEARING_NONE,
+  /* An input that has it needs no converting. */
+  BEARING_PREFERRED,
+  /* Only an input that has it will do. */
+  BEARING_REQUIRED,
+} Bearing;
+
+static Bearing
+bearing_of_size (const GstGpuBindingMap *map, const GstStructure *declared)
+{
+  const GstGpuShader *shader = map->shader;
+
+  /* A scaler upstream would take the work away from a shader whose job it is. */
+  if (map->has_output_dims || gst_gpu_shader_has_output_size (shader) ||
+      gst_structure_has_field (declared, "width") || gst_structure_has_field (declared, "height") ||
+      (shader->stretches && !shader->keeps_size))
+    return BEARING_NONE;
+  return resizing_of (map) == GST_GPU_RESIZING_NONE ? BEARING_REQUIRED : BEARING_PREFERRED;
+}
+
+/* The colorimetry never goes upstream, where videoconvert would put that label on any pixels. */
+static Bearing
+bearing_of (const gchar *field, const GstGpuBindingMap *map, const GstStructure *declared)
+{
+  static const gchar *const sizes[] = { "width", "height", "pixel-aspect-ratio", NULL };
+  static const gchar *const lines[] = { "interlace-mode", "multiview-mode", NULL };
+
+  if (g_str_equal (field, "framerate"))
+    return BEARING_REQUIRED;
+  if (!map || !declared)
+    return g_strv_contains (sizes, field) || g_str_equal (field, "format") ? BEARING_PREFERRED
+                                                                           : BEARING_NONE;
+  if (gst_structure_has_field (declared, field))
+    return BEARING_NONE;
+  if (g_str_equal (field, "format"))
+    return gst_structure_has_field (declared, "colorimetry") ? BEARING_NONE : BEARING_PREFERRED;
+  if (g_strv_contains (sizes, field))
+    return bearing_of_size (map, declared);
+  return g_strv_contains (lines, field) ? BEARING_REQUIRED : BEARING_NONE;
+}
+
+GstCaps *
+gst_gpu_video_caps_for_input (const GstGpuBindingMap *map, const GstCaps *offers)
+{
+  g_autoptr (GstStructure) declared = map ? gst_gpu_declared_caps_parse (map->shader, NULL) : NULL;
+  GstCaps *caps = gst_caps_new_empty ();
+
+  for (Bearing least = BEARING_PREFERRED; least <= BEARING_REQUIRED; least++) {
+    for (guint i = 0; i < gst_caps_get_size (offers); i++) {
+      const GstStructure *offer = gst_caps_get_structure (offers, i);
+      GstStructure *s = gst_structure_new_empty ("video/x-raw");
+
+      for (gint k = 0; k < gst_structure_n_fields (offer); k++) {
+        const gchar *field = gst_structure_nth_field_name (offer, k);
+
+        if (bearing_of (field, map, declared) >= least)
+          gst_structure_set_value (s, field, gst_structure_get_value (offer, field));
+      }
+      caps = gst_caps_merge_structure (caps, s);
+    }
+  }
+  return caps;
 }

@@ -1,6 +1,6 @@
 #include "reflect.h"
 
-#include "../spirv/access.h"
+#include "../spirv/addressing.h"
 #include "../spirv/constants.h"
 #include "layout.h"
 
@@ -341,6 +341,7 @@ reflect_pass (GstGpuShader *shader, GstGpuPass *pass, GError **error)
     return gst_gpu_fail (
         error, SHADER, "cannot be reflected: %s", spvc_context_get_last_error_string (context));
 
+  shader->addressing |= addressing_find (module, access);
   if (!reflect_bindings (&self, resources, error))
     return FALSE;
   /* Bindings may have new numbers. */

@@ -1,5 +1,7 @@
 #include "shader.h"
 
+#include "../spirv/addressing.h"
+
 #include "facts.h"
 
 GstGpuShader *
@@ -172,4 +174,34 @@ shader_declare_constant (GstGpuShader *shader, GstGpuPass *pass, const gchar *na
   const Placement placement = { .param = index, .type = type, .target = target };
   g_array_append_val (pass->constants, placement);
   return TRUE;
+}
+
+gboolean
+gst_gpu_shader_has_output_size (const GstGpuShader *shader)
+{
+  return directives_count (&shader->directives, DIRECTIVE_OUTPUT) > 0;
+}
+
+static gboolean
+has_any_param (const GstGpuShader *shader, const gchar *const *names)
+{
+  while (*names && !gst_gpu_shader_find_param (shader, *names, -1))
+    names++;
+  return *names != NULL;
+}
+
+gboolean
+gst_gpu_shader_may_resize (const GstGpuShader *shader)
+{
+  static const gchar *const of_input[] = { "gst_width", "gst_height", "gst_resized", NULL };
+  static const gchar *const of_output[] = { "gst_out_width", "gst_out_height", NULL };
+  const Addressing found = shader->addressing;
+
+  if (shader->stretches || !(found & ADDRESSING_FOLLOWS) || found & ADDRESSING_MEASURES_INPUT ||
+      has_any_param (shader, of_input))
+    return TRUE;
+  if (found & ADDRESSING_MEASURES_OUTPUT || has_any_param (shader, of_output))
+    return (found & ADDRESSING_MOVES) != 0;
+  /* It scales by a factor of its own, and may rely on caps to give the size that goes with that. */
+  return found & ADDRESSING_SCALES && !gst_gpu_shader_has_output_size (shader);
 }

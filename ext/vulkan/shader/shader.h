@@ -128,6 +128,8 @@ typedef struct {
 
   /*< private >*/
   Directives directives;
+  /* The Addressing flags of all passes. */
+  guint addressing;
   Param *params;
   guint n_params;
   /* The Number that each component of each parameter starts with. */
@@ -153,6 +155,13 @@ gboolean gst_gpu_shader_mismatch (
 
 /* The parameter whose name is the first @length bytes of @name, or all of it for -1; else NULL. */
 Param *gst_gpu_shader_find_param (const GstGpuShader *shader, const gchar *name, gssize length);
+
+/* Whether the code, as far as can be told, could make an output of any size of its input frames. A
+ * shader that reads the pixel that it writes, or never asks for a size, would crop them. */
+gboolean gst_gpu_shader_may_resize (const GstGpuShader *shader);
+
+/* Whether it has a //gst:output line. */
+gboolean gst_gpu_shader_has_output_size (const GstGpuShader *shader);
 
 /* The rest is for building a shader. */
 GstGpuShader *shader_new (const gchar *label);

@@ -4,6 +4,7 @@ spirv_tools_dep = [dependency('SPIRV-Tools'), cc.find_library('stdc++')]
 
 spirv_sources = files(
   'access.c',
+  'addressing.c',
   'anyformat.c',
   'clamp.c',
   'constants.c',

@@ -1,5 +1,7 @@
 #include "streaminfo.h"
 
+#include "colorimetry.h"
+
 gboolean
 gst_gpu_stream_info_from_caps (GstGpuStreamInfo *info, const GstCaps *caps, GError **error)
 {
@@ -11,7 +13,7 @@ gst_gpu_stream_info_from_caps (GstGpuStreamInfo *info, const GstCaps *caps, GErr
   };
   if (gst_structure_has_name (s, GST_GPU_ARRAY_CAPS))
     return gst_gpu_array_info_read_caps (&info->array, caps, error);
-  if (!info->is_video || gst_video_info_from_caps (&info->video, caps))
+  if (!info->is_video || gst_gpu_colorimetry_read_caps (&info->video, caps))
     return TRUE;
 
   g_autofree gchar *text = gst_caps_to_string (caps);
