@@ -79,8 +79,23 @@ EXAMPLES = [
         "NumPy, 0.6; 6 from YUV",
         note="The output is RGBA where downstream takes that.",
     ),
-    Example("flip", "", "NumPy, exact"),
-    Example("rotate", "", "NumPy, exact"),
+    Example(
+        "flip",
+        "",
+        "NumPy, exact; interpolated chroma is within 0.1 pixels of its place",
+        note="Chroma keeps its siting and its place on luma. Where that falls between its samples,"
+        " as when MPEG-2\nsiting is mirrored, it is interpolated (Catmull-Rom). The field "
+        "order, the metas and the orientation\ntag [follow the "
+        "picture](shaders.md#orientation).",
+    ),
+    Example(
+        "rotate",
+        "",
+        "as `flip`, and `videoflip` for `auto`",
+        note="`angle=auto` sets a phone's clip upright, mirrored orientations included, and leaves"
+        " untagged video\nas it is. Chroma, fields, metas and the tag are treated as by "
+        "`flip`. Interlaced video needs\n`deinterlace` before a quarter turn.",
+    ),
     Example(
         "scale",
         "output-dims=160,90",

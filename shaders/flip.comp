@@ -2,18 +2,18 @@
 //gst:about Mirrors the picture
 //gst:param direction = horizontal of horizontal|vertical|both -- Which way the pixels move
 //gst:planes each
+//gst:orients direction == 0 ? 4 : direction == 1 ? 6 : 2
+//gst:keeps-size
 //gst:pass main over out_width, out_height / 8
 //gst:overwrites
 
 #include "move.glsl"
 
-layout(push_constant) uniform Params {
-  uint direction;
-};
+layout(constant_id = 0) const uint direction = 0;
 
 const uint HORIZONTAL = 0, VERTICAL = 1;
 
-ivec2 origin(ivec2 at, ivec2 last)
+uint orientation()
 {
-  return mix(at, last - at, bvec2(direction != VERTICAL, direction != HORIZONTAL));
+  return direction == HORIZONTAL ? MIRRORED : direction == VERTICAL ? MIRRORED + 2 : 2;
 }

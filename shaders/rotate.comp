@@ -1,19 +1,20 @@
 #version 460
-//gst:about Turns the picture by a right angle or two
-//gst:param angle = 90 of 0|90|180|270 -- Degrees clockwise
+//gst:about Turns the picture by a right angle or two, or upright
+//gst:param angle = 90 of 0|90|180|270|auto -- Degrees clockwise; auto follows the orientation tag
 //gst:planes each
-//gst:output angle % 2 ? height : width, angle % 2 ? width : height
+//gst:orients angle == 4 ? orientation : angle
+//gst:keeps-size
 //gst:pass main over out_width, out_height / 8
 //gst:overwrites
 
 #include "move.glsl"
 
-layout(push_constant) uniform Params {
-  uint angle;  // The place in the list above.
-};
+layout(constant_id = 0) const uint angle = 1;  // The place in the list above.
+layout(constant_id = 1) const uint gst_orientation = 0;
 
-ivec2 origin(ivec2 at, ivec2 last)
+const uint AUTO = 4;
+
+uint orientation()
 {
-  at = mix(at, last - at, bvec2(angle == 1 || angle == 2, angle >= 2));
-  return angle % 2 == 1 ? at.yx : at;
+  return angle == AUTO ? gst_orientation : angle;
 }

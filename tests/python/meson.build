@@ -23,6 +23,7 @@ python_suites = {
   'layering': {'label': 'unit', 'modules': []},
   'multifilters': filter_suite,
   'oldformats': {'when': have_decompress, 'seconds': 5},
+  'orientation': {'modules': ['gi', 'numpy'], 'seconds': 5},
   'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
   'videofilters': filter_suite + {'seconds': 20},
 }

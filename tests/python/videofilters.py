@@ -120,26 +120,6 @@ def test_denoise_is_a_bilateral_filter():
     check(map(case, frames()))
 
 
-def test_flip_and_rotate_are_exact():
-    moves = {
-        "flip": np.fliplr,
-        "flip params=direction=vertical": np.flipud,
-        "flip params=direction=both": np.flip,
-        "rotate": lambda values: np.rot90(values, -1),
-        "rotate params=angle=0": np.copy,
-        "rotate params=angle=180": np.flip,
-        "rotate params=angle=270": np.rot90,
-    }
-    pairs = [
-        *zip(moves, itertools.repeat(frames()[1])),
-        *itertools.product(["flip", "rotate"], frames()),
-    ]
-    check(
-        Case(f"builtin={name}", [item], item.map(lambda values, _, name=name: moves[name](values)))
-        for name, item in pairs
-    )
-
-
 def scaled(item, width, height, resize):
     def component(values, i):
         return resize(values, (-(-height // item.sub(i)), -(-width // item.sub(i))), item.site(i))
@@ -179,12 +159,10 @@ def test_other_filters_resize_by_the_nearest_pixel():
     item = frames()[0]
     tripled = item.map(lambda values, _: np.kron(values, np.ones((3, 3))))
     size = "output-dims=483,273"
-    turned = item.map(lambda values, _: np.rot90(values, -1).repeat(3, 0))
     check(
         [
             Case(f"builtin=blur params=sigma=0 {size}", [item], tripled),
             Case(f"builtin=sharpen params=amount=0 {size}", [item], tripled),
-            Case("builtin=rotate output-dims=91,483", [item], turned),
         ]
     )
 

@@ -3,6 +3,7 @@
 #include "../shader/expr.h"
 #include "caps.h"
 #include "executor.h"
+#include "geometry.h"
 #include "paramproxy.h"
 
 #define GST_CAT_DEFAULT gst_gpu_compute_debug
@@ -138,6 +139,7 @@ lay_out (const Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, g
   if (!io)
     return NULL;
 
+  io->inputs[0].info.orientation = self->base->tags.input;
   g_autoptr (GstCaps) caps = output
       ? gst_caps_ref (output)
       : gst_gpu_caps_choose_output (io, setup->params, self->base->srcpad, error);
@@ -275,8 +277,11 @@ ask_for_same_output (const GstGpuIoLayout *io, const GstGpuParams *a, const GstG
   };
   const guint output = io->map->output;
   GstGpuExtent size_a, size_b;
+  GstGpuOrientation orientation_a, orientation_b;
 
-  return gst_gpu_expr_output_size (a, &facts, &size_a, NULL) &&
+  return gst_gpu_expr_orientation (a, &facts, &orientation_a, NULL) &&
+      gst_gpu_expr_orientation (b, &facts, &orientation_b, NULL) &&
+      orientation_a == orientation_b && gst_gpu_expr_output_size (a, &facts, &size_a, NULL) &&
       gst_gpu_expr_output_size (b, &facts, &size_b, NULL) &&
       memcmp (size_a.v, size_b.v, size_a.n * sizeof size_a.v[0]) == 0 &&
       (io->map->makes_video ||
@@ -304,6 +309,28 @@ needs_other_caps (const Filter *self)
   GstCaps *caps = gst_gpu_executor_get_io (self->executor)->output.caps;
 
   return caps != self->negotiated && !gst_caps_is_equal (caps, self->negotiated);
+}
+
+static gboolean
+has_other_tag (const Filter *self)
+{
+  return gst_gpu_executor_get_io (self->executor)->inputs[0].info.orientation !=
+      self->base->tags.input;
+}
+
+static GstGpuOrientation
+get_orientation (gpointer data, GstGpuOrientation tag)
+{
+  const Filter *self = data;
+  /* Tags may come before caps. If that misleads, the first buffer puts it right. */
+  GstGpuStreamInfo input = self->executor ? gst_gpu_executor_get_io (self->executor)->inputs[0].info
+                                          : (GstGpuStreamInfo) { .array.stride = 1 };
+  GstGpuOrientation orientation;
+
+  input.orientation = tag;
+  gst_gpu_expr_orientation (
+      self->setup.params, &(GstGpuFacts) { .in.info = &input }, &orientation, NULL);
+  return orientation;
 }
 
 /* Not before the first buffer, by when control sources have given their values. */
@@ -358,7 +385,13 @@ fall_back (Filter *self, const GError *cause)
 static gboolean
 run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
 {
-  return gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, inputs, outputs,
+  const GstGpuIoLayout *io = gst_gpu_executor_get_io (self->executor);
+  const gboolean has_fields = self->moment.flagged_interlaced && io->inputs[0].info.is_video &&
+      GST_VIDEO_INFO_IS_INTERLACED (&io->inputs[0].info.video);
+
+  return gst_gpu_geometry_get_orientation (
+             io, self->setup.params, has_fields, &self->base->tags.applied, error) &&
+      gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, inputs, outputs,
       timer_for_job (self), error);
 }
 
@@ -373,7 +406,7 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
   g_autoptr (GError) failure = NULL;
 
   /* Negotiation may have come back to the caps that the pads had, and so configured nothing. */
-  if (needs_other_caps (self) && !prepare_again (self, &self->setup, error))
+  if ((needs_other_caps (self) || has_other_tag (self)) && !prepare_again (self, &self->setup, error))
     return GST_GPU_PROCESS_FAILED;
   if (GST_CLOCK_TIME_IS_VALID (stream_time))
     self->moment.time = (gdouble) stream_time / GST_SECOND;
@@ -393,7 +426,7 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
       return GST_GPU_PROCESS_FAILED;
   }
   drop_last_good (self);
-  if (needs_other_caps (self)) {
+  if (needs_other_caps (self) || gst_gpu_tags_are_stale (&self->base->tags)) {
     gst_gpu_executor_forget (self->executor);
     return GST_GPU_PROCESS_NEGOTIATE;
   }
@@ -418,6 +451,7 @@ const GstGpuProcessor gst_gpu_compute_filter = {
   .flush = flush,
   .fixate = fixate,
   .configure = configure,
+  .get_orientation = get_orientation,
   .process = process,
 };
 

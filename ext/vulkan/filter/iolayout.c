@@ -234,6 +234,7 @@ gboolean
 gst_gpu_io_layout_equal (const GstGpuIoLayout *a, const GstGpuIoLayout *b)
 {
   gboolean equal = a->map == b->map && a->n_inputs == b->n_inputs &&
+      a->inputs[0].info.orientation == b->inputs[0].info.orientation &&
       gst_caps_is_strictly_equal (a->output.caps, b->output.caps);
 
   for (guint pad = 0; equal && pad < a->n_inputs; pad++)

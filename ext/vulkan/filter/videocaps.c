@@ -2,6 +2,7 @@
 
 #include "../shader/expr.h"
 #include "declaredcaps.h"
+#include "geometry.h"
 #include <gst/gpubridge/internal/format/videofixate.h>
 
 /* The size that the shader makes unless another is asked for: 0 if nothing tells. */
@@ -85,19 +86,6 @@ target_init (
   return TRUE;
 }
 
-/* Whether the shader swaps width and height, and so turns the pixels as well. */
-static gboolean
-turns_frames (const GstGpuParams *params, const GstVideoInfo *input)
-{
-  GstGpuStreamInfo wide = { .is_video = TRUE, .video = *input };
-  GstGpuExtent size;
-
-  wide.video.width = 2 * wide.video.height;
-  const GstGpuFacts facts = { .in.info = &wide, .plane = GST_GPU_PLANE_RGB };
-  return gst_gpu_expr_output_size (params, &facts, &size, NULL) &&
-      size.v[0] == (guint64) wide.video.height && size.v[1] == (guint64) wide.video.width;
-}
-
 /* What the output must be. */
 static GstCaps *
 possible_output (const GstGpuIoLayout *io)
@@ -116,18 +104,15 @@ gst_gpu_video_caps_choose (
     const GstGpuIoLayout *io, const GstGpuParams *params, const GstCaps *offers, GError **error)
 {
   g_autoptr (GstStructure) declared = gst_gpu_declared_caps_parse (io->map->shader, error);
+  GstVideoInfo picture;
   g_autoptr (GstStructure) input_fields =
-      gst_structure_copy (gst_caps_get_structure (io->inputs[0].caps, 0));
+      declared ? gst_gpu_geometry_describe (io, params, &picture, error) : NULL;
   GstGpuVideoTarget target = {
     .input_caps = input_fields,
-    .input = io->inputs[0].info.is_video ? &io->inputs[0].info.video : NULL,
+    .input = io->inputs[0].info.is_video ? &picture : NULL,
     .declared = declared,
   };
-  if (target.input && target.input->par_n != target.input->par_d &&
-      turns_frames (params, target.input))
-    gst_structure_set (input_fields, "pixel-aspect-ratio", GST_TYPE_FRACTION, target.input->par_d,
-        target.input->par_n, NULL);
-  if (!declared || !target_init (&target, io, params, error))
+  if (!input_fields || !target_init (&target, io, params, error))
     return NULL;
 
   g_autoptr (GstCaps) possible = possible_output (io);

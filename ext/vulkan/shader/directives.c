@@ -26,6 +26,7 @@ static const struct {
   [DIRECTIVE_TEMP] = { "temp", " NAME[/NAME] [SIZE]", G_MAXUINT,
       "(?<names>\\w+(?:/\\w+)*)(?:\\s+" EXPR ")?" },
   [DIRECTIVE_OUTPUT] = { "output", " SIZE, ...", 1, EXPR },
+  [DIRECTIVE_ORIENTS] = { "orients", " ORIENTATION", 1, EXPR },
   [DIRECTIVE_CAPS] = { "caps", " FIELD=VALUE, ...", 1, TEXT },
   [DIRECTIVE_OVERWRITES] = { "overwrites", " without a value", G_MAXUINT, "" },
   [DIRECTIVE_STRETCHES] = { "stretches", " without a value", G_MAXUINT, "" },

@@ -218,13 +218,46 @@ evaluate_extent (const Directive *directive, const GstGpuParams *params, const G
 }
 
 gboolean
+gst_gpu_expr_orientation (const GstGpuParams *params, const GstGpuFacts *facts,
+    GstGpuOrientation *orientation, GError **error)
+{
+  const Directive *directive = directives_get (&params->shader->directives, DIRECTIVE_ORIENTS, 0);
+  const GstGpuFacts frames = { .in = facts->in, .plane = GST_GPU_PLANE_RGB };
+  gdouble values[GST_GPU_MAX_EXTENT] = { GST_GPU_ORIENTATION_IDENTITY };
+  const gint count =
+      evaluate (&(Parser) { .params = params, .facts = &frames }, directive, values, error);
+  const gdouble value = values[0];
+
+  *orientation = GST_GPU_ORIENTATION_IDENTITY;
+  if (count <= 0)
+    return count == 0;
+  if (count > 1 || !(value >= 0 && value < GST_GPU_N_ORIENTATIONS) || value != floor (value))
+    return gst_gpu_invalid (error,
+        "%s:%u: '%s' is not an orientation. Give one number: 0 to 3 quarter turns clockwise, plus "
+        "4 if left and right are swapped first",
+        params->shader->label, directive->line, directive->expr);
+  *orientation = (GstGpuOrientation) value;
+  return TRUE;
+}
+
+gboolean
 gst_gpu_expr_output_size (
     const GstGpuParams *params, const GstGpuFacts *facts, GstGpuExtent *size, GError **error)
 {
   const GstGpuFacts frames = { .in = facts->in, .plane = GST_GPU_PLANE_RGB };
+  const Directive *directive = directives_get (&params->shader->directives, DIRECTIVE_OUTPUT, 0);
+  const GstGpuStreamInfo *input = facts->in.info;
+  GstGpuOrientation orientation;
 
-  return evaluate_extent (directives_get (&params->shader->directives, DIRECTIVE_OUTPUT, 0), params,
-      &frames, size, error);
+  if (!evaluate_extent (directive, params, &frames, size, error) ||
+      !gst_gpu_expr_orientation (params, facts, &orientation, error))
+    return FALSE;
+  if (!directive && input && input->is_video && gst_gpu_orientation_transposes (orientation)) {
+    size->n = 2;
+    size->v[0] = input->video.height;
+    size->v[1] = input->video.width;
+  }
+  return TRUE;
 }
 
 gboolean

@@ -14,9 +14,15 @@ typedef struct {
 /* These fail where an expression comes out negative, huge or not a number. */
 
 /* //gst:output: width and height of a video frame, or the dims of an array. Reads @facts->in
- * alone, as whole frames. The element's `output-dims` wins over it. */
+ * alone, as whole frames. The element's `output-dims` wins over it. Without that line, a quarter
+ * turn in //gst:orients swaps the input's width and height. */
 gboolean gst_gpu_expr_output_size (
     const GstGpuParams *params, const GstGpuFacts *facts, GstGpuExtent *size, GError **error);
+
+/* //gst:orients: how the shader mirrors and turns the picture; by default, not at all. Reads
+ * @facts->in alone, as whole frames. */
+gboolean gst_gpu_expr_orientation (const GstGpuParams *params, const GstGpuFacts *facts,
+    GstGpuOrientation *orientation, GError **error);
 
 /* //gst:pass ... over: invocations in x, y and z, to be divided by the workgroup size. */
 gboolean gst_gpu_expr_invocations (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,

@@ -29,13 +29,16 @@ typedef enum {
   FACT_PRIMARIES,
   FACT_FIELDS,
   FACT_ALPHA,
+  FACT_FRAME_WIDTH,
+  FACT_FRAME_HEIGHT,
+  FACT_ORIENTATION,
   N_FACTS,
 } Fact;
 
 static const gchar *const names[] = { "time", "frame", "width", "height", "count", "type",
   "out_width", "out_height", "out_count", "out_type", "resized", "plane", "channels", "component",
   "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer", "primaries",
-  "fields", "alpha" };
+  "fields", "alpha", "frame_width", "frame_height", "orientation" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -197,6 +200,12 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return facts->interlaced ? 2 : 1;
     case FACT_ALPHA:
       return video && GST_VIDEO_INFO_HAS_ALPHA (video);
+    case FACT_FRAME_WIDTH:
+      return size_fact (&facts->in, GST_GPU_PLANE_RGB, FACT_WIDTH);
+    case FACT_FRAME_HEIGHT:
+      return size_fact (&facts->in, GST_GPU_PLANE_RGB, FACT_HEIGHT);
+    case FACT_ORIENTATION:
+      return facts->in.info ? facts->in.info->orientation : GST_GPU_ORIENTATION_IDENTITY;
     case FACT_TRANSFER:
       return video ? gst_video_transfer_function_to_iso (video->colorimetry.transfer) : 0;
     case FACT_PRIMARIES:

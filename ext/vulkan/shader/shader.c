@@ -179,7 +179,8 @@ shader_declare_constant (GstGpuShader *shader, GstGpuPass *pass, const gchar *na
 gboolean
 gst_gpu_shader_has_output_size (const GstGpuShader *shader)
 {
-  return directives_count (&shader->directives, DIRECTIVE_OUTPUT) > 0;
+  return directives_count (&shader->directives, DIRECTIVE_OUTPUT) > 0 ||
+      directives_count (&shader->directives, DIRECTIVE_ORIENTS) > 0;
 }
 
 static gboolean

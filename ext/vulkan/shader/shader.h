@@ -160,7 +160,7 @@ Param *gst_gpu_shader_find_param (const GstGpuShader *shader, const gchar *name,
  * shader that reads the pixel that it writes, or never asks for a size, would crop them. */
 gboolean gst_gpu_shader_may_resize (const GstGpuShader *shader);
 
-/* Whether it has a //gst:output line. */
+/* Whether it has a //gst:output or //gst:orients line. */
 gboolean gst_gpu_shader_has_output_size (const GstGpuShader *shader);
 
 /* The rest is for building a shader. */

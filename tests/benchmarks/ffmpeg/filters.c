@@ -128,13 +128,14 @@ open_harness (
   return harness;
 }
 
-/* Moves a frame to or from the GPU, by two flips that cancel out. Takes @buffer. */
+/* Moves a frame to or from the GPU, by two turns of 0 degrees. Takes @buffer. */
 static GstBuffer *
 move (GstBuffer *buffer, BenchSize size, gboolean up)
 {
-  GstHarness *first = open_harness ("builtin=flip", size, !up, size, FOR_OURS);
+  const gchar *settings = "builtin=rotate params=angle=0";
+  GstHarness *first = open_harness (settings, size, !up, size, FOR_OURS);
   GstHarness *second =
-      open_harness ("builtin=flip", size, TRUE, size, up ? FOR_OURS : IN_SYSTEM_MEMORY);
+      open_harness (settings, size, TRUE, size, up ? FOR_OURS : IN_SYSTEM_MEMORY);
 
   buffer = gst_harness_push_and_pull (second, gst_harness_push_and_pull (first, buffer));
   gst_harness_teardown (first);

@@ -140,6 +140,9 @@ renegotiate (GstGpuAggregatorPrivate *priv, const Pads *pads, GError **error)
   if (!caps || !gst_gpu_base_configure (&priv->base, priv->input_caps, pads->n, caps, error))
     return GST_FLOW_ERROR;
   gst_aggregator_set_src_caps (priv->aggregator, caps);
+  /* The base class drops tags, but the output lies on its side if the first input does. */
+  if (gst_gpu_tags_are_stale (&priv->base.tags))
+    gst_pad_push_event (priv->aggregator->srcpad, gst_gpu_tags_renew (&priv->base.tags));
 
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
   gst_pad_peer_query (priv->aggregator->srcpad, query);
@@ -358,8 +361,11 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
   GstCaps *caps;
 
   /* Only serialised events come on the aggregator's thread, and not all of those. */
-  if (GST_EVENT_IS_SERIALIZED (event) && GST_EVENT_TYPE (event) != GST_EVENT_FLUSH_STOP)
+  if (GST_EVENT_IS_SERIALIZED (event) && GST_EVENT_TYPE (event) != GST_EVENT_FLUSH_STOP) {
     drain (priv);
+    if (g_str_equal (GST_PAD_NAME (pad), "sink_0"))
+      gst_gpu_base_follow_event (&priv->base, event);
+  }
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);

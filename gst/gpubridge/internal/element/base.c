@@ -185,6 +185,7 @@ void
 gst_gpu_base_stop (GstGpuBase *base)
 {
   g_clear_pointer (&base->download, gst_gpu_download_free);
+  gst_gpu_tags_clear (&base->tags);
   if (base->processor->stop)
     base->processor->stop (base->self);
 }
@@ -204,6 +205,15 @@ gst_gpu_base_query (GstGpuBase *base, GstPad *pad, GstQuery *query)
 {
   return gst_gpu_device_finder_handle_query (base->finder, query) ||
       (base->processor->query && base->processor->query (base->self, pad, query));
+}
+
+gboolean
+gst_gpu_base_follow_event (GstGpuBase *base, GstEvent *event)
+{
+  if (!base->processor->get_orientation || !gst_gpu_tags_read (&base->tags, event))
+    return FALSE;
+  base->tags.applied = base->processor->get_orientation (base->self, base->tags.input);
+  return TRUE;
 }
 
 gboolean
@@ -231,7 +241,12 @@ gst_gpu_base_process (GstGpuBase *base, const GstSegment *segment, GstBuffer *bu
     return result;
 
   const GstGpuData *output = outputs.len > 0 ? outputs.items : inputs->items;
-  GstBuffer *metadata = gst_gpu_metadata_copy (buffer, info, &base->download->endpoint->info);
+  GstBuffer *metadata =
+      gst_gpu_metadata_copy (buffer, info, &base->download->endpoint->info, base->tags.applied);
+
+  /* The flag promises neutral contents, which a result need not have. */
+  if (outputs.len > 0)
+    GST_BUFFER_FLAG_UNSET (metadata, GST_BUFFER_FLAG_GAP);
 
   /* GStreamer cannot see that two GstMemory are one allocation. While another branch has the input,
    * neither may be written in place. */

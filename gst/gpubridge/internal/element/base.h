@@ -5,6 +5,7 @@
 
 #include "devicefinder.h"
 #include "download.h"
+#include "tags.h"
 
 typedef struct _GstGpuBase GstGpuBase;
 
@@ -19,7 +20,7 @@ typedef enum {
 typedef enum {
   GST_GPU_PROCESS_FAILED,
   GST_GPU_PROCESS_DONE,
-  /* The output needs other caps: negotiate, and call again with the same buffers. */
+  /* The output needs other caps or tags: negotiate, and call again with the same buffers. */
   GST_GPU_PROCESS_NEGOTIATE,
 } GstGpuProcessResult;
 
@@ -52,6 +53,9 @@ typedef struct {
   /* Prepares for new caps. Nothing is in flight downstream of the processor. */
   gboolean (*configure) (
       gpointer self, GstCaps *const *inputs, guint n_inputs, GstCaps *output, GError **error);
+  /* What it will do to frames whose tag is @tag. If that changes, @process must set the base's
+   * tags.applied, and negotiate while the tags are stale. */
+  GstGpuOrientation (*get_orientation) (gpointer self, GstGpuOrientation tag);
   /* Records the work for @buffer, which sets the time, and appends to @outputs. The first of them
    * goes out as the stream. Without @process, the first input does. */
   GstGpuProcessResult (*process) (gpointer self, const GstSegment *segment, GstBuffer *buffer,
@@ -72,6 +76,8 @@ struct _GstGpuBase {
   GstCudaContext *cuda;
   /* Once negotiated; the streaming thread's. */
   GstGpuDownload *download;
+  /* Those of the first input; the streaming thread's. */
+  GstGpuTags tags;
 
   /*< private >*/
   GstGpuDeviceFinder *finder;
@@ -98,6 +104,8 @@ void gst_gpu_base_stop (GstGpuBase *base);
 void gst_gpu_base_flush (GstGpuBase *base);
 /* Pass every query; TRUE if it has been answered. */
 gboolean gst_gpu_base_query (GstGpuBase *base, GstPad *pad, GstQuery *query);
+/* Pass each serialised event of the first input. TRUE if it has an orientation tag to rewrite. */
+gboolean gst_gpu_base_follow_event (GstGpuBase *base, GstEvent *event);
 
 /* Configures the processor, and replaces the download, which must have been drained. */
 gboolean gst_gpu_base_configure (

@@ -163,6 +163,17 @@ arm_timer (GstBaseTransform *trans)
     gst_gpu_deadline_set (priv->timer, priv->armed + delay);
 }
 
+static void
+renew_tags (GstBaseTransform *trans)
+{
+  GstGpuTags *tags = &get_private (trans)->base.tags;
+
+  if (gst_gpu_tags_are_stale (tags)) {
+    drain (trans);
+    gst_pad_push_event (trans->srcpad, gst_gpu_tags_renew (tags));
+  }
+}
+
 static GstFlowReturn
 process (GstBaseTransform *trans, GstBuffer *buffer, GError **error)
 {
@@ -179,8 +190,10 @@ process (GstBaseTransform *trans, GstBuffer *buffer, GError **error)
   while ((result = gst_gpu_base_process (&priv->base, &trans->segment, buffer, &priv->upload->info,
               &inputs, is_shared, error)) == GST_GPU_PROCESS_NEGOTIATE) {
     gst_base_transform_reconfigure_src (trans);
-    if (gst_base_transform_reconfigure (trans) && priv->upload)
+    if (gst_base_transform_reconfigure (trans) && priv->upload) {
+      renew_tags (trans);
       continue;
+    }
     if (priv->flow == GST_FLOW_ERROR)
       return priv->flow;
     return GST_PAD_IS_FLUSHING (trans->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
@@ -312,6 +325,8 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
     priv->flow = GST_FLOW_OK;
   } else if (GST_EVENT_IS_SERIALIZED (event)) {
     drain_and_report (trans);
+    if (gst_gpu_base_follow_event (&priv->base, event))
+      event = gst_gpu_tags_rewrite (&priv->base.tags, event);
     /* Downstream may have ended the last stream, but not this one. */
     if (priv->flow == GST_FLOW_EOS &&
         (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START ||

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "arrayinfo.h"
+#include "orientation.h"
 #include "pixelformat.h"
 
 typedef struct {
   gboolean is_video;
   GstVideoInfo video;
   GstGpuArrayInfo array;
+  /* What the stream's tag asks for. Caps do not say, so it is set by whoever follows the tags. */
+  GstGpuOrientation orientation;
 } GstGpuStreamInfo;
 
 /* Caps of anything else, such as a decompressor's, describe arrays of bytes. */
