@@ -5,7 +5,8 @@ have_placebo = get_option('placebo').require(
 
 if have_placebo
   plugins += shared_module('gstgpubridgeplacebo',
-    'backend.c', 'calls.c', 'frame.c', 'gstvulkanplacebo.c', 'hooks.c', 'params.c', 'renderer.c',
+    'backend.c', 'calls.c', 'frame.c', 'gstvulkanplacebo.c', 'hooks.c', 'params.c', 'quantiser.c',
+    'renderer.c',
     dependencies: [gpubridge_dep, placebo_dep, m_dep],
     kwargs: plugin_options,
   )

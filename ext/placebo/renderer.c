@@ -5,6 +5,7 @@
 #include "gst/gpubridge/internal/vk/videoallocation.h"
 #include "gst/gpubridge/internal/vk/allocationcache.h"
 #include "hooks.h"
+#include "quantiser.h"
 
 #include <libplacebo/options.h>
 
@@ -14,6 +15,7 @@ struct _PlaceboRenderer {
   pl_options options;
   PlaceboHooks *hooks;
   pl_renderer pl;
+  PlaceboQuantiser *quantiser;
   /* libplacebo signals it as it gives each image back. The job that ends at @last waits for it. */
   pl_vulkan_sem done;
   GstGpuPoint last;
@@ -65,6 +67,7 @@ placebo_renderer_new (
     return NULL;
   placebo_hooks_install (self->hooks, &self->options->params);
   self->pl = pl_renderer_create (backend->log, backend->gpu);
+  self->quantiser = placebo_quantiser_new (backend);
 
   self->done.sem = pl_vulkan_sem_create (
       backend->gpu, &(struct pl_vulkan_sem_params) { .type = VK_SEMAPHORE_TYPE_TIMELINE });
@@ -101,6 +104,7 @@ placebo_renderer_free (PlaceboRenderer *self)
   gst_gpu_point_clear (&self->last);
   g_clear_pointer (&self->cache, gst_gpu_allocation_cache_free);
   pl_vulkan_sem_destroy (self->backend->gpu, &self->done.sem);
+  g_clear_pointer (&self->quantiser, placebo_quantiser_free);
   pl_renderer_destroy (&self->pl);
   g_clear_pointer (&self->hooks, placebo_hooks_free);
   pl_options_free (&self->options);
@@ -135,9 +139,11 @@ draw (PlaceboRenderer *self, VkImageLayout layout, pl_vulkan_sem ready, GError *
   if (GST_VIDEO_INFO_HAS_ALPHA (&self->out.info))
     params.background = PL_CLEAR_SKIP;
 #endif
+  placebo_quantiser_prepare (self->quantiser, &self->out, &params);
   placebo_frame_lend (&self->in, gpu, layout, ready);
   placebo_frame_lend (&self->out, gpu, layout, ready);
-  gboolean ok = pl_render_image (self->pl, &self->in.pl, &self->out.pl, &params);
+  gboolean ok = pl_render_image (self->pl, &self->in.pl, &self->out.pl, &params) &&
+      placebo_quantiser_run (self->quantiser, &self->in, &self->out, &params);
   ok &= placebo_frame_reclaim (&self->in, gpu, &self->done);
   ok &= placebo_frame_reclaim (&self->out, gpu, &self->done);
   pl_gpu_flush (gpu);
@@ -196,6 +202,11 @@ placebo_renderer_configure (PlaceboRenderer *self, const GstCaps *in_caps, const
 {
   placebo_frame_init (&self->in, in_caps);
   placebo_frame_init (&self->out, out_caps);
+  if (self->in.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED &&
+      self->in.info.height != self->out.info.height)
+    return gst_gpu_fail (error, UNSUPPORTED,
+        "libplacebo would blend the fields of interlaced video in scaling it. Put deinterlace "
+        "before it, or use vulkancompute builtin=scale.");
   g_clear_pointer (&self->cache, gst_gpu_allocation_cache_free);
   self->cache = gst_gpu_allocation_cache_new (self->backend->device, &self->out.info);
 
