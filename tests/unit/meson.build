@@ -7,4 +7,5 @@ suites += {'unit': {
   'shaderparams': {'deps': shader_dep, 'bundle': false},
   'shaderreflect': {'deps': shader_dep, 'bundle': false},
   'support': {},
+  'videofixate': {'bundle': false},
 }}
