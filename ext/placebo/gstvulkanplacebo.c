@@ -145,6 +145,12 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
   return output->allocation ? GST_GPU_PROCESS_DONE : GST_GPU_PROCESS_FAILED;
 }
 
+static gboolean
+may_skip (gpointer self)
+{
+  return !placebo_renderer_has_history (GST_GPU_PLACEBO (self)->renderer);
+}
+
 static void
 flush (gpointer self)
 {
@@ -232,6 +238,7 @@ static const GstGpuProcessor processor = {
   .flush = flush,
   .fixate = fixate,
   .configure = configure,
+  .may_skip = may_skip,
   .process = process,
 };
 

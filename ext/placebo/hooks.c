@@ -20,6 +20,7 @@ struct _PlaceboHooks {
   gchar *params;
   GPtrArray *files;
   GPtrArray *proxies;
+  gboolean have_storage;
   gboolean in_hook;
   gboolean ran;
   GError *failure;
@@ -150,6 +151,7 @@ add_file (PlaceboHooks *hooks, const gchar *path, GError **error)
   file->chain = hooks;
   file->path = g_strdup (path);
   file->text = number_lines (text);
+  hooks->have_storage |= strstr (text, "//!STORAGE") != NULL;
   g_ptr_array_add (hooks->files, file);
   g_ptr_array_add (hooks->proxies, &file->proxy);
   return TRUE;
@@ -205,6 +207,12 @@ placebo_hooks_new (
       return NULL;
   }
   return placebo_hooks_restart (hooks, error) ? g_steal_pointer (&hooks) : NULL;
+}
+
+gboolean
+placebo_hooks_have_history (const PlaceboHooks *hooks)
+{
+  return hooks->have_storage;
 }
 
 void

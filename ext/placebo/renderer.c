@@ -189,6 +189,12 @@ rehearse (PlaceboRenderer *self, GError **error)
 }
 
 gboolean
+placebo_renderer_has_history (const PlaceboRenderer *self)
+{
+  return placebo_hooks_have_history (self->hooks);
+}
+
+gboolean
 placebo_renderer_restart (PlaceboRenderer *self, GError **error)
 {
   pl_renderer_flush_cache (self->pl);

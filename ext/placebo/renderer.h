@@ -28,5 +28,7 @@ gboolean placebo_renderer_configure (PlaceboRenderer *self, const GstCaps *in_ca
 GstGpuAllocation *placebo_renderer_render (
     PlaceboRenderer *self, GstGpuAllocation *input, GError **error);
 
+/* Whether a shader may keep something from one frame to the next. */
+gboolean placebo_renderer_has_history (const PlaceboRenderer *self);
 /* Forgets earlier frames, as after a seek. */
 gboolean placebo_renderer_restart (PlaceboRenderer *self, GError **error);

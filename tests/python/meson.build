@@ -25,6 +25,7 @@ python_suites = {
   'oldformats': {'when': have_decompress, 'seconds': 5},
   'orientation': {'modules': ['gi', 'numpy'], 'seconds': 5},
   'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
+  'qos': {'when': have_placebo, 'modules': ['gi', 'numpy']},
   'videofilters': filter_suite + {'seconds': 20},
 }
 

@@ -333,6 +333,18 @@ get_orientation (gpointer data, GstGpuOrientation tag)
   return orientation;
 }
 
+static gboolean
+may_skip (gpointer data)
+{
+  const GstGpuBindingMap *map = ((const Filter *) data)->setup.map;
+
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    if (gst_gpu_role_infos[map->roles[i].kind].needs_every_buffer)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* Not before the first buffer, by when control sources have given their values. */
 static void
 warn_of_unset_params (Filter *self)
@@ -452,6 +464,7 @@ const GstGpuProcessor gst_gpu_compute_filter = {
   .fixate = fixate,
   .configure = configure,
   .get_orientation = get_orientation,
+  .may_skip = may_skip,
   .process = process,
 };
 

@@ -5,7 +5,7 @@ const GstGpuRoleInfo gst_gpu_role_infos[] = {
   [GST_GPU_ROLE_OUTPUT] = { "output", .may_write = TRUE, .must_write = TRUE, .may_be_image = TRUE,
       .is_streamed = TRUE, .like_output = TRUE },
   [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .may_be_image = TRUE, .is_streamed = TRUE,
-      .like_output = TRUE },
+      .like_output = TRUE, .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_FILE] = { .name = "file:" },
   [GST_GPU_ROLE_TEMP] = { .may_write = TRUE, .may_be_image = TRUE },
   [GST_GPU_ROLE_SAMPLER] = { 0 },

@@ -28,6 +28,8 @@ typedef struct {
   /* It binds a frame or array of the stream; and that has the output's format and size. */
   gboolean is_streamed;
   gboolean like_output;
+  /* It carries something from one buffer to another, or to the application: none may be dropped. */
+  gboolean needs_every_buffer;
 } GstGpuRoleInfo;
 
 /* Indexed by GstGpuRoleKind. */

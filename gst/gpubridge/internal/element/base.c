@@ -186,6 +186,7 @@ gst_gpu_base_stop (GstGpuBase *base)
 {
   g_clear_pointer (&base->download, gst_gpu_download_free);
   gst_gpu_tags_clear (&base->tags);
+  base->discont = FALSE;
   if (base->processor->stop)
     base->processor->stop (base->self);
 }
@@ -247,6 +248,9 @@ gst_gpu_base_process (GstGpuBase *base, const GstSegment *segment, GstBuffer *bu
   /* The flag promises neutral contents, which a result need not have. */
   if (outputs.len > 0)
     GST_BUFFER_FLAG_UNSET (metadata, GST_BUFFER_FLAG_GAP);
+  if (base->discont)
+    GST_BUFFER_FLAG_SET (metadata, GST_BUFFER_FLAG_DISCONT);
+  base->discont = FALSE;
 
   /* GStreamer cannot see that two GstMemory are one allocation. While another branch has the input,
    * neither may be written in place. */

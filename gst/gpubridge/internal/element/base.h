@@ -56,6 +56,9 @@ typedef struct {
   /* What it will do to frames whose tag is @tag. If that changes, @process must set the base's
    * tags.applied, and negotiate while the tags are stale. */
   GstGpuOrientation (*get_orientation) (gpointer self, GstGpuOrientation tag);
+  /* Whether later results would be the same if a buffer were left out, once configured. With this
+   * function, a transform has QoS on, and drops late video while it is TRUE. */
+  gboolean (*may_skip) (gpointer self);
   /* Records the work for @buffer, which sets the time, and appends to @outputs. The first of them
    * goes out as the stream. Without @process, the first input does. */
   GstGpuProcessResult (*process) (gpointer self, const GstSegment *segment, GstBuffer *buffer,
@@ -78,6 +81,8 @@ struct _GstGpuBase {
   GstGpuDownload *download;
   /* Those of the first input; the streaming thread's. */
   GstGpuTags tags;
+  /* The next output follows a dropped buffer; the streaming thread's. */
+  gboolean discont;
 
   /*< private >*/
   GstGpuDeviceFinder *finder;

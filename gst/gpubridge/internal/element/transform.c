@@ -304,14 +304,38 @@ decide_allocation (GstBaseTransform *trans, GstQuery *query)
   return FALSE;
 }
 
+/* An array is data, of which nothing may go missing. */
+static gboolean
+may_drop (const GstGpuTransformPrivate *priv)
+{
+  const GstGpuBase *base = &priv->base;
+
+  return priv->upload && priv->upload->info.is_video && base->download &&
+      base->download->endpoint->info.is_video &&
+      (!base->processor->may_skip || base->processor->may_skip (base->self));
+}
+
+static GstFlowReturn
+submit_without_qos (GstBaseTransform *trans, GstBuffer *input)
+{
+  if (gst_base_transform_reconfigure (trans)) {
+    trans->queued_buf = input;
+    return GST_FLOW_OK;
+  }
+  gst_buffer_unref (input);
+  return GST_PAD_IS_FLUSHING (trans->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+}
+
 /* After our own error, spare the user a second one about negotiation. */
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, GstBuffer *input)
 {
-  const GstGpuTransformPrivate *priv = get_private (trans);
-  const GstFlowReturn flow =
-      GST_BASE_TRANSFORM_CLASS (parent_class)->submit_input_buffer (trans, is_discont, input);
+  GstGpuTransformPrivate *priv = get_private (trans);
+  const GstFlowReturn flow = may_drop (priv)
+      ? GST_BASE_TRANSFORM_CLASS (parent_class)->submit_input_buffer (trans, is_discont, input)
+      : submit_without_qos (trans, input);
 
+  priv->base.discont |= flow == GST_BASE_TRANSFORM_FLOW_DROPPED;
   return flow == GST_FLOW_NOT_NEGOTIATED && priv->flow == GST_FLOW_ERROR ? priv->flow : flow;
 }
 
@@ -337,6 +361,20 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
       GST_ELEMENT_FLOW_ERROR (trans, priv->flow);
   }
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event);
+}
+
+/* The base class counts only the buffers that it has pushed itself. */
+static gboolean
+post_message (GstElement *element, GstMessage *message)
+{
+  guint64 dropped;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_QOS) {
+    gst_message_parse_qos_stats (message, NULL, NULL, &dropped);
+    gst_message_set_qos_stats (
+        message, GST_FORMAT_BUFFERS, get_private (element)->base.stats.buffers, dropped);
+  }
+  return GST_ELEMENT_CLASS (parent_class)->post_message (element, message);
 }
 
 static void
@@ -416,6 +454,8 @@ constructed (GObject *object)
   G_OBJECT_CLASS (parent_class)->constructed (object);
   gst_gpu_base_init (&get_private (object)->base, GST_ELEMENT (object),
       GST_BASE_TRANSFORM_SRC_PAD (object), parent_class);
+  if (get_private (object)->base.processor->may_skip)
+    gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (object), TRUE);
 }
 
 static void
@@ -441,6 +481,7 @@ gst_gpu_transform_class_init (GstGpuTransformClass *klass)
 
   object_class->constructed = constructed;
   object_class->finalize = finalize;
+  GST_ELEMENT_CLASS (klass)->post_message = post_message;
 
   trans_class->start = start;
   trans_class->stop = stop;
