@@ -196,6 +196,7 @@ list_variables (const Reflection *self, spvc_resources resources)
             .binding = spvc_compiler_get_decoration (self->compiler, id, SpvDecorationBinding),
             .reads = has_contents && self->access[id] & ACCESS_READ,
             .writes = has_contents && self->access[id] & ACCESS_WRITE,
+            .filters = has_contents && self->access[id] & ACCESS_FILTER,
         } };
       if (self->access[id])
         g_array_append_val (variables, variable);
@@ -248,6 +249,7 @@ reflect_bindings (const Reflection *self, spvc_resources resources, GError **err
     GstGpuBinding *binding = &self->shader->bindings[slot->index];
     binding->reads |= slot->reads |= all[i].slot.reads;
     binding->writes |= slot->writes |= all[i].slot.writes;
+    slot->filters |= all[i].slot.filters;
   }
   return TRUE;
 }

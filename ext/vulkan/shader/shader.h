@@ -75,6 +75,8 @@ typedef struct {
   guint binding;
   gboolean reads;
   gboolean writes;
+  /* It samples an image, rather than only fetching texels. */
+  gboolean filters;
 } GstGpuSlot;
 
 /* One dispatch. Passes run in order, in one submission, with a barrier between them. */

@@ -77,6 +77,10 @@ visit (Flow *flow, const Instruction *instruction, guint32 function)
     case SpvOpAtomicStore:
       mark (flow, words[1], ACCESS_WRITE);
       break;
+    case SpvOpImageSampleImplicitLod ... SpvOpImageSampleProjDrefExplicitLod:
+      mark_operands (flow, instruction, ACCESS_READ);
+      mark (flow, words[3], ACCESS_FILTER);
+      break;
     case SpvOpCopyMemory:
       mark (flow, words[1], ACCESS_WRITE);
       mark (flow, words[2], ACCESS_READ);

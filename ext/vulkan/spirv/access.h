@@ -7,6 +7,8 @@ typedef enum {
   ACCESS_USED = 1 << 0,
   ACCESS_READ = 1 << 1,
   ACCESS_WRITE = 1 << 2,
+  /* A read through a sampler's filter. */
+  ACCESS_FILTER = 1 << 3,
 } Access;
 
 /* For each id, the Access that @entry_point and the functions that it calls make through it. */

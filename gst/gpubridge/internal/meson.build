@@ -48,6 +48,7 @@ private_sources = files(
   'vk/commandqueue.c',
   'vk/dedicated.c',
   'vk/device.c',
+  'vk/features.c',
   'vk/image.c',
   'vk/ownership.c',
   'vk/physicaldevice.c',

@@ -140,12 +140,52 @@ gst_gpu_command_list_dispatch (GstGpuCommandList *list, guint stage, const GstGp
       list, (Command) { .kind = DISPATCH, .stage = stage, .dispatch = *dispatch }, push, push_size);
 }
 
+static gboolean
+needs_blit (const GstGpuImage *from, const GstGpuImage *to)
+{
+  return from->format != to->format || from->width != to->width || from->height != to->height;
+}
+
+static gboolean
+check_blit_side (const GstGpuDevice *device, const GstGpuResource *side,
+    VkFormatFeatureFlags2 needed, const gchar *names, GError **error)
+{
+  const VkFormat format = side->image->format;
+
+  if (needed & ~gst_gpu_features_of_format (&device->features, format, side->allocation->tiling))
+    return gst_gpu_fail (error, UNSUPPORTED,
+        "%s cannot scale or convert %s images as it copies them (%s). Give the output the size and "
+        "format of the input, and change those in another element.",
+        device->properties.deviceName, gst_gpu_features_format_name (format), names);
+  return TRUE;
+}
+
+static gboolean
+check_blits (const GstGpuCommandList *self, GError **error)
+{
+  for (guint i = 0; i < self->commands->len; i++) {
+    const Command *command = &g_array_index (self->commands, Command, i);
+
+    if (command->kind != COPY || !command->to.image ||
+        !needs_blit (command->from.image, command->to.image))
+      continue;
+    if (!check_blit_side (self->device, &command->from,
+            VK_FORMAT_FEATURE_2_BLIT_SRC_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT,
+            "VK_FORMAT_FEATURE_BLIT_SRC_BIT, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT",
+            error) ||
+        !check_blit_side (self->device, &command->to, VK_FORMAT_FEATURE_2_BLIT_DST_BIT,
+            "VK_FORMAT_FEATURE_BLIT_DST_BIT", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static void
 record_image_copy (VkCommandBuffer commands, const GstGpuImage *from, const GstGpuImage *to)
 {
   const VkImageSubresourceLayers layer = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 };
 
-  if (from->format == to->format && from->width == to->width && from->height == to->height) {
+  if (!needs_blit (from, to)) {
     const VkImageCopy region = {
       .srcSubresource = layer,
       .dstSubresource = layer,
@@ -244,7 +284,8 @@ gst_gpu_command_list_record (GstGpuCommandList *list, GstGpuTimer *timer, GError
   g_auto (GstGpuPoint) end = { 0 };
   GstGpuCommandEncoder encoder;
 
-  if (!gst_gpu_command_encoder_begin (&encoder, list->device, error)) {
+  if (!check_blits (list, error) ||
+      !gst_gpu_command_encoder_begin (&encoder, list->device, error)) {
     gst_gpu_command_list_drop (list);
     return FALSE;
   }

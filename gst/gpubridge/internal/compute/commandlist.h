@@ -53,7 +53,8 @@ GstGpuAllocation *gst_gpu_command_list_acquire (
 /* Zeroes an image, or every word of a buffer that holds one of its bytes from @start on. */
 void gst_gpu_command_list_zero (
     GstGpuCommandList *list, guint stage, GstGpuResource target, gsize start);
-/* Copies the bytes of @from. Images that differ are converted and scaled, into a scratch image. */
+/* Copies the bytes of @from. Images that differ are converted and scaled, into a scratch image;
+ * recording fails if the device cannot do that. */
 void gst_gpu_command_list_copy (
     GstGpuCommandList *list, guint stage, GstGpuResource from, GstGpuResource to);
 /* Writes the contents of @target, which are whole words and at most 64 KiB. */

@@ -1,5 +1,7 @@
 #include "descriptors.h"
 
+#include "devicelimits.h"
+
 /* Entries are made a pool at a time, up to what 128 buffers of three planes need. */
 #define ENTRIES_PER_POOL 64
 #define MAX_ENTRIES 384
@@ -30,6 +32,7 @@ check_slots (GstGpuDescriptors *self, GError **error)
 {
   const VkPhysicalDeviceLimits *limits = &self->device->properties.limits;
   const guint max_sets = MIN (limits->maxBoundDescriptorSets, GST_GPU_MAX_SETS);
+  guint counts[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1] = { 0 };
 
   for (guint i = 0; i < self->interface.n_slots; i++) {
     const GstGpuDescriptorSlot *slot = &self->interface.slots[i];
@@ -41,13 +44,15 @@ check_slots (GstGpuDescriptors *self, GError **error)
           "%s: '%s' and '%s' both have binding %u: give each its own", self->interface.label,
           slot[-1].name, slot->name, slot->binding);
     self->n_sets = MAX (self->n_sets, slot->set + 1);
+    counts[slot->type]++;
   }
   if (self->interface.push_size > limits->maxPushConstantsSize)
     return gst_gpu_fail (error, UNSUPPORTED,
         "%s has %u bytes of push constants, but %s takes %u. Use a uniform block",
         self->interface.label, self->interface.push_size, self->device->properties.deviceName,
         limits->maxPushConstantsSize);
-  return TRUE;
+  return gst_gpu_device_limits_check_descriptors (
+      self->device, self->interface.label, counts, error);
 }
 
 static gboolean
@@ -208,6 +213,33 @@ next_entry (GstGpuDescriptors *self, GError **error)
   return link->data;
 }
 
+static gboolean
+describe_image (const GstGpuDescriptors *self, const GstGpuDescriptorSlot *slot,
+    const GstGpuResource *resource, VkDescriptorImageInfo *info, GError **error)
+{
+  const GstGpuImage *image = resource->image;
+
+  *info = (VkDescriptorImageInfo) { self->linear, VK_NULL_HANDLE, VK_IMAGE_LAYOUT_GENERAL };
+  if (!image)
+    return TRUE;
+
+  const gboolean swapped = slot->type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE && image->swapped_view;
+  info->imageView = swapped ? image->swapped_view : image->view;
+  if (gst_gpu_features_of_format (
+          &self->device->features, image->format, resource->allocation->tiling) &
+      VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT)
+    return TRUE;
+
+  info->sampler = self->nearest;
+  return !slot->filters ||
+      gst_gpu_fail (error, UNSUPPORTED,
+          "%s samples '%s', but %s cannot filter %s images "
+          "(VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT). Fetch its texels, or use a format "
+          "of 16 bits a channel",
+          self->interface.label, slot->name, self->device->properties.deviceName,
+          gst_gpu_features_format_name (image->format));
+}
+
 gboolean
 gst_gpu_descriptors_bind (GstGpuDescriptors *descriptors, const GstGpuResource *resources,
     GstGpuCommandList *list, GstGpuDispatch *dispatch, GError **error)
@@ -228,12 +260,8 @@ gst_gpu_descriptors_bind (GstGpuDescriptors *descriptors, const GstGpuResource *
       /* A range cannot be empty, but one byte holds no element, so the length is still 0. */
       descriptors->infos[i].buffer =
           (VkDescriptorBufferInfo) { resource->allocation->buffer, 0, MAX (resource->size, 1) };
-    } else {
-      descriptors->infos[i].image = (VkDescriptorImageInfo) {
-        .sampler = slot->integer ? descriptors->nearest : descriptors->linear,
-        .imageView = resource->image ? resource->image->view : VK_NULL_HANDLE,
-        .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-      };
+    } else if (!describe_image (descriptors, slot, resource, &descriptors->infos[i].image, error)) {
+      return FALSE;
     }
   }
   vkUpdateDescriptorSets (

@@ -9,8 +9,8 @@ typedef struct {
   guint binding;
   VkDescriptorType type;
   GstGpuAccess access;
-  /* An image of integers, which cannot be filtered. */
-  gboolean integer;
+  /* The shader samples this image of floats, and so expects it to be filtered. */
+  gboolean filters;
   /* Its index among the resources of a dispatch. A sampler's resource is ignored. */
   guint resource;
   const gchar *name;

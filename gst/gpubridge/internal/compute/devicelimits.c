@@ -35,6 +35,43 @@ gst_gpu_device_limits_check_groups (
 }
 
 gboolean
+gst_gpu_device_limits_check_descriptors (const GstGpuDevice *device, const gchar *label,
+    const guint counts[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1], GError **error)
+{
+  const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+  const guint combined = counts[VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER];
+  const guint textures = combined + counts[VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE];
+  const guint images = counts[VK_DESCRIPTOR_TYPE_STORAGE_IMAGE];
+  const guint blocks = counts[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER];
+  const guint buffers = counts[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER];
+  const struct {
+    const gchar *kind;
+    guint count;
+    guint most;
+    const gchar *limit;
+  } rules[] = {
+#define LIMIT(name) limits->name, #name
+    { "samplers", combined + counts[VK_DESCRIPTOR_TYPE_SAMPLER],
+        LIMIT (maxPerStageDescriptorSamplers) },
+    { "textures", textures, LIMIT (maxPerStageDescriptorSampledImages) },
+    { "storage images", images, LIMIT (maxPerStageDescriptorStorageImages) },
+    { "uniform blocks", blocks, LIMIT (maxPerStageDescriptorUniformBuffers) },
+    { "storage buffers", buffers, LIMIT (maxPerStageDescriptorStorageBuffers) },
+    { "resources", textures + images + blocks + buffers, LIMIT (maxPerStageResources) },
+#undef LIMIT
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rules); i++) {
+    if (rules[i].count > rules[i].most)
+      return gst_gpu_fail (error, UNSUPPORTED,
+          "%s uses %u %s in one pass, but %s takes %u (%s). Split the work into passes", label,
+          rules[i].count, rules[i].kind, device->properties.deviceName, rules[i].most,
+          rules[i].limit);
+  }
+  return TRUE;
+}
+
+gboolean
 gst_gpu_device_limits_check_range (
     const GstGpuDevice *device, const gchar *label, const gchar *name, gsize size, GError **error)
 {

@@ -162,7 +162,8 @@ new_bytes (GstGpuDevice *device, const GstGpuForeignMemory *foreign, gsize size,
   VkMemoryRequirements requirements;
   VkBuffer buffer;
 
-  if (!GST_GPU_VK (error, vkCreateBuffer, device->handle, &info, NULL, &buffer))
+  if (!gst_gpu_device_check_allocation (device, info.size, error) ||
+      !GST_GPU_VK (error, vkCreateBuffer, device->handle, &info, NULL, &buffer))
     return NULL;
   allocation->buffer = buffer;
   vkGetBufferMemoryRequirements (device->handle, buffer, &requirements);

@@ -100,6 +100,7 @@ device_register (GstVulkanDevice *vulkan, GstVulkanQueue *queue, GError **error)
     goto error;
   }
 
+  gst_gpu_features_init (&device->features, device->physical);
   gst_gpu_physical_device_get_uuid (device->physical, device->uuid);
   device->exports_memory =
       gst_vulkan_device_is_extension_enabled (vulkan, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
@@ -241,6 +242,17 @@ gst_gpu_device_choose_memory_type (const GstGpuDevice *device, guint32 allowed,
 }
 
 gboolean
+gst_gpu_device_check_allocation (const GstGpuDevice *device, guint64 size, GError **error)
+{
+  return size <= device->features.max_allocation ||
+      gst_gpu_fail (error, NO_MEMORY,
+          "A buffer of %" G_GUINT64_FORMAT " bytes is larger than the memory that %s allocates at "
+          "once, %" G_GUINT64_FORMAT " bytes (maxMemoryAllocationSize). Split the data into "
+          "smaller buffers.",
+          size, device->properties.deviceName, device->features.max_allocation);
+}
+
+gboolean
 gst_gpu_device_allocate (GstGpuDevice *device, const VkMemoryRequirements *requirements,
     VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred, const void *next,
     VkDeviceMemory *memory, GError **error)
@@ -259,6 +271,8 @@ gst_gpu_device_allocate (GstGpuDevice *device, const VkMemoryRequirements *requi
         "A buffer of %" G_GUINT64_FORMAT " bytes is larger than the memory of %s. Split the data "
         "into smaller buffers.",
         (guint64) requirements->size, device->properties.deviceName);
+  if (!gst_gpu_device_check_allocation (device, requirements->size, error))
+    return FALSE;
 
   const VkMemoryAllocateInfo info = {
     .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "commandqueue.h"
+#include "features.h"
 
 typedef enum {
   /* CUDA must not see the frame. */
@@ -19,6 +20,7 @@ typedef struct {
   VkPhysicalDevice physical;
   VkPhysicalDeviceProperties properties;
   VkPhysicalDeviceMemoryProperties memory;
+  GstGpuFeatures features;
   guint8 uuid[VK_UUID_SIZE];
 
   gboolean exports_memory;
@@ -57,6 +59,8 @@ gboolean gst_gpu_device_submit (GstGpuDevice *device, const GstGpuPoint *point, 
 /* The same, and blocks until @point is reached. */
 gboolean gst_gpu_device_wait (GstGpuDevice *device, const GstGpuPoint *point, GError **error);
 
+/* Whether one buffer or allocation can have @size bytes. */
+gboolean gst_gpu_device_check_allocation (const GstGpuDevice *device, guint64 size, GError **error);
 /* Memory of a type that has all of @required and, if possible, @preferred. @next is chained to the
  * VkMemoryAllocateInfo. */
 gboolean gst_gpu_device_allocate (GstGpuDevice *device, const VkMemoryRequirements *requirements,

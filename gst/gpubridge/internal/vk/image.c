@@ -1,6 +1,24 @@
 #include "image.h"
 
 #define MODIFIER_LINEAR 0
+/* The image's own format need not allow storage where the swapped one serves for that. */
+#define SWAPPING_FLAGS (VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_EXTENDED_USAGE_BIT)
+
+typedef struct {
+  VkImageFormatListCreateInfo info;
+  VkFormat formats[2];
+} FormatList;
+
+/* The chain @next, after a @list of the formats of the image's views if those differ. */
+static const void *
+list_formats (const GstGpuImage *image, FormatList *list, const void *next)
+{
+  *list = (FormatList) {
+    { VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, next, 2, list->formats },
+    { image->format, image->swapped_format },
+  };
+  return image->swapped_format ? &list->info : next;
+}
 
 gboolean
 gst_gpu_image_is_supported (
@@ -16,9 +34,11 @@ gst_gpu_image_is_supported (
     .pNext = tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT ? &modifier : NULL,
     .handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
   };
+  FormatList list;
   const VkPhysicalDeviceImageFormatInfo2 info = {
     .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_FORMAT_INFO_2,
-    .pNext = exportable ? &external : NULL,
+    .pNext = list_formats (image, &list, exportable ? &external : NULL),
+    .flags = image->swapped_format ? SWAPPING_FLAGS : 0,
     .format = image->format,
     .type = VK_IMAGE_TYPE_2D,
     .tiling = tiling,
@@ -60,9 +80,11 @@ gst_gpu_image_create (GstGpuImage *image, VkDevice device, VkImageTiling tiling,
     .pNext = tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT ? &modifier : NULL,
     .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
   };
+  FormatList list;
   const VkImageCreateInfo info = {
     .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-    .pNext = tiling != VK_IMAGE_TILING_OPTIMAL ? &external : NULL,
+    .pNext = list_formats (image, &list, tiling != VK_IMAGE_TILING_OPTIMAL ? &external : NULL),
+    .flags = image->swapped_format ? SWAPPING_FLAGS : 0,
     .imageType = VK_IMAGE_TYPE_2D,
     .format = image->format,
     .extent = { image->width, image->height, 1 },
@@ -94,30 +116,47 @@ gst_gpu_image_get_pitch (const GstGpuImage *image, VkDevice device, VkImageTilin
   return layout.rowPitch;
 }
 
-gboolean
-gst_gpu_image_bind (GstGpuImage *image, VkDevice device, VkDeviceMemory memory, GError **error)
+static gboolean
+create_view (const GstGpuImage *image, VkDevice device, VkFormat format, VkImageUsageFlags usage,
+    VkImageView *result, GError **error)
 {
+  const VkImageViewUsageCreateInfo only = {
+    .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
+    .usage = usage,
+  };
   const VkImageViewCreateInfo info = {
     .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+    .pNext = image->swapped_format ? &only : NULL,
     .image = image->handle,
     .viewType = VK_IMAGE_VIEW_TYPE_2D,
-    .format = image->format,
+    .format = format,
     .subresourceRange = GST_GPU_WHOLE_IMAGE,
   };
   VkImageView view;
 
-  if (!GST_GPU_VK (error, vkBindImageMemory, device, image->handle, memory, image->memory_offset) ||
-      !GST_GPU_VK (error, vkCreateImageView, device, &info, NULL, &view))
+  if (!GST_GPU_VK (error, vkCreateImageView, device, &info, NULL, &view))
     return FALSE;
-  image->view = view;
+  *result = view;
   return TRUE;
+}
+
+gboolean
+gst_gpu_image_bind (GstGpuImage *image, VkDevice device, VkDeviceMemory memory, GError **error)
+{
+  if (!GST_GPU_VK (error, vkBindImageMemory, device, image->handle, memory, image->memory_offset) ||
+      !create_view (image, device, image->format, VK_IMAGE_USAGE_SAMPLED_BIT, &image->view, error))
+    return FALSE;
+  return !image->swapped_format ||
+      create_view (image, device, image->swapped_format, VK_IMAGE_USAGE_STORAGE_BIT,
+          &image->swapped_view, error);
 }
 
 void
 gst_gpu_image_destroy (GstGpuImage *image, VkDevice device)
 {
   vkDestroyImageView (device, image->view, NULL);
+  vkDestroyImageView (device, image->swapped_view, NULL);
   vkDestroyImage (device, image->handle, NULL);
-  image->view = VK_NULL_HANDLE;
+  image->view = image->swapped_view = VK_NULL_HANDLE;
   image->handle = VK_NULL_HANDLE;
 }

@@ -13,8 +13,11 @@ typedef struct {
   guint width;
   guint height;
   VkImage handle;
-  /* For sampling and for storage. */
+  /* For sampling and, unless there is a swapped view, for storage. */
   VkImageView view;
+  /* Optional: see gst_gpu_features_swapped_format(). Set the format before creating the image. */
+  VkFormat swapped_format;
+  VkImageView swapped_view;
   gsize memory_offset;
 } GstGpuImage;
 

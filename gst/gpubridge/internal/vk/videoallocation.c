@@ -27,8 +27,12 @@ gst_gpu_video_allocation_check_size (
 static void
 add_plane (GstGpuAllocation *allocation, GstGpuPlaneInfo plane)
 {
-  allocation->planes[allocation->n_planes++] =
-      (GstGpuImage) { .format = plane.format, .width = plane.width, .height = plane.height };
+  allocation->planes[allocation->n_planes++] = (GstGpuImage) {
+    .format = plane.format,
+    .swapped_format = gst_gpu_features_swapped_format (&allocation->device->features, plane.format),
+    .width = plane.width,
+    .height = plane.height,
+  };
 }
 
 static gboolean
@@ -41,6 +45,26 @@ supports (const GstGpuAllocation *allocation, VkImageTiling tiling)
   for (guint p = 0; works && p < allocation->n_planes; p++)
     works = gst_gpu_image_is_supported (&allocation->planes[p], device->physical, tiling);
   return works;
+}
+
+static gboolean
+check_formats (const GstGpuAllocation *allocation, GError **error)
+{
+  const GstGpuDevice *device = allocation->device;
+  const VkFormatFeatureFlags2 needed =
+      VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT;
+
+  for (guint p = 0; p < allocation->n_planes; p++) {
+    const GstGpuImage *plane = &allocation->planes[p];
+    const VkFormat format = plane->swapped_format ? plane->swapped_format : plane->format;
+
+    if (needed & ~gst_gpu_features_of_format (&device->features, format, VK_IMAGE_TILING_OPTIMAL))
+      return gst_gpu_fail (error, UNSUPPORTED,
+          "%s cannot both sample and store %s images (VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT, "
+          "VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT). Use another format.",
+          device->properties.deviceName, gst_gpu_features_format_name (plane->format));
+  }
+  return TRUE;
 }
 
 /* Optimal tiling is for GPUs that cannot store to linear images. Shaders still run there. */
@@ -132,7 +156,7 @@ gst_gpu_video_allocation_new (
   VkMemoryRequirements requirements;
 
   describe_frame (allocation, video, kind);
-  if (!create_frame (allocation, &requirements, error) ||
+  if (!check_formats (allocation, error) || !create_frame (allocation, &requirements, error) ||
       !gst_gpu_allocation_bind_memory (allocation, &requirements, error))
     return NULL;
 
@@ -160,7 +184,7 @@ gst_gpu_video_allocation_new_scratch (
         planes->height, device->properties.deviceName, limit);
   for (guint p = 0; p < n_planes; p++)
     add_plane (allocation, planes[p]);
-  if (!create_images (allocation, &requirements, error) ||
+  if (!check_formats (allocation, error) || !create_images (allocation, &requirements, error) ||
       !gst_gpu_allocation_bind_memory (allocation, &requirements, error))
     return NULL;
   return g_steal_pointer (&allocation);
