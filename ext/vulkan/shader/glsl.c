@@ -133,6 +133,8 @@ prepare_text (const Source *source, const gchar *entry_point)
   }
   if (!is_es)
     g_string_append (text, "\n#extension GL_EXT_shader_image_load_formatted : enable");
+  if (source->avoids_float64)
+    g_string_append (text, "\n#define " NO_FLOAT64_MACRO " 1");
 
   const gboolean is_main = g_str_equal (entry_point, "main");
   g_string_append_printf (text, "\n#define PASS_%s 1\n%s#line %u\n%s\n", entry_point,

@@ -49,14 +49,10 @@ compile (GstGpuShader *self, Source *source, GstGpuPass *pass, GBytes **defaults
   return !spirv || source->is_builtin ? g_steal_pointer (&spirv) : clamp_indices (spirv);
 }
 
-/* @entry_points is NULL for GLSL, where any function can be one. */
-static gboolean
-add_pass (GstGpuShader *self, Source *source, gchar **entry_points, const gchar *name,
-    const Directive *directive, GError **error)
+static GstGpuPass *
+add_code (GstGpuShader *self, Source *source, const gchar *name, const Directive *directive,
+    GError **error)
 {
-  if (entry_points && !(name = choose_entry_point (source, entry_points, name, error)))
-    return FALSE;
-
   self->passes = g_renew (GstGpuPass, self->passes, self->n_passes + 1);
   GstGpuPass *pass = &self->passes[self->n_passes++];
   *pass = (GstGpuPass) {
@@ -67,12 +63,62 @@ add_pass (GstGpuShader *self, Source *source, gchar **entry_points, const gchar 
   };
   g_autoptr (GBytes) defaults = NULL;
   if (!(pass->spirv = compile (self, source, pass, &defaults, error)))
-    return FALSE;
+    return NULL;
   if (reflect_pass (self, pass, error) &&
       (!defaults || defaults_read (self, pass, defaults, error)))
-    return TRUE;
+    return pass;
   g_prefix_error (error, "%s: ", source->label);
-  return FALSE;
+  return NULL;
+}
+
+static gboolean
+has_same_interface (
+    const GstGpuShader *shader, const GstGpuPass *a, const GstGpuShader *other, const GstGpuPass *b)
+{
+  gboolean same = a->n_slots == b->n_slots && a->push_size == b->push_size;
+
+  for (guint i = 0; same && i < a->n_slots; i++) {
+    GstGpuSlot slot = b->slots[i];
+
+    slot.index = a->slots[i].index;
+    same = memcmp (&slot, &a->slots[i], sizeof slot) == 0 &&
+        shader->bindings[slot.index].kind == other->bindings[b->slots[i].index].kind;
+  }
+  return same;
+}
+
+/* Parameters and roles are those of the usual code, so this one must bind the same. */
+static gboolean
+add_code_without_float64 (GstGpuShader *self, Source *source, GstGpuPass *pass, GError **error)
+{
+  g_autoptr (GstGpuShader) other = shader_new (self->label);
+
+  source->avoids_float64 = TRUE;
+  const GstGpuPass *code = add_code (other, source, pass->name, NULL, error);
+  source->avoids_float64 = FALSE;
+  if (!code)
+    return FALSE;
+  if (!has_same_interface (self, pass, other, code))
+    return gst_gpu_fail (error, SHADER,
+        "%s: uses other resources or push constants with " NO_FLOAT64_MACRO " than without. Keep "
+        "them the same, with a uvec2 for each double",
+        source->label);
+  pass->without_float64 = g_bytes_ref (code->spirv);
+  return TRUE;
+}
+
+/* @entry_points is NULL for GLSL, where any function can be one. */
+static gboolean
+add_pass (GstGpuShader *self, Source *source, gchar **entry_points, const gchar *name,
+    const Directive *directive, GError **error)
+{
+  if (entry_points && !(name = choose_entry_point (source, entry_points, name, error)))
+    return FALSE;
+
+  GstGpuPass *pass = add_code (self, source, name, directive, error);
+  return pass &&
+      (source->language != LANGUAGE_GLSL || !source->can_avoid_float64 ||
+          add_code_without_float64 (self, source, pass, error));
 }
 
 static gboolean

@@ -27,6 +27,7 @@ shader_clear (gpointer data)
     g_free (self->passes[i].name);
     g_free (self->passes[i].slots);
     g_bytes_unref (self->passes[i].spirv);
+    g_bytes_unref (self->passes[i].without_float64);
     g_array_unref (self->passes[i].push);
     g_array_unref (self->passes[i].constants);
   }

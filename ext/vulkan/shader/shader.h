@@ -95,6 +95,8 @@ typedef struct {
   const Directive *directive;
   /* The code with its own defaults. */
   GBytes *spirv;
+  /* The same with NO_FLOAT64_MACRO defined. NULL if the source does not name that. */
+  GBytes *without_float64;
   const gchar *entry_point;
   /* Of Placement. */
   GArray *push;

@@ -35,6 +35,7 @@ source_read_include (Source *source, const gchar *path, GError **error)
   g_autoptr (GBytes) bytes = read_file (source, path, error);
   g_autofree gchar *text = bytes ? gst_gpu_text_decode (bytes, path, error) : NULL;
 
+  source->can_avoid_float64 |= text && strstr (text, NO_FLOAT64_MACRO);
   return text && directives_parse (NULL, text, path, error) ? g_steal_pointer (&text) : NULL;
 }
 
@@ -80,6 +81,7 @@ take_bytes (Source *source, GBytes *bytes, GError **error)
   if (source->bare[strspn (source->bare, " \t\n")] == '\0')
     return gst_gpu_fail (error, SHADER, "%s: is empty", source->label);
   source->language = detect_language (source);
+  source->can_avoid_float64 = strstr (source->bare, NO_FLOAT64_MACRO) != NULL;
   if (has_extension (source->path, "spv") && !strchr (source->bare, '{')) {
     return gst_gpu_fail (error, SHADER,
         "%s: is not a SPIR-V binary: it does not start with the magic number", source->label);

@@ -4,6 +4,8 @@
 #include "watch.h"
 
 #define MAX_SHADER_SIZE (16 << 20)
+/* GLSL that names this is compiled again with it defined, for GPUs without 64-bit floats. */
+#define NO_FLOAT64_MACRO "GST_NO_FLOAT64"
 
 /* Exactly one of @location, @code and @builtin must be set; an empty string counts as unset. */
 typedef struct {
@@ -31,6 +33,9 @@ typedef struct {
   /* UTF-8 with Unix line ends, and the same with spaces for comments. NULL for SPIR-V. */
   gchar *text;
   gchar *bare;
+  /* Whether a file that has been read names NO_FLOAT64_MACRO, and whether to define it. */
+  gboolean can_avoid_float64;
+  gboolean avoids_float64;
   GBytes *spirv;
   GstGpuWatch *watch;
 } Source;
