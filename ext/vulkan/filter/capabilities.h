@@ -8,6 +8,6 @@
 /* How to build kernels for @device. */
 GstGpuKernelFlags gst_gpu_capabilities_kernel_flags (GstGpuDevice *device);
 
-/*  @label names the shader. */
+/* The error names the missing feature, and the shader by @label. */
 gboolean gst_gpu_capabilities_check (
     GstGpuDevice *device, const GstGpuKernel *kernel, const gchar *label, GError **error);

@@ -19,6 +19,7 @@ filter_sources = import('gnome').compile_resources('conversion-shaders',
   'program.c',
   'properties.c',
   'shape.c',
+  'storageformats.c',
   'streamresources.c',
   'videocaps.c',
 )

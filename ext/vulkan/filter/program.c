@@ -1,8 +1,10 @@
 #include "program.h"
 
 #include "capabilities.h"
+#include "storageformats.h"
 
 #include "../spirv/fold.h"
+#include <gst/gpubridge/internal/compute/devicelimits.h>
 
 #define MAX_PIPELINES_PER_PASS 16
 
@@ -15,6 +17,14 @@ struct _GstGpuProgram {
   GstGpuDescriptors **descriptors;
   GPtrArray *variants;
 };
+
+/* A variant's kernel as a pipeline. */
+typedef struct {
+  /* Of ImageFormat. NULL if the kernel runs as it is. */
+  GBytes *formats;
+  GBytes *spirv;
+  GstGpuPipeline *pipeline;
+} Build;
 
 static GstGpuDescriptors *
 describe_pass (
@@ -35,11 +45,24 @@ describe_pass (
 }
 
 static void
+build_free (gpointer data)
+{
+  Build *build = data;
+
+  g_clear_pointer (&build->pipeline, gst_gpu_pipeline_free);
+  g_bytes_unref (build->spirv);
+  g_bytes_unref (build->formats);
+  g_free (build);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Build, build_free)
+
+static void
 variant_free (gpointer data)
 {
   GstGpuVariant *variant = data;
 
-  gst_gpu_pipeline_free (variant->pipeline);
+  g_ptr_array_unref (variant->builds);
   gst_gpu_kernel_free (variant->kernel);
   g_clear_pointer (&variant->key, g_bytes_unref);
   g_free (variant);
@@ -96,6 +119,53 @@ gst_gpu_program_trim (GstGpuProgram *program, GstGpuCommandList *list)
   return TRUE;
 }
 
+static GstGpuPipeline *
+get_pipeline (GstGpuVariant *variant, GBytes *formats, GError **error)
+{
+  const GstGpuProgram *program = variant->program;
+  const GstGpuKernel *kernel = variant->kernel;
+
+  for (guint i = 0; i < variant->builds->len; i++) {
+    const Build *build = variant->builds->pdata[i];
+    if (build->formats && formats ? g_bytes_equal (build->formats, formats)
+                                  : build->formats == formats)
+      return build->pipeline;
+  }
+
+  g_autoptr (Build) build = g_new0 (Build, 1);
+  build->formats = formats ? g_bytes_ref (formats) : NULL;
+  build->spirv = formats ? gst_gpu_storage_formats_declare (program->device, program->shader->label,
+                               kernel->spirv, formats, error)
+                         : g_bytes_ref (kernel->spirv);
+  if (!build->spirv)
+    return NULL;
+
+  const guint *size = kernel->workgroup_size;
+  const GstGpuPipelineCode code = { build->spirv, kernel->entry_point,
+    { size[0], size[1], size[2] }, kernel->shared_size, gst_gpu_fold_spirv };
+  GstGpuPipeline *pipeline = build->pipeline =
+      gst_gpu_pipeline_new (program->descriptors[variant->pass], &code, error);
+  if (pipeline)
+    g_ptr_array_add (variant->builds, g_steal_pointer (&build));
+  return pipeline;
+}
+
+/* Builds the pipeline now, unless that has to wait for the formats of the images. */
+static gboolean
+prepare_variant (GstGpuVariant *variant, GError **error)
+{
+  const GstGpuProgram *program = variant->program;
+  const GstGpuKernel *kernel = variant->kernel;
+  const gchar *label = program->shader->label;
+
+  if (!gst_gpu_capabilities_check (program->device, kernel, label, error))
+    return FALSE;
+  if (gst_gpu_storage_formats_are_needless (program->device, program->shader, variant->pass))
+    return get_pipeline (variant, NULL, error) != NULL;
+  return gst_gpu_device_limits_check_workgroup (
+      program->device, label, kernel->workgroup_size, kernel->shared_size, error);
+}
+
 GstGpuVariant *
 gst_gpu_program_get_variant (GstGpuProgram *program, const GstGpuParams *params, guint pass,
     const GstGpuFacts *facts, GError **error)
@@ -110,19 +180,16 @@ gst_gpu_program_get_variant (GstGpuProgram *program, const GstGpuParams *params,
 
   g_autoptr (GstGpuKernel) kernel = gst_gpu_kernel_new (
       params, pass, facts, gst_gpu_capabilities_kernel_flags (program->device), error);
-  if (!kernel ||
-      !gst_gpu_capabilities_check (program->device, kernel, program->shader->label, error))
-    return NULL;
-
-  const guint *size = kernel->workgroup_size;
-  const GstGpuPipelineCode code = { kernel->spirv, kernel->entry_point,
-    { size[0], size[1], size[2] }, kernel->shared_size, gst_gpu_fold_spirv };
-  GstGpuPipeline *pipeline = gst_gpu_pipeline_new (program->descriptors[pass], &code, error);
-  if (!pipeline)
+  if (!kernel)
     return NULL;
 
   GstGpuVariant *variant = g_new (GstGpuVariant, 1);
-  *variant = (GstGpuVariant) { pass, g_steal_pointer (&kernel), g_steal_pointer (&key), pipeline };
+  *variant = (GstGpuVariant) { pass, g_steal_pointer (&kernel), program, g_steal_pointer (&key),
+    g_ptr_array_new_with_free_func (build_free) };
+  if (!prepare_variant (variant, error)) {
+    variant_free (variant);
+    return NULL;
+  }
   g_ptr_array_add (program->variants, variant);
   return variant;
 }
@@ -140,6 +207,15 @@ gboolean
 gst_gpu_program_launch (
     const GstGpuLaunch *launch, GstGpuCommandList *list, guint stage, GError **error)
 {
-  return gst_gpu_pipeline_dispatch (launch->variant->pipeline, list, stage, launch->resources,
-      launch->push, launch->groups, error);
+  const GstGpuProgram *program = launch->variant->program;
+  g_autoptr (GBytes) formats = NULL;
+
+  if (!gst_gpu_storage_formats_choose (program->device, program->shader, launch->variant->pass,
+          launch->resources, &formats, error))
+    return FALSE;
+
+  GstGpuPipeline *pipeline = get_pipeline (launch->variant, formats, error);
+  return pipeline &&
+      gst_gpu_pipeline_dispatch (
+          pipeline, list, stage, launch->resources, launch->push, launch->groups, error);
 }

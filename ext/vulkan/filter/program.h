@@ -13,8 +13,10 @@ typedef struct {
   GstGpuKernel *kernel;
 
   /*< private >*/
+  GstGpuProgram *program;
   GBytes *key;
-  GstGpuPipeline *pipeline;
+  /* One for each set of formats that its storage images have had to declare. */
+  GPtrArray *builds;
 } GstGpuVariant;
 
 /* @device must outlive the program. */

@@ -1,7 +1,7 @@
 #include "kernel.h"
 
-#include "../spirv/anyformat.h"
 #include "../spirv/constants.h"
+#include "../spirv/imageformats.h"
 #include "wgsl.h"
 
 #include <math.h>
@@ -40,7 +40,8 @@ gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuFacts *f
 }
 
 static Module *
-specialise (const GstGpuParams *params, guint pass, const GstGpuFacts *facts, GError **error)
+specialise (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
+    GstGpuKernelFlags flags, GError **error)
 {
   const GstGpuShader *shader = params->shader;
   const GstGpuPass *code = &shader->passes[pass];
@@ -51,7 +52,8 @@ specialise (const GstGpuParams *params, guint pass, const GstGpuFacts *facts, GE
     return spirv ? module_new (spirv) : NULL;
   }
 
-  Module *module = module_new (code->spirv);
+  const gboolean avoids_float64 = flags & GST_GPU_KERNEL_NO_FLOAT64 && code->without_float64;
+  Module *module = module_new (avoids_float64 ? code->without_float64 : code->spirv);
   for (guint i = 0; i < code->constants->len; i++) {
     if (!isnan (values[i]))
       constants_set (module, g_array_index (code->constants, Placement, i).target, values[i]);
@@ -75,7 +77,7 @@ GstGpuKernel *
 gst_gpu_kernel_new (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
     GstGpuKernelFlags flags, GError **error)
 {
-  g_autoptr (Module) module = specialise (params, pass, facts, error);
+  g_autoptr (Module) module = specialise (params, pass, facts, flags, error);
   if (!module)
     return NULL;
 
@@ -87,7 +89,7 @@ gst_gpu_kernel_new (const GstGpuParams *params, guint pass, const GstGpuFacts *f
     return NULL;
   }
 
-  kernel->spirv = flags & GST_GPU_KERNEL_ANY_FORMAT ? anyformat_apply (module)
+  kernel->spirv = flags & GST_GPU_KERNEL_ANY_FORMAT ? imageformats_drop (module)
                                                     : g_bytes_new (module->words, module->size);
   kernel->capabilities = list_capabilities (kernel->spirv);
   return g_steal_pointer (&kernel);

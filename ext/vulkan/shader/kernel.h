@@ -6,9 +6,10 @@
 
 typedef enum {
   /* Drops the declared format of float storage images, so that a shader written for rgba8 runs on
-   * any plane. The device needs shaderStorageImageWriteWithoutFormat, and to read such images
-   * shaderStorageImageReadWithoutFormat; both then appear among the capabilities. */
+   * any plane. Where a device cannot do without them, imageformats_declare() must follow. */
   GST_GPU_KERNEL_ANY_FORMAT = 1 << 0,
+  /* Takes the code for GPUs without 64-bit floats, if the shader has any. */
+  GST_GPU_KERNEL_NO_FLOAT64 = 1 << 1,
 } GstGpuKernelFlags;
 
 typedef struct {

@@ -47,6 +47,16 @@ static const VkFormat image_formats[] = {
   FORMAT (R64i, R64_SINT),
 };
 
+SpvImageFormat
+reflect_image_format (VkFormat format)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (image_formats); i++) {
+    if (image_formats[i] == format)
+      return i;
+  }
+  return SpvImageFormatUnknown;
+}
+
 /* One variable that the pass uses. */
 typedef struct {
   spvc_reflected_resource resource;

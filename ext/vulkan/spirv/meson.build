@@ -5,10 +5,10 @@ spirv_tools_dep = [dependency('SPIRV-Tools'), cc.find_library('stdc++')]
 spirv_sources = files(
   'access.c',
   'addressing.c',
-  'anyformat.c',
   'clamp.c',
   'constants.c',
   'fold.c',
+  'imageformats.c',
   'module.c',
   'proof.c',
   'scalar.c',

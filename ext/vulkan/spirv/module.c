@@ -22,15 +22,16 @@ module_has_magic (GBytes *file)
       (GST_READ_UINT32_LE (data) == SpvMagicNumber || GST_READ_UINT32_BE (data) == SpvMagicNumber);
 }
 
-gboolean
-module_validate (GBytes *spirv, const gchar *label, GError **error)
+static gboolean
+validate (GBytes *spirv, gboolean scalar_layout, const gchar *label, GError **error)
 {
   g_auto (spv_context) context = spvContextCreate (SPV_ENV_VULKAN_1_2);
   g_auto (spv_validator_options) options = spvValidatorOptionsCreate ();
   g_auto (spv_diagnostic) diagnostic = NULL;
   spv_const_binary_t binary = { g_bytes_get_data (spirv, NULL), g_bytes_get_size (spirv) / 4 };
 
-  spvValidatorOptionsSetScalarBlockLayout (options, TRUE);
+  spvValidatorOptionsSetScalarBlockLayout (options, scalar_layout);
+  spvValidatorOptionsSetUniformBufferStandardLayout (options, TRUE);
   if (spvValidateWithOptions (context, options, &binary, &diagnostic) == SPV_SUCCESS)
     return TRUE;
   g_autofree gchar *cause = g_utf8_make_valid (diagnostic ? diagnostic->error : "no details", -1);
@@ -39,6 +40,18 @@ module_validate (GBytes *spirv, const gchar *label, GError **error)
   return gst_gpu_fail (error, SHADER,
       "%s: the SPIR-V is truncated, damaged or not valid for Vulkan 1.2: %s", label,
       g_strchomp (cause));
+}
+
+gboolean
+module_validate (GBytes *spirv, const gchar *label, GError **error)
+{
+  return validate (spirv, TRUE, label, error);
+}
+
+gboolean
+module_needs_scalar_layout (GBytes *spirv)
+{
+  return !validate (spirv, FALSE, "", NULL);
 }
 
 static gboolean

@@ -38,6 +38,8 @@ gboolean module_has_magic (GBytes *file);
 /* The SPIR-V in @file, which has the magic number, validated and in the host's byte order. */
 GBytes *module_read (GBytes *file, const gchar *label, GError **error);
 gboolean module_validate (GBytes *spirv, const gchar *label, GError **error);
+/* Whether @spirv, which is valid, has a block that only the scalar layout allows. */
+gboolean module_needs_scalar_layout (GBytes *spirv);
 
 /* Copies @spirv, which must be valid. The module's users may change its words in place. */
 Module *module_new (GBytes *spirv);
