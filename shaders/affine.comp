@@ -7,18 +7,33 @@
 //gst:pass main over out_count / 4
 //gst:overwrites
 
-#include "convert.glsl"
+#include "elements.glsl"
+#include "double.glsl"
 
+layout(constant_id = 101) const uint gst_out_type = FLOAT32;
 layout(push_constant) uniform Params {
+#ifdef GST_NO_FLOAT64
+  uvec2 scale, offset;
+#define BITS(parameter) parameter
+#else
   double scale, offset;
+#define BITS(parameter) unpackDouble2x32(parameter)
+#endif
   uint gst_count, gst_out_count;
 };
 
-uint64_t map(uint i)
+float to_float(uvec2 bits)
+{
+  return uintBitsToFloat(convert(bits, FLOAT64, FLOAT32).x);
+}
+
+uvec2 map(uint i)
 {
   if (gst_out_type == FLOAT32 && gst_type != FLOAT64)
-    return floatBitsToUint(load_float(i) * float(scale) + float(offset));
-  return from_double(load_double(i) * scale + offset);
+    return uvec2(floatBitsToUint(load_float(i) * to_float(BITS(scale)) + to_float(BITS(offset))));
+
+  uvec2 scaled = multiply_doubles(convert(load_bits(i), gst_type, FLOAT64), BITS(scale));
+  return convert(add_doubles(scaled, BITS(offset)), FLOAT64, gst_out_type);
 }
 
 #include "map.glsl"

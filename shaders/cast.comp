@@ -6,19 +6,16 @@
 //gst:pass main over out_count / 4
 //gst:overwrites
 
-#include "convert.glsl"
+#include "elements.glsl"
 
+layout(constant_id = 101) const uint gst_out_type = FLOAT32;
 layout(push_constant) uniform Params {
   uint gst_count, gst_out_count;
 };
 
-uint64_t map(uint i)
+uvec2 map(uint i)
 {
-  if (gst_out_type == gst_type)
-    return load_bits(i);
-  if (gst_out_type == FLOAT32)
-    return floatBitsToUint(load_float(i));
-  return is_float(gst_type) ? from_double(load_double(i)) : from_integer(load_bits(i));
+  return convert(load_bits(i), gst_type, gst_out_type);
 }
 
 #include "map.glsl"

@@ -45,8 +45,9 @@ void measure()
     return;
 
   uvec2 found = uvec2(0);
-  for (uint64_t i = gl_GlobalInvocationID.x; i < gst_count; i += 16384) {
-    float value = load_float(uint(i));
+  uint first = gl_GlobalInvocationID.x, n = count_strided(gst_count, first, 16384);
+  for (uint k = 0; k < n; k++) {
+    float value = load_float(first + k * 16384);
     if (!isnan(value) && !isinf(value))
       found = max(found, uvec2(to_key(value), ~to_key(value)));
   }
@@ -60,7 +61,9 @@ void paint()
   if (any(greaterThanEqual(at, size)))
     return;
 
-  uvec2 cell = uvec2((2 * u64vec2(at) + 1) * u64vec2(gst_width, gst_height) / u64vec2(2 * size));
+  // The cell under the pixel's centre, in two parts so that no product passes 32 bits.
+  uvec2 cells = uvec2(gst_width, gst_height), centre = 2 * at + 1, halves = 2 * size;
+  uvec2 cell = centre * (cells / halves) + centre * (cells % halves) / halves;
   vec2 ends = low != high ? vec2(low, high) : vec2(from_key(~range[1]), from_key(range[0]));
   float level = gst_count > 0 ? load_float(cell.y * gst_width + cell.x) : 0.0;
   level = (level - ends.x) / (ends.y - ends.x);

@@ -1,5 +1,5 @@
 // The main() of a shader that makes each output element from the input's, with map(). It runs over
-// out_count / 4, after gst_count and gst_out_count are declared.
+// out_count / 4, after gst_count, gst_out_count and gst_out_type are declared.
 
 layout(local_size_x = 128) in;
 layout(binding = 1) writeonly buffer Result {
@@ -16,7 +16,7 @@ void main()
     if (i >= gst_out_count)
       return;
 
-    uvec2 element = i < gst_count ? unpackUint2x32(map(i)) : uvec2(0);
+    uvec2 element = i < gst_count ? map(i) : ZERO;
     if (bits == 64) {
       dst[2 * i] = element.x;
       dst[2 * i + 1] = element.y;

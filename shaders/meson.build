@@ -10,6 +10,7 @@ builtin_shaders = files(
   'convert.glsl',
   'crossfade.comp',
   'denoise.comp',
+  'double.glsl',
   'elements.glsl',
   'flip.comp',
   'heatmap.comp',
@@ -18,6 +19,7 @@ builtin_shaders = files(
   'lut.comp',
   'map.glsl',
   'move.glsl',
+  'number.glsl',
   'overlay.comp',
   'pixel.glsl',
   'plane.glsl',
@@ -29,6 +31,7 @@ builtin_shaders = files(
   'size.glsl',
   'sobel.comp',
   'tonemap.comp',
+  'words.glsl',
 )
 
 install_data(builtin_shaders, install_dir: get_option('datadir') / meson.project_name() / 'shaders')

@@ -9,7 +9,8 @@
 //gst:temp partial 1024
 //gst:overwrites
 
-#include "convert.glsl"
+#include "elements.glsl"
+#include "double.glsl"
 
 const uint GROUP = 256, SUM = 0, MIN = 1;
 
@@ -21,36 +22,54 @@ layout(binding = 2) writeonly buffer Result {
   uint dst[];
 };
 layout(constant_id = 0) const uint op = SUM;
+layout(constant_id = 101) const uint gst_out_type = FLOAT32;
 layout(push_constant) uniform Params {
   uint gst_count;
 };
 
-// Values are the bits of a uint64, an int64 or a double, as the input's type suggests.
-shared uint64_t values[GROUP];
+shared uvec2 values[GROUP];
 
-uint64_t identity()
+uint result_type()
 {
-  if (op == SUM)
-    return 0;
-  if (is_float(gst_type))
-    return op == MIN ? 0x7ff0000000000000ul : 0xfff0000000000000ul;
-  return op == MIN ? largest_integer(gst_type) : is_signed(gst_type) ? ~largest_integer(gst_type) : 0;
+  return op != SUM ? gst_type : is_float(gst_type) ? FLOAT64 : is_signed(gst_type) ? INT64 : UINT64;
 }
 
-uint64_t combine(uint64_t a, uint64_t b)
+// Makes floats sort as signed integers, and turns them back.
+uvec2 to_key(uvec2 bits)
 {
-  if (!is_float(gst_type)) {
-    bool less = is_signed(gst_type) ? int64_t(a) < int64_t(b) : a < b;
-    return op == SUM ? a + b : less == (op == MIN) ? a : b;
-  }
-  double x = uint64BitsToDouble(a), y = uint64BitsToDouble(b);
+  return is_float(gst_type) && is_negative(bits, gst_type) ? bits ^ value_bits(gst_type) : bits;
+}
+
+// A term of the sum, or a key. A NaN gets the key that beats all others, which is a NaN's too.
+uvec2 to_value(uvec2 bits)
+{
   if (op == SUM)
-    return doubleBitsToUint64(x + y);
-  return isnan(x) || (!isnan(y) && (x < y) == (op == MIN)) ? a : b;
+    return is_float(gst_type) ? convert(bits, gst_type, FLOAT64) : bits;
+  if (is_nan(bits, gst_type))
+    return op == MIN ? ~value_bits(gst_type) : value_bits(gst_type);
+  return to_key(bits);
+}
+
+uvec2 identity()
+{
+  if (op == SUM)
+    return ZERO;
+  return to_key(encode(Number(op != MIN, false, ONE, INFINITE), gst_type));
+}
+
+uvec2 combine(uvec2 a, uvec2 b)
+{
+  if (op == SUM)
+    return is_float(gst_type) ? add_doubles(a, b) : add(a, b);
+
+  uint sign = uint(is_signed(gst_type)) << 31;
+  bool less = bits_of(gst_type) < 64 ? (a.x ^ sign) < (b.x ^ sign)
+                                     : is_less(a ^ uvec2(0, sign), b ^ uvec2(0, sign));
+  return less == (op == MIN) ? a : b;
 }
 
 // In a fixed order, so that a sum of floats comes out the same each time.
-uint64_t combine_workgroup(uint64_t own)
+uvec2 combine_workgroup(uvec2 own)
 {
   uint lane = gl_LocalInvocationIndex;
 
@@ -71,26 +90,26 @@ uint n_partials()
 
 void gather()
 {
-  uint64_t result = identity();
+  uint first = gl_GlobalInvocationID.x, stride = n_partials() * GROUP;
+  uint n = count_strided(gst_count, first, stride);
+  uvec2 result = identity();
 
-  for (uint64_t i = gl_GlobalInvocationID.x; i < gst_count; i += n_partials() * GROUP) {
-    result = combine(
-        result, is_float(gst_type) ? doubleBitsToUint64(load_double(uint(i))) : load_bits(uint(i)));
-  }
+  for (uint k = 0; k < n; k++)
+    result = combine(result, to_value(load_bits(first + k * stride)));
   result = combine_workgroup(result);
   if (gl_LocalInvocationIndex == 0)
-    partial[gl_WorkGroupID.x] = unpackUint2x32(result);
+    partial[gl_WorkGroupID.x] = result;
 }
 
 void finish()
 {
-  uint64_t result = identity();
+  uvec2 result = identity();
 
   for (uint i = gl_LocalInvocationIndex; i < n_partials(); i += GROUP)
-    result = combine(result, packUint2x32(partial[i]));
+    result = combine(result, partial[i]);
   result = combine_workgroup(result);
-  result = is_float(gst_type) ? from_double(uint64BitsToDouble(result)) : from_integer(result);
-  result &= ~0ul >> (64 - bits_of(gst_out_type));
+  result = convert(op == SUM ? result : to_key(result), result_type(), gst_out_type);
+  result &= low_bits(bits_of(gst_out_type));
   for (uint i = gl_LocalInvocationIndex; i < dst.length(); i += GROUP)
-    dst[i] = i < 2 ? unpackUint2x32(result)[i] : 0;
+    dst[i] = i < 2 ? result[i] : 0;
 }
