@@ -3,6 +3,7 @@
 #include "cudadevices.h"
 #include "gst/gpubridge/internal/vk/device.h"
 #include "report.h"
+#include "shortfalls.h"
 
 #define NVIDIA_VENDOR_ID 0x10de
 
@@ -40,6 +41,7 @@ examine_vulkan_device (Devices *devices, GstVulkanInstance *instance, guint inde
       VK_API_VERSION_MINOR (all.properties.apiVersion), driver.driverName, driver.driverInfo,
       yes_no (device->exports_memory), yes_no (device->exports_semaphores),
       yes_no (device->chooses_pitch));
+  shortfalls_report (device, index);
   g_ptr_array_add (devices->vulkan, device);
 }
 

@@ -89,10 +89,12 @@ run_trials (const Devices *devices)
   trials_frames ("A GLSL shader on system memory", "vulkancompute builtin=invert", TRUE);
   for (guint i = 0; exists ("cudaupload") && exists ("cudatovulkan") && i < devices->cuda->len; i++)
     trials_round_trip (g_array_index (devices->cuda, gint, i));
+  if (exists ("arrayparse")) {
+    trials_arrays ();
 #ifdef HAVE_WGSL
-  if (exists ("arrayparse"))
     trials_wgsl ();
 #endif
+  }
   if (exists ("vulkanplacebo"))
     trials_frames ("libplacebo", "vulkanplacebo options=dither=no", FALSE);
   if (exists ("gpudecompress")) {

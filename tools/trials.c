@@ -167,6 +167,17 @@ trials_round_trip (gint id)
 }
 
 void
+trials_arrays (void)
+{
+  g_autoptr (GBytes) input = g_bytes_new ((gfloat[]) { 0x1p40F, 1, 0.5F }, 3 * sizeof (gfloat));
+  g_autoptr (GBytes) expected = g_bytes_new (&(gdouble) { 0x1p40 + 1.5 }, sizeof (gdouble));
+
+  run (&(Trial) { "A sum in 64 bits",
+      "arrayparse type=float32 dims=3 ! vulkancompute builtin=reduce ! tensor/strided", NULL, input,
+      g_bytes_get_size (input), expected, VERDICT_PROBLEM });
+}
+
+void
 trials_wgsl (void)
 {
   g_autoptr (GBytes) input = g_bytes_new_static ((guint32[]) { 1, 2, 3 }, 12);
