@@ -44,7 +44,9 @@ endif
 cuda_test_env = test_env
 cuda_test_depends = test_depends
 variant_envs = {}
+gpu_profiles = []
 if have_cuda and not get_option('test-gpu')
+  gpu_profiles = ['gen9', 'gen12', 'v3d']
   subdir('fakecuda')
 endif
 

@@ -6,6 +6,7 @@
  *
  * FAKE_CUDA_SEMAPHORES=1   the layer lets lavapipe's timeline semaphores be shared
  * FAKE_CUDA_NVIDIA_IMAGES=1  the layer gives lavapipe what frames take their layout from on NVIDIA
+ * FAKE_CUDA_PROFILE=NAME   the layer hides what gen9, gen12 or v3d lacks: see layerprofiles.c
  * FAKE_CUDA_OTHER_GPU=1    the device's UUID is not lavapipe's
  * FAKE_CUDA_LOSS_ERROR=N   the error of a lost context, in place of an illegal address
  * FAKE_CUDA_NO_DEVICE=1    cuInit() finds no GPU

@@ -52,11 +52,27 @@ link_of (gconstpointer handle)
 }
 
 PFN_vkVoidFunction
-layer_next_function (gconstpointer handle, const gchar *name)
+layer_driver_function (gconstpointer handle, const gchar *name)
 {
   const Link link = link_of (handle);
   return link.device ? link.get_device_function (link.device, name)
                      : link.get_instance_function (link.instance, name);
+}
+
+static PFN_vkVoidFunction
+find_hook (const LayerHook *hook, const gchar *name)
+{
+  while (hook->name && !g_str_equal (name, hook->name))
+    hook++;
+  return hook->function;
+}
+
+PFN_vkVoidFunction
+layer_next_function (gconstpointer handle, const gchar *name)
+{
+  const PFN_vkVoidFunction driver = layer_driver_function (handle, name);
+
+  return driver && layer_has_profile () ? find_hook (layer_profile_hooks, name) ?: driver : driver;
 }
 
 static gboolean
@@ -163,6 +179,10 @@ layer_vkEnumerateDeviceExtensionProperties (
   next (physical, NULL, &n, NULL);
   g_autofree VkExtensionProperties *all = g_new (VkExtensionProperties, n + 3);
   next (physical, NULL, &n, all);
+  for (guint i = n; i-- > 0;) {
+    if (layer_profile_hides (all[i].extensionName))
+      all[i] = all[--n];
+  }
   if (shares_semaphores ())
     add_extension (all, &n, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
   if (layer_has_nvidia_images ()) {
@@ -275,14 +295,6 @@ layer_vkFreeMemory (VkDevice device, VkDeviceMemory memory, const VkAllocationCa
 
 static PFN_vkVoidFunction layer_vkGetInstanceProcAddr (VkInstance instance, const char *name);
 static PFN_vkVoidFunction layer_vkGetDeviceProcAddr (VkDevice device, const char *name);
-
-static PFN_vkVoidFunction
-find_hook (const LayerHook *hook, const gchar *name)
-{
-  while (hook->name && !g_str_equal (name, hook->name))
-    hook++;
-  return hook->function;
-}
 
 static PFN_vkVoidFunction
 find_function (gconstpointer handle, const gchar *name)

@@ -6,6 +6,8 @@
 #include <vulkan/vk_layer.h>
 
 /* The function beneath the layer, for any dispatchable handle. */
+PFN_vkVoidFunction layer_driver_function (gconstpointer handle, const gchar *name);
+/* The same, or the profile's in its place. */
 PFN_vkVoidFunction layer_next_function (gconstpointer handle, const gchar *name);
 #define NEXT(handle, name) ((PFN_##name) layer_next_function (handle, #name))
 
@@ -23,6 +25,11 @@ typedef struct {
 
 /* The functions that are intercepted only to make them fail. A zeroed entry ends the list. */
 extern const LayerHook layer_fault_hooks[];
+
+/* The same for those of FAKE_CUDA_PROFILE, which lie beneath all others. */
+extern const LayerHook layer_profile_hooks[];
+gboolean layer_has_profile (void);
+gboolean layer_profile_hides (const gchar *extension);
 
 /* The same for those of FAKE_CUDA_NVIDIA_IMAGES. */
 extern const LayerHook layer_image_hooks[];

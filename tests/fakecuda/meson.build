@@ -4,7 +4,7 @@ glib_dep = dependency('glib-2.0')
 fake_cuda = shared_library('cuda',
   'context.c', 'copy.c', 'kernels.c', 'ledger.c', 'memory.c', 'stream.c', 'timelines.c',
   'unsupported.c', 'virtual.c',
-  'layer.c', 'layerfaults.c', 'layerimages.c', 'mirror.c',
+  'layer.c', 'layerfaults.c', 'layerimages.c', 'layerprofiles.c', 'mirror.c',
   c_args: cuda_args,
   include_directories: root_inc,
   dependencies: [glib_dep, vulkan_dep],
@@ -42,3 +42,13 @@ cuda_test_env.set('FAKE_CUDA_NVIDIA_IMAGES', 'fakecuda')
 mirrored_env = cuda_test_env
 mirrored_env.set('FAKE_CUDA_BLIND_IMPORTS', '1')
 variant_envs = {'host-waits': driver_env, 'mirrored': mirrored_env}
+
+# Other makers' GPUs, which have no CUDA.
+foreach profile : gpu_profiles
+  profile_env = test_env
+  profile_env.set('VK_ADD_LAYER_PATH', meson.current_build_dir())
+  profile_env.append('VK_INSTANCE_LAYERS', 'VK_LAYER_GPUBRIDGE_fakecuda')
+  profile_env.set('FAKE_CUDA_NO_DEVICE', '1')
+  profile_env.set('FAKE_CUDA_PROFILE', profile)
+  variant_envs += {profile: profile_env}
+endforeach

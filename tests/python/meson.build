@@ -6,10 +6,10 @@ examples_env.prepend('LD_LIBRARY_PATH', fs.parent(gpubridge_lib.full_path()))
 have_wgsl = cargo.found()
 # The manual describes a build with every part.
 have_all = have_cuda and have_decompress and have_placebo and have_wgsl
-filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true}
+filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants': gpu_profiles}
 
 # One line a suite, run from NAME.py, which reports through tap.py. Keys, all optional:
-#   label (by default `elements`), seconds, when: as in tests/meson.build
+#   label (by default `elements`), seconds, variants, when: as in tests/meson.build
 #   env: what it runs with, by default test_env
 #   modules: what it imports, by default NumPy
 #   bundle: true runs it from the bundle too, with the GPU host's Python
@@ -24,6 +24,13 @@ python_suites = {
   'multifilters': filter_suite,
   'oldformats': {'when': have_decompress, 'seconds': 5},
   'orientation': {'modules': ['gi', 'numpy'], 'seconds': 5},
+  'othergpus': {
+    'when': gpu_profiles.length() > 0 and have_wgsl,
+    'env': variant_envs.get('v3d', test_env),
+    'label': 'variants',
+    'modules': ['numpy', 'scipy'],
+    'seconds': 25,
+  },
   'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
   'qos': {'when': have_placebo, 'modules': ['gi', 'numpy']},
   'videofilters': filter_suite + {'seconds': 20},
@@ -37,15 +44,26 @@ foreach name, suite : python_suites
     modules: suite.get('modules', ['numpy']),
     required: get_option('tests'),
   )
-  if python.found()
-    test(name, find_program('env'),
-      args: ['python3', '-B', meson.current_source_dir() / name + '.py'],
-      depends: [cuda_test_depends, run_kernel],
-      env: suite.get('env', test_env),
-      priority: suite.get('seconds', 0),
-      protocol: 'tap',
-      suite: [suite.get('label', 'elements'), suite.get('bundle', false) ? [] : 'no-bundle'],
-      timeout: 900,
-    )
+  if not python.found()
+    continue
   endif
+  options = {
+    'args': ['python3', '-B', meson.current_source_dir() / name + '.py'],
+    'depends': [cuda_test_depends, run_kernel],
+    'priority': suite.get('seconds', 0),
+    'protocol': 'tap',
+    'timeout': 900,
+  }
+  test(name, find_program('env'),
+    env: suite.get('env', test_env),
+    suite: [suite.get('label', 'elements'), suite.get('bundle', false) ? [] : 'no-bundle'],
+    kwargs: options,
+  )
+  foreach variant : suite.get('variants', [])
+    test(name + '-' + variant, find_program('env'),
+      env: variant_envs[variant],
+      suite: ['variants', 'no-bundle'],
+      kwargs: options,
+    )
+  endforeach
 endforeach
