@@ -1,5 +1,7 @@
 #include "devicefinder.h"
 
+#include "stockpeers.h"
+
 /* Marks the contexts that we announce. We never take those back from a bin, which would impose one
  * branch's GPU on all others: the process has one device for each GPU anyway. */
 #define OWN_FIELD "gpubridge-own"
@@ -29,6 +31,19 @@ struct _GstGpuDeviceFinder {
 static GRecMutex open_lock;
 static _Thread_local guint open_depth;
 
+static gboolean
+watch_pad (GstElement *element, GstPad *pad, gpointer unused)
+{
+  gst_gpu_stock_peers_watch (pad);
+  return TRUE;
+}
+
+static void
+on_pad_added (GstElement *element, GstPad *pad, gpointer unused)
+{
+  gst_gpu_stock_peers_watch (pad);
+}
+
 GstGpuDeviceFinder *
 gst_gpu_device_finder_new (GstElement *element, gboolean uses_cuda)
 {
@@ -38,6 +53,8 @@ gst_gpu_device_finder_new (GstElement *element, gboolean uses_cuda)
   self->uses_cuda = uses_cuda;
   self->cuda_device_id = -1;
   g_mutex_init (&self->lock);
+  gst_element_foreach_pad (element, watch_pad, NULL);
+  g_signal_connect (element, "pad-added", G_CALLBACK (on_pad_added), NULL);
   return self;
 }
 

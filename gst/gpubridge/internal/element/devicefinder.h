@@ -1,8 +1,8 @@
 /* How an element finds its devices and shares them with its neighbours through GstContext.
  *
  * Forward the element's set_context and its pads' queries here. Vulkan queries are
- * answered even in the NULL state, because vulkansink asks before we change state, and a device
- * of its own making could not share memory. Thread-safe. */
+ * answered even in the NULL state, because a stock element may ask before we change state, and a
+ * device of its own making could not share memory. stockpeers.h has the exception. Thread-safe. */
 #pragma once
 
 #include <gst/gpubridge/internal/memory/methods.h>

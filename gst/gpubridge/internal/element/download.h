@@ -17,8 +17,8 @@ GstGpuDownload *gst_gpu_download_new (GstPad *pad, const GstCaps *caps, GstGpuDe
     GstCudaContext *cuda, GstGpuStats *stats, GError **error);
 void gst_gpu_download_free (GstGpuDownload *download);
 
-/* Learns downstream's stream and metas from an answered allocation query, then removes its pools,
- * which we never use, so that a base class does not activate one. */
+/* Learns downstream's device, and its stream and metas from an answered allocation query, then
+ * removes its pools, which we never use, so that a base class does not activate one. */
 gboolean gst_gpu_download_decide_allocation (
     GstGpuDownload *download, GstQuery *query, GError **error);
 

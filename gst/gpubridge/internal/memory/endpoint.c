@@ -38,6 +38,7 @@ gst_gpu_endpoint_free (GstGpuEndpoint *endpoint)
   if (endpoint->state)
     endpoint->method->free_state (endpoint->state);
   g_clear_pointer (&endpoint->cuda, gst_object_unref);
+  gst_clear_object (&endpoint->peer_device);
   gst_gpu_device_unref (endpoint->device);
   g_mutex_clear (&endpoint->lock);
   g_cond_clear (&endpoint->changed);

@@ -73,6 +73,8 @@ struct _GstGpuEndpoint {
   gpointer state;
   /* Downstream is one of our own elements, which submit the open batch when they need to. */
   gboolean peer_is_ours;
+  /* The Vulkan device of the stock elements downstream, if that is not @device. */
+  GstVulkanDevice *peer_device;
   GstGpuAllocationCache *staging;
 
   /*< private >*/

@@ -1,5 +1,5 @@
-/* System memory, which crosses to the GPU and back through staging memory. */
-#include "endpoint.h"
+#include "host.h"
+
 #include "hostmemory.h"
 #include "hostpool.h"
 

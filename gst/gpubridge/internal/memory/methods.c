@@ -2,7 +2,9 @@
 
 #include "methods.h"
 
-extern const GstGpuMemoryMethod gst_gpu_host_method, gst_gpu_vulkan_method, gst_gpu_cuda_method;
+#include "host.h"
+
+extern const GstGpuMemoryMethod gst_gpu_vulkan_method, gst_gpu_cuda_method;
 
 static const GstGpuMemoryMethod *const methods[] = {
   [GST_GPU_LOCATION_CPU] = &gst_gpu_host_method,

@@ -116,10 +116,14 @@ wrap (const GstGpuAllocation *allocation, guint index)
   return memory;
 }
 
-/* From 1.28 on, stock elements find a plane's memory by its offset in the buffer. Ours are larger
- * than the caps imply. */
-static void
-add_video_meta (GstBuffer *buffer, GstVideoInfo *video)
+void
+gst_gpu_vk_memory_set_layout (GstMemory *image, VkImageLayout layout)
+{
+  ((GstVulkanImageMemory *) image)->barrier.image_layout = layout;
+}
+
+void
+gst_gpu_vk_memory_add_video_meta (GstBuffer *buffer, GstVideoInfo *video)
 {
   gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
 
@@ -154,7 +158,7 @@ gst_gpu_vk_memory_new_buffer (const GstGpuData *data, GstPad *to_ours, GError **
     gst_buffer_append_memory (buffer, memory);
   }
   if (allocation->n_planes > 0)
-    add_video_meta (buffer, &allocation->video);
+    gst_gpu_vk_memory_add_video_meta (buffer, &allocation->video);
 
   /* Listed first: a new link is then either seen here, or its event finds the view. */
   if (to_ours)
@@ -310,8 +314,8 @@ gst_gpu_vk_memory_copy_foreign (GstBuffer *buffer, GstGpuAllocation *target, GEr
 
   if (!can_copy (buffer, target))
     return gst_gpu_fail (error, INVALID,
-        "The Vulkan memory that arrived is on another device than %s, is smaller than its caps "
-        "say, or cannot be copied. Share one Vulkan device, and allow transfers from the memory.",
+        "The Vulkan memory that arrived is smaller than its caps say, or cannot be copied on %s. "
+        "Check the caps, and allow transfers from the memory.",
         target->device->properties.deviceName);
   if (!gst_gpu_command_encoder_begin (&encoder, target->device, error))
     return FALSE;

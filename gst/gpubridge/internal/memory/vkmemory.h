@@ -9,6 +9,12 @@
  * of our timelines, unless @to_ours is given: a watched pad (relink.h) that leads only to ours. */
 GstBuffer *gst_gpu_vk_memory_new_buffer (const GstGpuData *data, GstPad *to_ours, GError **error);
 
+/* Tells stock elements the layout that @image is in. */
+void gst_gpu_vk_memory_set_layout (GstMemory *image, VkImageLayout layout);
+/* From 1.28 on, stock elements find a plane's memory by its offset in the buffer, and images are
+ * larger than the caps imply. */
+void gst_gpu_vk_memory_add_video_meta (GstBuffer *buffer, GstVideoInfo *video);
+
 /* The allocation of which @buffer is a whole view, or NULL. Borrowed. */
 GstGpuAllocation *gst_gpu_vk_memory_get_allocation (GstBuffer *buffer);
 

@@ -1,5 +1,5 @@
 /* GstVulkanImageMemory and GstVulkanBufferMemory. */
-#include "endpoint.h"
+#include "crossdevice.h"
 #include "relink.h"
 #include "vkmemory.h"
 
@@ -17,7 +17,10 @@ static gboolean
 resolve (GstBuffer *buffer, GstGpuAllocation **allocation, GstGpuStats *stats, GError **error)
 {
   *allocation = gst_gpu_vk_memory_get_allocation (buffer);
-  return !*allocation || gst_gpu_vk_memory_settle (buffer, error);
+  if (*allocation)
+    return gst_gpu_vk_memory_settle (buffer, error);
+  *allocation = gst_gpu_cross_device_get_source (buffer);
+  return TRUE;
 }
 
 static void
@@ -27,15 +30,27 @@ propose (GstGpuEndpoint *endpoint, GstQuery *query)
   gst_query_add_allocation_meta (query, gst_gpu_relink_api_get_type (), NULL);
 }
 
+static GstVulkanDevice *
+get_device (GstMemory *memory)
+{
+  return gst_is_vulkan_image_memory (memory) ? ((GstVulkanImageMemory *) memory)->device
+                                             : ((GstVulkanBufferMemory *) memory)->device;
+}
+
 static gboolean
 import (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *data, GError **error)
 {
-  GstGpuAllocation *allocation = gst_gpu_vk_memory_get_allocation (buffer);
+  GstVulkanDevice *device = get_device (gst_buffer_peek_memory (buffer, 0));
+  GstGpuAllocation *allocation;
 
+  if (!resolve (buffer, &allocation, endpoint->stats, error))
+    return FALSE;
   if (gst_gpu_endpoint_fits (endpoint, allocation)) {
     data->allocation = gst_gpu_allocation_ref (allocation);
-    return gst_gpu_vk_memory_settle (buffer, error);
+    return TRUE;
   }
+  if (device != endpoint->device->vulkan)
+    return gst_gpu_cross_device_import (endpoint, device, buffer, data, error);
 
   endpoint->stats->host_waits++;
   return gst_gpu_endpoint_start_copy (endpoint, GST_GPU_WRITER_QUEUE,
@@ -49,12 +64,15 @@ import (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *data, GError **
 static GstBuffer *export (
     GstGpuEndpoint *endpoint, const GstGpuData *data, GstGpuAccess access, GError **error)
 {
+  if (endpoint->peer_device && endpoint->info.is_video)
+    return gst_gpu_cross_device_export (endpoint, data, error);
   return gst_gpu_vk_memory_new_buffer (data, endpoint->peer_is_ours ? endpoint->pad : NULL, error);
 }
 
 const GstGpuMemoryMethod gst_gpu_vulkan_method = {
   .video_feature = GST_CAPS_FEATURE_MEMORY_VULKAN_IMAGE,
   .array_feature = GST_CAPS_FEATURE_MEMORY_VULKAN_BUFFER,
+  .free_state = gst_gpu_cross_device_free_state,
   .holds = holds,
   .resolve = resolve,
   .propose = propose,
