@@ -46,6 +46,12 @@ carry_all (GstBuffer *input, const GstGpuStreamInfo *from, const GstGpuStreamInf
   GstMeta *meta;
 
   gst_buffer_copy_into (output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  /* The shader has deinterlaced the frame. */
+  if (from->is_video && to->is_video && GST_VIDEO_INFO_IS_INTERLACED (&from->video) &&
+      !GST_VIDEO_INFO_IS_INTERLACED (&to->video))
+    GST_BUFFER_FLAG_UNSET (output,
+        GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF | GST_VIDEO_BUFFER_FLAG_RFF |
+            GST_VIDEO_BUFFER_FLAG_ONEFIELD);
   while ((meta = gst_buffer_iterate_meta (input, &state)))
     carry_meta (output, meta, input, from, to);
   return output;
