@@ -1,6 +1,7 @@
 #include "frame.h"
 
 #include "gst/gpubridge/internal/format/colorimetry.h"
+#include "gst/gpubridge/internal/format/pixelformat.h"
 
 static enum pl_color_system
 get_system (const GstVideoInfo *info)
@@ -95,17 +96,78 @@ read_hdr_metadata (struct pl_hdr_metadata *hdr, const GstCaps *caps)
   }
 }
 
+static guint
+sample_size (const GstVideoFormatInfo *format)
+{
+  return format->depth[0] > 8 ? 2 : 1;
+}
+
+static gboolean
+has_plain_texels (GstVideoFormat format)
+{
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, format, 2, 2);
+  for (guint c = 0; c < info.finfo->n_components; c++) {
+    const GstGpuPlaneInfo plane = gst_gpu_pixel_format_plane (&info, info.finfo->plane[c]);
+
+    if (info.finfo->depth[c] != info.finfo->depth[0] ||
+        plane.texel_size != (guint) info.finfo->pixel_stride[c] ||
+        plane.width != (guint) GST_VIDEO_INFO_COMP_WIDTH (&info, c))
+      return FALSE;
+  }
+  /* YUY2 and its like mix sizes in one plane. */
+  return info.finfo->n_planes > 1 || info.finfo->w_sub[1] == 0;
+}
+
+GstCaps *
+placebo_frame_caps (void)
+{
+  g_autoptr (GstCaps) all = gst_gpu_pixel_format_caps (0);
+  g_autoptr (GArray) formats = g_array_new (FALSE, FALSE, sizeof (GstVideoFormat));
+  const GValue *names = gst_structure_get_value (gst_caps_get_structure (all, 0), "format");
+
+  for (guint i = 0; i < gst_value_list_get_size (names); i++) {
+    const GstVideoFormat format =
+        gst_video_format_from_string (g_value_get_string (gst_value_list_get_value (names, i)));
+
+    if (has_plain_texels (format))
+      g_array_append_val (formats, format);
+  }
+  return gst_video_make_raw_caps ((const GstVideoFormat *) formats->data, formats->len);
+}
+
+/* Says which component each channel of the plane's texels has, in the order of memory or, with
+ * @as_seen, in the order that shaders see. */
 static void
-describe_plane (struct pl_plane *plane, const GstVideoInfo *info, guint index)
+map_components (struct pl_plane *plane, const GstVideoInfo *info, guint index, gboolean as_seen)
+{
+  const GstVideoFormatInfo *format = info->finfo;
+  const gboolean swaps =
+      as_seen && gst_gpu_pixel_format_plane (info, index).format == VK_FORMAT_B8G8R8A8_UNORM;
+
+  plane->components = 0;
+  for (guint c = 0; c < G_N_ELEMENTS (plane->component_mapping); c++)
+    plane->component_mapping[c] = PL_CHANNEL_NONE;
+  for (gint c = 0; c < (gint) format->n_components; c++) {
+    /* GStreamer has 1 for the offset of V in P010. */
+    const gint place =
+        (gint) ((format->poffset[c] + sample_size (format) - 1) / sample_size (format));
+    const gint channel = swaps && place < 3 ? 2 - place : place;
+
+    if (format->plane[c] == index) {
+      plane->component_mapping[channel] = c;
+      plane->components = MAX (plane->components, channel + 1);
+    }
+  }
+}
+
+static void
+site_plane (struct pl_plane *plane, const GstVideoInfo *info, guint index)
 {
   gint components[GST_VIDEO_MAX_COMPONENTS];
 
   gst_video_format_info_component (info->finfo, index, components);
-  for (guint c = 0; c < GST_VIDEO_MAX_COMPONENTS; c++) {
-    plane->component_mapping[c] = MAX (components[c], PL_CHANNEL_NONE);
-    plane->components += components[c] >= 0;
-  }
-
   if (info->finfo->w_sub[components[0]] && (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED))
     plane->shift_x = -0.5F;
   if (info->finfo->h_sub[components[0]] && (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED))
@@ -124,7 +186,7 @@ placebo_frame_init (PlaceboFrame *frame, const GstCaps *caps)
   *pl = (struct pl_frame) {
     .num_planes = (gint) GST_VIDEO_INFO_N_PLANES (info),
     .repr.sys = get_system (info),
-    .repr.bits = { depth > 8 ? 16 : 8, depth, (gint) info->finfo->shift[0] },
+    .repr.bits = { 8 * (gint) sample_size (info->finfo), depth, (gint) info->finfo->shift[0] },
     .color.primaries = get_primaries (info->colorimetry.primaries),
     .color.transfer = get_transfer (info->colorimetry.transfer),
   };
@@ -137,20 +199,7 @@ placebo_frame_init (PlaceboFrame *frame, const GstCaps *caps)
   if (pl_color_transfer_is_hdr (pl->color.transfer))
     read_hdr_metadata (&pl->color.hdr, caps);
   for (gint p = 0; p < pl->num_planes; p++)
-    describe_plane (&pl->planes[p], info, p);
-}
-
-/* From 7.351 on, libplacebo takes an input's mapping to be in the order of memory, so that BGRA's
- * starts with blue. An output's stays in the order that shaders see. */
-static void
-map_input_components (struct pl_plane *plane)
-{
-#if PL_API_VER >= 351
-  pl_fmt format = plane->texture->params.format;
-
-  for (gint c = 0; c < plane->components && !pl_fmt_is_ordered (format); c++)
-    plane->component_mapping[c] = format->sample_order[c];
-#endif
+    site_plane (&pl->planes[p], info, p);
 }
 
 gboolean
@@ -179,8 +228,8 @@ placebo_frame_wrap (PlaceboFrame *frame, PlaceboBackend *backend,
      * as backend.c sees to. Linear images cannot be attachments everywhere, and the other way out
      * is a copy of each frame. */
     ((struct pl_tex_t *) texture)->params.renderable = writes;
-    if (!writes)
-      map_input_components (&frame->pl.planes[p]);
+    /* From 7.351 on, libplacebo takes an input's mapping to be in the order of memory. */
+    map_components (&frame->pl.planes[p], &frame->info, p, writes || PL_API_VER < 351);
   }
   return TRUE;
 }

@@ -12,7 +12,11 @@ typedef struct {
   struct pl_frame pl;
 } PlaceboFrame;
 
-/* @caps are fixed video caps. */
+/* Video in the formats that libplacebo can read and write where they are: those in which a texel
+ * has one sample in each channel. */
+GstCaps *placebo_frame_caps (void);
+
+/* @caps are fixed, and a subset of those. */
 void placebo_frame_init (PlaceboFrame *frame, const GstCaps *caps);
 
 /* Gives @frame the images of @allocation, without touching them. Unwrap it after a failure too. */

@@ -1,7 +1,7 @@
 /* vulkanplacebo: its properties and its negotiation. */
 #include "config.h"
 
-#include "backend.h"
+#include "frame.h"
 #include "gst/gpubridge/internal/element/transform.h"
 #include "gst/gpubridge/internal/format/videofixate.h"
 #include "renderer.h"
@@ -92,7 +92,8 @@ fixate (gpointer self, GstCaps *const *inputs, guint n_inputs, GError **error)
     .input_caps = gst_caps_get_structure (inputs[0], 0),
     .input = input,
     .format = input->finfo,
-    .size = { input->width, input->height, input->par_n, input->par_d, GST_GPU_RESIZING_STRETCHES },
+    .size = { input->width, input->height, input->par_n, input->par_d, GST_GPU_RESIZING_STRETCHES,
+        1 },
     .converts_light = TRUE,
   };
   g_object_get (self, "scale", &target.size.scale, NULL);
@@ -228,6 +229,7 @@ destroy (gpointer self)
 static const GstGpuProcessor processor = {
   .sink_locations = GST_GPU_AT (VULKAN) | GST_GPU_AT (CPU),
   .src_locations = GST_GPU_AT (VULKAN) | GST_GPU_AT (CPU),
+  .video_caps = placebo_frame_caps,
   .properties = GST_GPU_PROPERTY_DEVICE | GST_GPU_PROPERTY_MAX_IN_FLIGHT,
   .destroy = destroy,
   .set_property = set_property,

@@ -132,7 +132,8 @@ gst_gpu_base_add_pad (GstElementClass *klass, const gchar *name, GstPadDirection
   const GstGpuProcessor *processor = g_type_get_qdata (G_TYPE_FROM_CLASS (klass), KEY);
   const guint locations =
       direction == GST_PAD_SINK ? processor->sink_locations : processor->src_locations;
-  g_autoptr (GstCaps) plain = gst_gpu_pixel_format_caps (0);
+  g_autoptr (GstCaps) plain =
+      processor->video_caps ? processor->video_caps () : gst_gpu_pixel_format_caps (0);
 
   if (processor->takes_arrays)
     gst_caps_append (plain, gst_caps_new_empty_simple (GST_GPU_ARRAY_CAPS));

@@ -33,6 +33,8 @@ typedef struct {
   guint sink_locations;
   guint src_locations;
   gboolean takes_arrays;
+  /* The video in system memory that it takes and gives. Without it, that is every pixel format. */
+  GstCaps *(*video_caps) (void);
   GstGpuBaseProperties properties;
 
   /* The result is the first argument of the others. Without @create, that is the element. */
