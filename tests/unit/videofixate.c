@@ -33,7 +33,7 @@ check (const Case fields)
     .input_caps = gst_caps_get_structure (caps, 0),
     .input = &input,
     .format = input.finfo,
-    .size = { input.width, input.height, input.par_n, input.par_d, GST_GPU_RESIZING_STRETCHES },
+    .size = { input.width, input.height, input.par_n, input.par_d, GST_GPU_RESIZING_STRETCHES, 1 },
   };
   g_autoptr (GstCaps) chosen = gst_gpu_video_fixate (&target, offers, &error);
   fail_unless (chosen, "%s", error->message);

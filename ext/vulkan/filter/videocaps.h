@@ -3,8 +3,8 @@
 
 #include "iolayout.h"
 
-/* Chooses among @offers, which have no features. NULL without @error if none has a format and a size
- * that the shader can write. */
+/* Chooses among @offers, which have no features. NULL without @error if none has a format and a
+ * size that the shader can write. */
 GstCaps *gst_gpu_video_caps_choose (
     const GstGpuIoLayout *io, const GstGpuParams *params, const GstCaps *offers, GError **error);
 

@@ -25,7 +25,11 @@ typedef enum {
   FLAW_IMPOSSIBLE_SIZE,
 } Flaw;
 
-#define COST(flaw, degree) ((guint64) CLAMP ((gint) (degree), 0, 15) << 4 * (flaw))
+static guint64
+cost_of (Flaw flaw, gint degree)
+{
+  return (guint64) CLAMP (degree, 0, 15) << 4 * flaw;
+}
 
 static const gchar *const light_fields[] = { "mastering-display-info", "content-light-level",
   NULL };
@@ -63,13 +67,13 @@ format_cost (const GstVideoFormatInfo *own, const GstVideoFormatInfo *format)
   const gint alpha_gained = MIN (alpha_depth (format), 8) - MIN (alpha_depth (own), 8);
   const gboolean is_grey = GST_VIDEO_FORMAT_INFO_IS_GRAY (format);
 
-  return COST (FLAW_REPACKED, format != own) +
-      COST (FLAW_WASTE,
+  return cost_of (FLAW_REPACKED, format != own) +
+      cost_of (FLAW_WASTE,
           MAX (depth_gained, 0) + (is_grey ? 0 : MAX (chroma_gained, 0)) + (alpha_gained > 0)) +
-      COST (FLAW_OTHER_MODEL,
+      cost_of (FLAW_OTHER_MODEL,
           GST_VIDEO_FORMAT_INFO_IS_RGB (format) != GST_VIDEO_FORMAT_INFO_IS_RGB (own)) +
-      COST (FLAW_CHROMA_LOST, -chroma_gained) + COST (FLAW_DEPTH_LOST, -depth_gained) +
-      COST (FLAW_ALPHA_LOST, -alpha_gained) + COST (FLAW_COLOUR_LOST, is_grey && !was_grey);
+      cost_of (FLAW_CHROMA_LOST, -chroma_gained) + cost_of (FLAW_DEPTH_LOST, -depth_gained) +
+      cost_of (FLAW_ALPHA_LOST, -alpha_gained) + cost_of (FLAW_COLOUR_LOST, is_grey && !was_grey);
 }
 
 static const gchar *
@@ -97,7 +101,11 @@ static Picture
 describe_picture (const GstGpuVideoTarget *target)
 {
   const gchar *label = declared_string (target, "colorimetry");
-  Picture self = { target, gst_structure_new_empty ("video/x-raw"), target->input || label };
+  Picture self = {
+    .target = target,
+    .fields = gst_structure_new_empty ("video/x-raw"),
+    .has_colorimetry = target->input || label,
+  };
 
   if (target->input) {
     self.colorimetry = target->input->colorimetry;
@@ -199,7 +207,7 @@ label_cost (const Picture *self, const gchar *label, const GstVideoInfo *frame, 
         "the next element asks for %s with colorimetry=%s, which describes RGB. Ask for an RGB "
         "format, or for a colorimetry such as bt709",
         GST_VIDEO_INFO_NAME (frame), label);
-    return COST (FLAW_MISLABELLED_COLOUR, 2);
+    return cost_of (FLAW_MISLABELLED_COLOUR, 2);
   }
 
   asked = gst_gpu_colorimetry_read (label, frame);
@@ -215,11 +223,12 @@ label_cost (const Picture *self, const gchar *label, const GstVideoInfo *frame, 
             ? "Convert it with videoconvert gamma-mode=remap"
             : "Convert it with builtin=tonemap or vulkanplacebo. A shader that converts it says so "
               "with //gst:caps colorimetry=..., and capssetter corrects a wrong label");
-    return COST (FLAW_MISLABELLED_COLOUR, 1);
+    return cost_of (FLAW_MISLABELLED_COLOUR, 1);
   }
-  return COST (FLAW_ODD_LABEL, is_odd) + COST (FLAW_LIGHT_CONVERTED, converts) +
-      COST (FLAW_OTHER_CODING, 2 * (asked.range != own.range) + (asked.matrix != own.matrix)) +
-      COST (FLAW_OTHER_LIGHT, (asked.transfer != own.transfer) + (asked.primaries != own.primaries));
+  return cost_of (FLAW_ODD_LABEL, is_odd) + cost_of (FLAW_LIGHT_CONVERTED, converts) +
+      cost_of (FLAW_OTHER_CODING, 2 * (asked.range != own.range) + (asked.matrix != own.matrix)) +
+      cost_of (
+          FLAW_OTHER_LIGHT, (asked.transfer != own.transfer) + (asked.primaries != own.primaries));
 }
 
 /* Takes @text, which may be NULL. */
@@ -262,14 +271,14 @@ siting_cost (const Picture *self, const GstStructure *offer, const GstVideoInfo 
   const GstVideoInfo *input = self->target->input;
   const gchar *site = gst_structure_get_string (offer, "chroma-site");
 
-  return COST (FLAW_OTHER_CODING,
+  return cost_of (FLAW_OTHER_CODING,
       site && input && input->finfo->w_sub[1] && frame->finfo->w_sub[1] &&
           gst_video_chroma_site_from_string (site) != input->chroma_site);
 }
 
 static guint64
-settle_size (const Picture *self, GstStructure *offer, const GstVideoFormatInfo *format,
-    GError **error)
+settle_size (
+    const Picture *self, GstStructure *offer, const GstVideoFormatInfo *format, GError **error)
 {
   const GstGpuVideoSize *size = &self->target->size;
   /* A converter downstream may go back to the picture's own subsampling. */
@@ -297,7 +306,7 @@ settle_size (const Picture *self, GstStructure *offer, const GstVideoFormatInfo 
         size->par_n, size->par_d, size->width, size->height,
         size->resizing == GST_GPU_RESIZING_NONE ? "Put vulkancompute builtin=scale between them"
                                                 : "Leave the width open");
-  return COST (fit > GST_GPU_SIZE_FIT_DISTORTED ? FLAW_IMPOSSIBLE_SIZE : FLAW_SIZE, fit);
+  return cost_of (fit > GST_GPU_SIZE_FIT_DISTORTED ? FLAW_IMPOSSIBLE_SIZE : FLAW_SIZE, fit);
 }
 
 /* Fills in @offer, which has no lists, and returns its cost. Sets @error if it cannot be made. */
@@ -320,7 +329,7 @@ settle (const Picture *self, GstStructure *offer, GError **error)
   if (*error)
     return cost;
   if (!settle_fields (self, offer, keeps_light, error))
-    return cost + COST (FLAW_MISLABELLED_FIELD, 1);
+    return cost + cost_of (FLAW_MISLABELLED_FIELD, 1);
 
   cost += format_cost (self->target->format, frame.finfo) + siting_cost (self, offer, &frame);
   spell_out (self, offer, &frame);
@@ -344,8 +353,8 @@ gst_gpu_video_fixate (const GstGpuVideoTarget *target, const GstCaps *offers, GE
     for (guint k = 0; k < gst_caps_get_size (singles); k++) {
       g_autoptr (GstStructure) offer = gst_structure_copy (gst_caps_get_structure (singles, k));
       g_autoptr (GError) failure = NULL;
-      const guint64 cost =
-          settle (&picture, offer, &failure) + COST (FLAW_LISTED_LATER, follows_order ? i : 0);
+      const guint64 cost = settle (&picture, offer, &failure) +
+          cost_of (FLAW_LISTED_LATER, follows_order ? (gint) i : 0);
 
       if (cost < best_cost) {
         best_cost = cost;
@@ -360,7 +369,7 @@ gst_gpu_video_fixate (const GstGpuVideoTarget *target, const GstCaps *offers, GE
 
   if (obstacle)
     g_propagate_error (error, g_steal_pointer (&obstacle));
-  if (best_cost >= COST (FLAW_MISLABELLED_COLOUR, 1))
+  if (best_cost >= cost_of (FLAW_MISLABELLED_COLOUR, 1))
     return NULL;
   gst_structure_fixate_field_nearest_fraction (best, "framerate", 0, 1);
   return gst_caps_fixate (gst_caps_new_full (g_steal_pointer (&best), NULL));
