@@ -48,7 +48,7 @@ use `location=`. See [Your first shader](first-shader.md).
 - *Checked* gives the reference in the tests and the largest difference allowed, in 8-bit code
   values unless it says otherwise; 0.5 is rounding alone. *RGB* filters may differ by 1.5 on YUV.
 - Only `scale` resizes well. Asked for another size, the others take the nearest pixel.
-- The array filters need a GPU with 64-bit floats and integers.
+- None needs 64-bit types in the GPU, even for arrays of them: see [other GPUs](limits.md#other-gpus).
 
 The examples start from these pictures, or from a 90x160 array of `float32`.
 

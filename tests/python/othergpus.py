@@ -207,17 +207,16 @@ def any_bits(dtype, count=3000):
     return np.concatenate([array, near, np.array([0, -0.0, np.inf, -np.inf, np.nan], dtype)])
 
 
-def test_casts_are_exact_without_64_bit_types():
+def test_every_cast_is_exact_with_and_without_doubles():
     def case(source, target):
         array = any_bits(source)
         return Case(f"builtin=cast params=type={target}", [array], saturated(array, target))
 
-    wide = [dtype for dtype in TYPES if dtype.itemsize == 8]
-    others = [np.dtype(code) for code in ("u1", "i4", "f2", "f4")]
-    pairs = [*itertools.permutations(wide, 2), *itertools.product(wide, others)]
-    pairs += itertools.product(others[1:], wide)
-    with on("v3d"), np.errstate(invalid="ignore"):
-        check(itertools.starmap(case, pairs))
+    # Only pairs with a double have other code where the GPU has those.
+    pairs = list(itertools.permutations(TYPES, 2))
+    for profile, chosen in {"v3d": pairs, "gen9": [p for p in pairs if "f8" in p]}.items():
+        with on(profile), np.errstate(invalid="ignore"):
+            check(itertools.starmap(case, chosen))
 
 
 def test_doubles_are_exact_without_64_bit_types():
