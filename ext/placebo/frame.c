@@ -210,11 +210,13 @@ placebo_frame_wrap (PlaceboFrame *frame, PlaceboBackend *backend,
 
   for (gint p = 0; p < frame->pl.num_planes; p++) {
     const GstGpuImage *plane = &allocation->planes[p];
+    /* libplacebo would declare BGRA as rgba8 where a shader must declare something. */
+    const gboolean swapped = writes && plane->swapped_format;
     const struct pl_vulkan_wrap_params params = {
       .image = plane->handle,
       .width = (gint) plane->width,
       .height = (gint) plane->height,
-      .format = plane->format,
+      .format = swapped ? plane->swapped_format : plane->format,
       .usage = writes ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT,
     };
     pl_tex texture = frame->pl.planes[p].texture = pl_vulkan_wrap (backend->gpu, &params);
@@ -229,7 +231,7 @@ placebo_frame_wrap (PlaceboFrame *frame, PlaceboBackend *backend,
      * is a copy of each frame. */
     ((struct pl_tex_t *) texture)->params.renderable = writes;
     /* From 7.351 on, libplacebo takes an input's mapping to be in the order of memory. */
-    map_components (&frame->pl.planes[p], &frame->info, p, writes || PL_API_VER < 351);
+    map_components (&frame->pl.planes[p], &frame->info, p, writes ? !swapped : PL_API_VER < 351);
   }
   return TRUE;
 }

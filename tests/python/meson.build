@@ -25,7 +25,7 @@ python_suites = {
   'oldformats': {'when': have_decompress, 'seconds': 5},
   'orientation': {'modules': ['gi', 'numpy'], 'seconds': 5},
   'othergpus': {
-    'when': gpu_profiles.length() > 0 and have_wgsl,
+    'when': gpu_profiles.length() > 0 and have_all,
     'env': variant_envs.get('v3d', test_env),
     'label': 'variants',
     'modules': ['numpy', 'scipy'],

@@ -33,6 +33,10 @@ def noise(format):
     return frame(format, rng.random((10, 18, 4)))
 
 
+def mirror(values, _):
+    return np.fliplr(values)
+
+
 def glsl(declarations, body, extensions=()):
     lines = [f"#extension GL_{name} : require" for name in extensions]
     lines += ["layout(local_size_x = 8) in;", declarations]
@@ -65,7 +69,7 @@ def test_storage_images_are_read_and_written_in_every_kind_of_plane():
         return item.map(lambda _, i: item.components[order[i]])
 
     cases = [
-        Case(shader("each.comp", each), [item], item.map(lambda values, _: np.fliplr(values)))
+        Case(shader("each.comp", each), [item], item.map(mirror))
         for item in map(noise, ["BGRA", "NV12", "P010_10LE"])
     ]
     cases += [
@@ -79,6 +83,13 @@ def test_storage_images_are_read_and_written_in_every_kind_of_plane():
     for profile in PROFILES:
         with on(profile):
             check(cases)
+
+
+def test_libplacebo_writes_bgra():
+    item = noise("BGRA").map(lambda values, i: np.full_like(values, 255) if i == 3 else values)
+    for profile in PROFILES:
+        with on(profile):
+            check([Case("builtin=flip ! vulkanplacebo options=dither=no", [item], item.map(mirror))])
 
 
 def expect_error(pipeline, *words):
