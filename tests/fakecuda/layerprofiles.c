@@ -18,8 +18,7 @@
 
 /* The formats of one, two and four channels. */
 #define FAMILY(bits, kind) \
-  VK_FORMAT_R##bits##_##kind: \
-  case VK_FORMAT_R##bits##G##bits##_##kind: \
+  VK_FORMAT_R##bits##_##kind : case VK_FORMAT_R##bits##G##bits##_##kind: \
   case VK_FORMAT_R##bits##G##bits##B##bits##A##bits##_##kind
 #define FIND(chain, type) ((gpointer) layer_find_struct (chain, VK_STRUCTURE_TYPE_##type))
 #define BENEATH(handle, name) ((PFN_##name) layer_driver_function (handle, #name))

@@ -62,7 +62,8 @@ def test_storage_images_are_read_and_written_in_every_kind_of_plane():
     in_place = glsl("uniform image2D image;", "imageStore(image, at, imageLoad(image, at).gbra);")
     planes = glsl(
         "uniform image2D y, uv; uniform image2D out_y, out_uv;",
-        "imageStore(out_y, at, 1 - imageLoad(y, at)); imageStore(out_uv, at, imageLoad(uv, at).yxzw);",
+        "imageStore(out_y, at, 1 - imageLoad(y, at));"
+        "imageStore(out_uv, at, imageLoad(uv, at).yxzw);",
     )
 
     def reordered(item, order):
@@ -89,7 +90,9 @@ def test_libplacebo_writes_bgra():
     item = noise("BGRA").map(lambda values, i: np.full_like(values, 255) if i == 3 else values)
     for profile in PROFILES:
         with on(profile):
-            check([Case("builtin=flip ! vulkanplacebo options=dither=no", [item], item.map(mirror))])
+            check(
+                [Case("builtin=flip ! vulkanplacebo options=dither=no", [item], item.map(mirror))]
+            )
 
 
 def expect_error(pipeline, *words):
@@ -232,7 +235,14 @@ def test_every_cast_is_exact_with_and_without_doubles():
 
 def test_doubles_are_exact_without_64_bit_types():
     array = any_bits(np.dtype("f8"))
-    factors = [(0.1, -3.0), (1.0, 2.0**-1060), (-1e-300, 0.0), (1.5, -1.5), (0.0, 1.0), (3e300, 1e308)]
+    factors = [
+        (0.1, -3.0),
+        (1.0, 2.0**-1060),
+        (-1e-300, 0.0),
+        (1.5, -1.5),
+        (0.0, 1.0),
+        (3e300, 1e308),
+    ]
     with np.errstate(all="ignore"), on("v3d"):
         check(
             Case(f"builtin=affine params=scale={a!r},offset={b!r}", [array], array * a + b)

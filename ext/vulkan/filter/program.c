@@ -37,8 +37,8 @@ describe_pass (
     const GstGpuBinding *binding = &shader->bindings[slot->index];
 
     slots[i] = (GstGpuDescriptorSlot) { slot->set, slot->binding, binding->kind,
-      slot->writes ? GST_GPU_WRITE : GST_GPU_READ, slot->filters && !binding->integer,
-      slot->index, binding->name };
+      slot->writes ? GST_GPU_WRITE : GST_GPU_READ, slot->filters && !binding->integer, slot->index,
+      binding->name };
   }
   return gst_gpu_descriptors_new (
       device, &(GstGpuInterface) { shader->label, slots, pass->n_slots, pass->push_size }, error);

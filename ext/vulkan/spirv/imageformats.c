@@ -217,7 +217,7 @@ follow_images (Flow *flow, const ImageFormat *formats, guint n_formats)
   do {
     flow->changed = FALSE;
     MODULE_FOREACH (module, instruction)
-      visit (flow, instruction);
+    visit (flow, instruction);
   } while (flow->changed);
 }
 

@@ -220,7 +220,7 @@ describe_image (const GstGpuDescriptors *self, const GstGpuDescriptorSlot *slot,
   const GstGpuImage *image = resource->image;
 
   *info = (VkDescriptorImageInfo) { self->linear, VK_NULL_HANDLE, VK_IMAGE_LAYOUT_GENERAL };
-  if (!image)
+  if (!resource->allocation)
     return TRUE;
 
   const gboolean swapped = slot->type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE && image->swapped_view;
