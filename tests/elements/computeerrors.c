@@ -42,6 +42,8 @@ GST_START_TEST (test_unmatched_bindings_are_listed)
     { GLSL_IMAGE (IMAGE (0, a) BUFFER (1, "uint b[]"), "imageStore (a, p, vec4 (0)); b[0] = 1;"),
         "", "2 resources are written" },
     { COPY_IMAGE, "bind=source=input", "'source'.*bindings: src" },
+    { COPY_IMAGE, "bind=src=alpha:src", "'src' is bound as alpha:NAME" },
+    { COPY_IMAGE, "bind=src=alpha:other", "'src' is bound as alpha:NAME" },
     { COPY_IMAGE, "bind=src=inptu", "'inptu' is not a role" },
     { COPY_IMAGE, "bind=src", "NAME=ROLE" },
     { COPY_IMAGE, "bind=src=output", "never written" },

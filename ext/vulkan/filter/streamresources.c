@@ -309,12 +309,22 @@ gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataL
 GstGpuResource
 gst_gpu_stream_resources_get (const GstGpuStreamResources *streams, guint binding, guint run)
 {
-  const GstGpuPlace *place = &streams->io->places[binding];
-  const GstGpuRoleKind role = streams->io->map->roles[binding].kind;
+  const GstGpuIoLayout *io = streams->io;
+  const gboolean is_alpha = io->map->roles[binding].kind == GST_GPU_ROLE_ALPHA;
+  const guint owner = is_alpha ? (guint) io->map->roles[binding].owner : binding;
+  const GstGpuPlace *place = &io->places[owner];
+  const GstGpuRoleKind role = io->map->roles[owner].kind;
   const Port *port = &streams->inputs[place->pad];
 
   if (role != GST_GPU_ROLE_INPUT)
     port = role == GST_GPU_ROLE_OUTPUT ? &streams->output : &streams->previous;
+  if (is_alpha) {
+    const GstGpuIoSide *side = role == GST_GPU_ROLE_INPUT ? &io->inputs[place->pad] : &io->output;
+    const GstVideoInfo *seen = &side->seen.video;
+    const guint plane =
+        GST_VIDEO_INFO_HAS_ALPHA (seen) ? GST_VIDEO_INFO_COMP_PLANE (seen, GST_VIDEO_COMP_A) : 0;
+    return GST_GPU_PLANE_OF (seen_frame (port), plane);
+  }
   return seen_frame (port)->n_planes ? GST_GPU_PLANE_OF (seen_frame (port), place->plane + run)
                                      : bytes_of (&port->data);
 }

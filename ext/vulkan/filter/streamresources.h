@@ -25,7 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuStreamResources, gst_gpu_stream_resources_f
 gboolean gst_gpu_stream_resources_open (GstGpuStreamResources *streams,
     const GstGpuDataList *inputs, gsize output_size, GstGpuDataList *outputs, GError **error);
 
-/* Between open and close: what the input, output or previous output at @binding is in @run. */
+/* Between open and close: what the input, alpha, output or previous output at @binding is in @run.
+ */
 GstGpuResource gst_gpu_stream_resources_get (
     const GstGpuStreamResources *streams, guint binding, guint run);
 /* Whether the output starts as an input. If not, its contents are undefined. */

@@ -31,6 +31,8 @@ typedef enum {
   FACT_ALPHA,
   FACT_FRAME_WIDTH,
   FACT_FRAME_HEIGHT,
+  FACT_OUT_FRAME_WIDTH,
+  FACT_OUT_FRAME_HEIGHT,
   FACT_ORIENTATION,
   N_FACTS,
 } Fact;
@@ -38,7 +40,8 @@ typedef enum {
 static const gchar *const names[] = { "time", "frame", "width", "height", "count", "type",
   "out_width", "out_height", "out_count", "out_type", "resized", "plane", "channels", "component",
   "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer", "primaries",
-  "fields", "alpha", "frame_width", "frame_height", "orientation" };
+  "fields", "alpha", "frame_width", "frame_height", "out_frame_width", "out_frame_height",
+  "orientation" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -204,6 +207,10 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return size_fact (&facts->in, GST_GPU_PLANE_RGB, FACT_WIDTH);
     case FACT_FRAME_HEIGHT:
       return size_fact (&facts->in, GST_GPU_PLANE_RGB, FACT_HEIGHT);
+    case FACT_OUT_FRAME_WIDTH:
+      return size_fact (&facts->out, GST_GPU_PLANE_RGB, FACT_WIDTH);
+    case FACT_OUT_FRAME_HEIGHT:
+      return size_fact (&facts->out, GST_GPU_PLANE_RGB, FACT_HEIGHT);
     case FACT_ORIENTATION:
       return facts->in.info ? facts->in.info->orientation : GST_GPU_ORIENTATION_IDENTITY;
     case FACT_TRANSFER:

@@ -6,6 +6,7 @@ const GstGpuRoleInfo gst_gpu_role_infos[] = {
       .is_streamed = TRUE, .like_output = TRUE },
   [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .may_be_image = TRUE, .is_streamed = TRUE,
       .like_output = TRUE, .needs_every_buffer = TRUE },
+  [GST_GPU_ROLE_ALPHA] = { "alpha:", .may_be_image = TRUE, .is_streamed = TRUE },
   [GST_GPU_ROLE_FILE] = { .name = "file:" },
   [GST_GPU_ROLE_TEMP] = { .may_write = TRUE, .may_be_image = TRUE },
   [GST_GPU_ROLE_SAMPLER] = { 0 },
@@ -25,7 +26,8 @@ default_kind (const GstGpuBinding *binding)
 }
 
 static gboolean
-parse_role (GstGpuRole *role, const gchar *text, const gchar *folder, GError **error)
+parse_role (GstGpuRole *role, const GstGpuShader *shader, const gchar *text, const gchar *folder,
+    GError **error)
 {
   g_autoptr (GString) known = g_string_new ("sink_N");
   guint64 pad = 0;
@@ -45,12 +47,16 @@ parse_role (GstGpuRole *role, const gchar *text, const gchar *folder, GError **e
       g_free (role->path);
       *role = (GstGpuRole) { kind, TRUE,
         .pad = kind == GST_GPU_ROLE_INPUT ? (gint) pad : GST_GPU_NO_PAD };
-      role->path = path && folder && !g_path_is_absolute (path)
-          ? g_build_filename (folder, path, NULL)
-          : g_strdup (path);
+      if (kind == GST_GPU_ROLE_ALPHA)
+        role->owner = gst_gpu_shader_find_binding (shader, text + strlen (name));
+      else if (path && folder && !g_path_is_absolute (path))
+        role->path = g_build_filename (folder, path, NULL);
+      else
+        role->path = g_strdup (path);
       return TRUE;
     }
-    g_string_append_printf (known, ", %s%s", name, g_str_has_suffix (name, ":") ? "PATH" : "");
+    const gchar *argument = kind == GST_GPU_ROLE_ALPHA ? "NAME" : "PATH";
+    g_string_append_printf (known, ", %s%s", name, g_str_has_suffix (name, ":") ? argument : "");
   }
   return gst_gpu_invalid (error, "bind: '%s' is not a role: use one of %s", text, known->str);
 }
@@ -65,7 +71,7 @@ starts_entry (const GstGpuShader *shader, const gchar *text)
 
   const gboolean is_entry = pair[0] && pair[1] &&
       (gst_gpu_shader_find_binding (shader, g_strstrip (pair[0])) >= 0 ||
-          parse_role (&role, g_strstrip (pair[1]), NULL, NULL));
+          parse_role (&role, shader, g_strstrip (pair[1]), NULL, NULL));
   g_free (role.path);
   return is_entry;
 }
@@ -114,7 +120,7 @@ parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const gchar *text, co
     if (!gst_gpu_role_infos[roles[index].kind].name)
       return gst_gpu_shader_mismatch (shader, error,
           "`bind` cannot set '%s': samplers, uniforms and temporaries are supplied", pair[0]);
-    if (!parse_role (&roles[index], g_strstrip (pair[1]), folder, error))
+    if (!parse_role (&roles[index], shader, g_strstrip (pair[1]), folder, error))
       return FALSE;
   }
   return TRUE;
@@ -138,6 +144,21 @@ check (const GstGpuShader *shader, const GstGpuBinding *binding, const GstGpuRol
           info->name);
 }
 
+static gboolean
+check_alpha (const GstGpuShader *shader, const GstGpuRole *roles, guint index, GError **error)
+{
+  const gint owner = roles[index].owner;
+
+  if (roles[index].kind != GST_GPU_ROLE_ALPHA ||
+      (shader->bindings[index].is_image && owner >= 0 && shader->bindings[owner].is_image &&
+          roles[owner].kind != GST_GPU_ROLE_ALPHA &&
+          gst_gpu_role_infos[roles[owner].kind].is_streamed))
+    return TRUE;
+  return gst_gpu_shader_mismatch (shader, error,
+      "'%s' is bound as alpha:NAME, so it must be an image, and NAME an image that binds video",
+      shader->bindings[index].name);
+}
+
 GstGpuRole *
 gst_gpu_role_assign_all (const GstGpuShader *shader, const gchar *bind, GError **error)
 {
@@ -149,7 +170,8 @@ gst_gpu_role_assign_all (const GstGpuShader *shader, const gchar *bind, GError *
   gboolean ok = parse_bind (roles, shader, shader->bind, shader->folder, error) &&
       parse_bind (roles, shader, bind, NULL, error);
   for (guint i = 0; ok && i < shader->n_bindings; i++)
-    ok = check (shader, &shader->bindings[i], &gst_gpu_role_infos[roles[i].kind], error);
+    ok = check (shader, &shader->bindings[i], &gst_gpu_role_infos[roles[i].kind], error) &&
+        check_alpha (shader, roles, i, error);
   if (!ok)
     gst_gpu_role_free_all (g_steal_pointer (&roles), shader);
   return roles;

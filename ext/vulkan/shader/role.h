@@ -12,6 +12,7 @@ typedef enum {
   GST_GPU_ROLE_INPUT,
   GST_GPU_ROLE_OUTPUT,
   GST_GPU_ROLE_PREVIOUS_OUTPUT,
+  GST_GPU_ROLE_ALPHA,
   GST_GPU_ROLE_FILE,
   GST_GPU_ROLE_TEMP,
   GST_GPU_ROLE_SAMPLER,
@@ -19,7 +20,8 @@ typedef enum {
 } GstGpuRoleKind;
 
 typedef struct {
-  /* As `bind` spells it, or NULL if `bind` has no say. One that ends in a colon takes a path. */
+  /* As `bind` spells it, or NULL if `bind` has no say. One that ends in a colon takes a path
+   * or a name. */
   const gchar *name;
   /* Whether the shader may, or must, write the binding, and whether that may be an image. */
   gboolean may_write;
@@ -41,6 +43,8 @@ typedef struct {
   gboolean is_named;
   /* The sink pad that `bind` names for an input, or GST_GPU_NO_PAD. */
   gint pad;
+  /* Of an alpha: the binding whose frame it belongs to, or -1 if there is none of that name. */
+  gint owner;
   /* Of a file. */
   gchar *path;
   GstGpuTable *table;
