@@ -45,6 +45,9 @@ use `location=`. See [Your first shader](first-shader.md).
 
 - Filters marked *planes* work on the planes as they are, with no conversion. Those marked *RGB* get
   the frame converted by its colorimetry and back, which softens subsampled chroma slightly.
+- `blur`, `sharpen`, `sobel`, `denoise`, `scale` and `crossfade` weigh pixels by their alpha, so the
+  colour of transparent ones never shows. They filter each field of interlaced video by itself.
+  `blur`, `scale` and `crossfade` filter alpha too, and the others leave it as it is.
 - *Checked* gives the reference in the tests and the largest difference allowed, in 8-bit code
   values unless it says otherwise; 0.5 is rounding alone. *RGB* filters may differ by 1.5 on YUV.
 - Only `scale` resizes well. Asked for another size, the others take the nearest pixel.
@@ -69,7 +72,7 @@ PAIR, FIELD = ("input.png", "second.png"), ("field.npy",)
 EXAMPLES = [
     Example("invert", "", "NumPy, exact"),
     Example("balance", 'params="saturation=1.4,hue=40"', "NumPy, 0.6"),
-    Example("blur", 'params="sigma=3"', "SciPy's `gaussian_filter`, 1 code value at any depth"),
+    Example("blur", 'params="sigma=3"', "SciPy's `gaussian_filter`, 0.6 code values at any depth"),
     Example("sharpen", 'params="amount=3"', "SciPy, 0.6"),
     Example("sobel", "", "SciPy's `sobel`, 0.6"),
     Example("denoise", 'params="sigma=2,strength=0.15"', "NumPy, 0.6", ("noisy.png",)),
@@ -99,8 +102,9 @@ EXAMPLES = [
     Example(
         "scale",
         "output-dims=160,90",
-        "Pillow's Lanczos, 0.6; SciPy for bilinear, 2",
-        note="Lanczos widens when it shrinks, so it does not alias; bilinear does.",
+        "Pillow's Lanczos and NumPy, 0.6; NumPy for bilinear, 2",
+        note="Lanczos widens when it shrinks, so it does not alias; bilinear does.\n"
+        "Chroma and fields keep their places in the frame, at odd sizes too.",
     ),
     Example(
         "lut",
@@ -117,7 +121,12 @@ EXAMPLES = [
         ("pq.png",),
         "`peak` is not read from the stream's metadata. Colours outside BT.709 are clipped.",
     ),
-    Example("histogram", 'params="bins=64"', "NumPy's `histogram`, exact"),
+    Example(
+        "histogram",
+        'params="bins=64"',
+        "NumPy's `histogram`, exact",
+        note="The shape is `3, bins`. Grey fills the first row alone, and alpha is not counted.",
+    ),
     Example("blend", 'params="mode=screen"', "NumPy, 0.6", PAIR, "The second is stretched to fit."),
     Example("overlay", 'params="x=150,y=70"', "NumPy, 0.6", ("input.png", "badge.png")),
     Example("crossfade", 'params="start=-0.5"', "NumPy, 0.6", PAIR),

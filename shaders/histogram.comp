@@ -22,6 +22,10 @@ shared uint own[3 * bins];
 
 void main()
 {
+  // An alpha plane is not counted.
+  if (gst_component == 3)
+    return;
+
   const uint threads = gl_WorkGroupSize.x * gl_WorkGroupSize.y;
   uint channels = min(gst_channels, 3), levels = gst_step > 1.0 / 256.0 ? 256 : 65536;
 

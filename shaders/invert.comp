@@ -1,12 +1,15 @@
 #version 460
 //gst:about The negative of the picture
 //gst:planes each
+//gst:bind alpha=alpha:src
+//gst:pass main over out_width / 2, out_height / fields / 8, fields
+//gst:keeps-size
 //gst:overwrites
 
-#include "pixel.glsl"
-#include "plane.glsl"
+#define REACH 0
+#include "window.glsl"
 
 vec4 shade(ivec2 at, vec4 texel)
 {
-  return quantise(vec4(gst_black + gst_white - texel.rgb, texel.a));
+  return ALPHA_PLANE ? texel : vec4(gst_black + gst_white - texel.rgb, texel.a);
 }

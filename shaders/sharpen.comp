@@ -2,26 +2,28 @@
 //gst:about Unsharp mask on luma, or on red, green and blue
 //gst:param amount = 1 -- How much of the fine detail to add; negative values soften
 //gst:planes each
+//gst:bind alpha=alpha:src
+//gst:pass main over out_width / 2, out_height / fields / 8, fields
+//gst:keeps-size
 //gst:overwrites
 
-#include "pixel.glsl"
-#include "plane.glsl"
+#define REACH (gst_chroma || ALPHA_PLANE ? 0 : 1)
+#include "window.glsl"
 
 layout(push_constant) uniform Params {
   float amount;
 };
 
-const float BINOMIAL[] = { 0.25, 0.5, 0.25 };
+vec4 row(int y)
+{
+  return premultiply(near(-1, y)) + 2.0 * premultiply(near(0, y)) + premultiply(near(1, y));
+}
 
 vec4 shade(ivec2 at, vec4 texel)
 {
-  if (gst_chroma)
+  if (gst_chroma || ALPHA_PLANE)
     return texel;
 
-  vec3 soft = vec3(0.0);
-  for (int y = -1; y <= 1; y++) {
-    for (int x = -1; x <= 1; x++)
-      soft += BINOMIAL[x + 1] * BINOMIAL[y + 1] * fetch(src, at + ivec2(x, y)).rgb;
-  }
-  return quantise(vec4(texel.rgb + amount * (texel.rgb - soft), texel.a));
+  vec4 soft = unpremultiply((row(-1) + 2.0 * row(0) + row(1)) / 16.0);
+  return vec4(texel.rgb + amount * (texel.rgb - soft.rgb), texel.a);
 }

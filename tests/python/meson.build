@@ -33,7 +33,8 @@ python_suites = {
   },
   'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
   'qos': {'when': have_placebo, 'modules': ['gi', 'numpy']},
-  'videofilters': filter_suite + {'seconds': 20},
+  'spatialfilters': filter_suite + {'seconds': 15},
+  'videofilters': filter_suite + {'seconds': 10},
 }
 
 foreach name, suite : python_suites

@@ -1,13 +1,11 @@
 """The built-in filters for two inputs against NumPy, on frames of a real clip."""
 
-import itertools
-
 import numpy as np
 import tap
-from filtercheck import Case, check
+from filtercheck import check
 from rawvideo import frame, picture
 from scipy import ndimage
-from videofilters import ROUNDING, composite, frames, through_rgb, with_alpha
+from videofilters import composite, frames, through_rgb, with_alpha
 
 
 def test_blend_modes():
@@ -45,16 +43,6 @@ def test_overlay():
         return through_rgb(f"builtin=overlay params=x={x},y={y},opacity=0.9", inputs, overlaid)
 
     check([case(frames()[0], 130, 70), case(frames()[1], -11, -5)])
-
-
-def test_crossfade_follows_stream_time():
-    def case(a, b):
-        fade = [a.map(lambda c, i, t=t: c + t * (b.components[i] - c)) for t in (0, 0, 0.4, 0.8, 1)]
-        return Case(
-            "builtin=crossfade params=start=.1,duration=.25", [[a] * 5, [b] * 5], fade, ROUNDING
-        )
-
-    check(itertools.starmap(case, zip(frames(), frames(29), strict=True)))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-# Bits, bits below them, the components of each plane, and pixels to a chroma sample.
+# Bits, bits below them, the components of each plane, and pixels across to a chroma sample.
 FORMATS = {
     "RGBA": (8, 0, [[0, 1, 2, 3]], 1),
     "BGRA": (8, 0, [[2, 1, 0, 3]], 1),
@@ -20,6 +20,11 @@ FORMATS = {
     "P010_10LE": (10, 6, [[0], [1, 2]], 2),
     "Y444": (8, 0, [[0], [1], [2]], 1),
     "Y444_16LE": (16, 0, [[0], [1], [2]], 1),
+    "I420_12LE": (12, 0, [[0], [1], [2]], 2),
+    "I422_10LE": (10, 0, [[0], [1], [2]], 2),
+    "A420": (8, 0, [[0], [1], [2], [3]], 2),
+    "GRAY8": (8, 0, [[0]], 1),
+    "GRAY16_LE": (16, 0, [[0]], 1),
 }
 # GStreamer's number for each matrix, and its weights for red and blue.
 MATRICES = {"bt601": (4, 0.299, 0.114), "bt709": (3, 0.2126, 0.0722), "bt2020": (6, 0.2627, 0.0593)}
@@ -41,6 +46,7 @@ class Frame:
     full: bool = False
     cosited: bool = False
     light: str = "sdr"
+    interlaced: bool = False
 
     @property
     def is_rgb(self):
@@ -55,10 +61,14 @@ class Frame:
         return self.components[0].shape
 
     def is_chroma(self, index):
-        return index > 0 and not self.is_rgb
+        return index in (1, 2) and not self.is_rgb
 
     def sub(self, index):
         return FORMATS[self.format][3] if self.is_chroma(index) else 1
+
+    def subs(self, index):
+        """Pixels to a sample, down and across."""
+        return 1 if "422" in self.format else self.sub(index), self.sub(index)
 
     def site(self, index):
         """Where a sample sits in its texel, down and across."""
@@ -79,6 +89,7 @@ class Frame:
         colour = f"{1 if self.full else 2}:{MATRICES[self.matrix][0]}:{LIGHTS[self.light]}"
         site = "mpeg2" if self.cosited else "jpeg"
         size = f"video/x-raw,format={self.format},width={self.shape[1]},height={self.shape[0]}"
+        size += ",interlace-mode=interleaved" * self.interlaced
         return size if self.is_rgb else f"{size},colorimetry={colour},chroma-site={site}"
 
     def _ycbcr_matrix(self):
@@ -121,7 +132,7 @@ class Frame:
 
     def _planes(self, data):
         """Views of each component in bytes that have GStreamer's default layout, and their size."""
-        bits, _, planes, sub = FORMATS[self.format]
+        bits, _, planes, _ = FORMATS[self.format]
         dtype = np.dtype("u1" if bits == 8 else "<u2")
         views, offset = {}, 0
         for indices in planes:
@@ -131,7 +142,7 @@ class Frame:
             for channel, i in enumerate(indices):
                 start = offset + channel * dtype.itemsize
                 views[i] = np.ndarray((rows, columns), dtype, data, start, (stride, texel))
-            offset += stride * round_up(rows, sub // self.sub(indices[0]))
+            offset += stride * round_up(rows, self.subs(1)[0] // self.subs(indices[0])[0])
         return views, offset
 
     def to_bytes(self):

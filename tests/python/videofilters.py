@@ -1,4 +1,4 @@
-"""The built-in video filters against NumPy, SciPy, Pillow and FFmpeg, on frames of a real clip."""
+"""The built-in colour filters against NumPy and FFmpeg, on frames of a real clip."""
 
 import functools
 import itertools
@@ -12,9 +12,7 @@ import numpy as np
 import tap
 from filtercheck import Case, check
 from launcher import launch
-from PIL import Image
 from rawvideo import MATRICES, frame, picture
-from scipy import ndimage
 
 # A GPU need not round to the nearest code value: an H100 is off by up to 0.5625.
 ROUNDING = 0.6
@@ -45,126 +43,6 @@ def through_rgb(settings, inputs, function, model=None, tolerance=THROUGH_RGB):
 
 def with_alpha(rgb, image):
     return np.dstack([rgb.clip(0, 1), image[..., 3]])
-
-
-def test_invert():
-    def negative(item, values, i):
-        zero, span = item.levels(i)
-        return values if i == 3 else 2 * zero - values + (0 if item.is_chroma(i) else span)
-
-    check(Case("builtin=invert", [f], f.map(functools.partial(negative, f))) for f in frames())
-
-
-def test_blur_matches_scipy():
-    def case(item, sigma, radius):
-        def blurred(values, i):
-            reach = int(np.ceil((radius or 3 * sigma) / item.sub(i)))
-            return ndimage.gaussian_filter(
-                values, sigma / item.sub(i), mode="nearest", radius=reach
-            )
-
-        # It rounds after each direction.
-        return Case(
-            f"builtin=blur params=sigma={sigma},radius={radius}", [item], item.map(blurred), 1
-        )
-
-    nv12 = frames()[1]
-    tiny = frame("NV12", picture()[:2, :2])
-    check(
-        [case(item, 2.5, 0) for item in frames()]
-        + [case(nv12, 3, 2), case(nv12, 40, 0), case(tiny, 1, 0)]
-        + [Case("builtin=blur params=sigma=0", [nv12], nv12)]
-    )
-
-
-def test_sharpen_matches_scipy():
-    def sharpened(item, values, i):
-        soft = ndimage.convolve(values, np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="nearest")
-        return values if i == 3 or item.is_chroma(i) else values + 1.5 * (values - soft)
-
-    settings = "builtin=sharpen params=amount=1.5"
-    check(Case(settings, [f], f.map(functools.partial(sharpened, f)), ROUNDING) for f in frames())
-
-
-def test_sobel_matches_scipy():
-    def edges(item, values, i):
-        zero, span = item.levels(i)
-        size = np.hypot(*(ndimage.sobel(values, axis, mode="nearest") for axis in (0, 1)))
-        return values if i == 3 else zero + (not item.is_chroma(i)) * np.minimum(size / 2, span)
-
-    settings = "builtin=sobel params=gain=0.5"
-    check(Case(settings, [f], f.map(functools.partial(edges, f)), ROUNDING) for f in frames())
-
-
-def bilateral(values, sigma, reach, spread):
-    padded = np.pad(values, [(reach, reach), (reach, reach), (0, 0)], mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (2 * reach + 1,) * 2, (0, 1))
-    near = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    apart = ((windows - values[..., None, None]) ** 2).sum(2, keepdims=True)
-    weights = np.outer(near, near) * np.exp(-0.5 * apart / spread**2)
-    return (weights * windows).sum((3, 4)) / weights.sum((3, 4))
-
-
-def test_denoise_is_a_bilateral_filter():
-    def case(item):
-        groups = {"BGRA": [[0, 1, 2]], "I420": [[0], [1], [2]]}.get(item.format, [[0], [1, 2]])
-        result = list(item.components)
-        for group in groups:
-            sub, span = item.sub(group[0]), item.levels(group[0])[1]
-            values = np.dstack([item.components[i] for i in group])
-            smooth = bilateral(values, 1.5 / sub, -(-3 // sub), 0.05 * span)
-            for channel, i in enumerate(group):
-                result[i] = smooth[..., channel]
-        return Case("builtin=denoise", [item], replace(item, components=result), ROUNDING)
-
-    check(map(case, frames()))
-
-
-def scaled(item, width, height, resize):
-    def component(values, i):
-        return resize(values, (-(-height // item.sub(i)), -(-width // item.sub(i))), item.site(i))
-
-    return item.map(component)
-
-
-def test_scale_matches_pillow():
-    def lanczos(values, shape, _):
-        image = Image.fromarray(values.astype("f4"))
-        return np.array(image.resize(shape[::-1], Image.Resampling.LANCZOS))
-
-    def case(item, width, height):
-        settings = f"builtin=scale output-dims={width},{height}"
-        return Case(settings, [item], scaled(item, width, height, lanczos), 0.6)
-
-    centred = [replace(item, cosited=False) for item in frames()]
-    sizes = [(322, 182), (161, 91), (400, 33), (9, 5), (2, 2)]
-    check([case(item, 107, 50) for item in centred] + [case(centred[1], *size) for size in sizes])
-
-
-def test_scale_keeps_chroma_in_place():
-    def bilinear(values, shape, site):
-        axes = [
-            (np.arange(new) + at) * old / new - at
-            for new, old, at in zip(shape, values.shape, site, strict=True)
-        ]
-        where = np.meshgrid(*axes, indexing="ij")
-        return ndimage.map_coordinates(values, where, order=1, mode="nearest")
-
-    # Samplers place their taps to a 256th of a texel.
-    settings = "builtin=scale params=method=bilinear output-dims=250,60"
-    check(Case(settings, [f], scaled(f, 250, 60, bilinear), f.top / 128) for f in frames())
-
-
-def test_other_filters_resize_by_the_nearest_pixel():
-    item = frames()[0]
-    tripled = item.map(lambda values, _: np.kron(values, np.ones((3, 3))))
-    size = "output-dims=483,273"
-    check(
-        [
-            Case(f"builtin=blur params=sigma=0 {size}", [item], tripled),
-            Case(f"builtin=sharpen params=amount=0 {size}", [item], tripled),
-        ]
-    )
 
 
 def balanced(image):
@@ -349,18 +227,6 @@ def test_tonemap_follows_bt2390():
             case("sdr2020", "", None),
             case("sdr", "params=transfer=pq", pq_light),
         ]
-    )
-
-
-def test_histogram_is_exact():
-    def case(item, bins):
-        rows = [np.histogram(c, bins, (0, item.top + 1))[0] for c in item.components[:3]]
-        return Case(f"builtin=histogram params=bins={bins}", [item], np.array(rows, "u4"))
-
-    others = [frame("GBR", picture()), frame("Y444_16LE", picture())]
-    check(
-        [case(item, 256) for item in frames() + others]
-        + [case(frames()[3], 1024), case(frames()[1], 10)]
     )
 
 

@@ -6,7 +6,14 @@
 #define SINK " ! fakesink name=sink"
 
 #define CONVERTED FRAMES (NV12) "vulkancompute builtin=balance params=hue=40" SINK
-#define TWO_PASSES FRAMES (RGBA) "vulkancompute builtin=blur" SINK
+#define TWO_PASSES \
+  FRAMES (RGBA) \
+  "vulkancompute code=\"//gst:pass there\n//gst:pass back\n//gst:temp mid\n" \
+  "layout (local_size_x = 8, local_size_y = 8) in; uniform sampler2D src; " \
+  "uniform image2D mid; uniform writeonly image2D dst;\n" \
+  "#define AT ivec2 (gl_GlobalInvocationID.xy)\n" \
+  "void there () { imageStore (mid, AT, texelFetch (src, AT, 0)); } " \
+  "void back () { imageStore (dst, AT, 1 - imageLoad (mid, AT)); }\"" SINK
 #define ARRAY \
   "fakesrc name=source sizetype=fixed sizemax=512 filltype=pattern-span ! " \
   "tensor/strided,type=uint8 ! vulkancompute builtin=reduce" SINK
