@@ -225,7 +225,7 @@ def bounds(values):
 
 
 def marked(caps, box, mask):
-    """A frame with a white box, and each kind of meta around that."""
+    """A clear frame with a white box, and each kind of meta around that."""
     x, y, width, height = box
     plane = np.zeros(components(caps)[1][0].shape)
     plane[y : y + height, x : x + width] = 255
@@ -253,7 +253,7 @@ def fields_of(crop):
 def check_metas(element, caps, tag):
     mask = rng.integers(0, 5, (3, 5))
     result = element.run(marked(caps, (4, 2, 8, 6), mask))
-    box = bounds(unpack(element.caps, result)[0])
+    box = bounds(unpack(element.caps, result)[3])
     region = GstVideo.buffer_get_video_region_of_interest_meta_id(result, 0)
     assert (region.x, region.y, region.w, region.h) == box, tag
     assert tuple(fields_of(result.get_meta(GstVideo.video_crop_meta_api_get_type()))) == box, tag
