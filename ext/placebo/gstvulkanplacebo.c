@@ -97,7 +97,8 @@ fixate (gpointer self, GstCaps *const *inputs, guint n_inputs, GError **error)
     .converts_light = TRUE,
   };
   g_object_get (self, "scale", &target.size.scale, NULL);
-  for (gint at = GST_GPU_LOCATION_VULKAN; at >= GST_GPU_LOCATION_CPU; at--) {
+  for (guint i = 0; i < G_N_ELEMENTS (gst_gpu_methods_by_cost); i++) {
+    const GstGpuLocation at = gst_gpu_methods_by_cost[i];
     g_autoptr (GstCaps) named = gst_gpu_methods_select (peer, "video/x-raw", at);
     g_autoptr (GstCaps) possible = gst_gpu_methods_select (all, "video/x-raw", at);
     g_autoptr (GstCaps) offers =
@@ -109,7 +110,7 @@ fixate (gpointer self, GstCaps *const *inputs, guint n_inputs, GError **error)
   }
   if (!failure)
     return gst_gpu_fail_null (error, INVALID,
-        "None of libplacebo's formats suits the next element. Put videoconvert or vulkantocuda "
+        "None of libplacebo's formats suits the next element. Put videoconvert "
         "between them.");
   g_propagate_prefixed_error (error, g_steal_pointer (&failure), "libplacebo: ");
   return NULL;
@@ -227,8 +228,8 @@ destroy (gpointer self)
 }
 
 static const GstGpuProcessor processor = {
-  .sink_locations = GST_GPU_AT (VULKAN) | GST_GPU_AT (CPU),
-  .src_locations = GST_GPU_AT (VULKAN) | GST_GPU_AT (CPU),
+  .sink_locations = GST_GPU_ANYWHERE,
+  .src_locations = GST_GPU_ANYWHERE,
   .video_caps = placebo_frame_caps,
   .properties = GST_GPU_PROPERTY_DEVICE | GST_GPU_PROPERTY_MAX_IN_FLIGHT,
   .destroy = destroy,

@@ -180,9 +180,11 @@ gst_gpu_context_acquire_frame (
 }
 
 GstCaps *
-gst_gpu_context_frame_caps (const GstVideoInfo *info, GError **error)
+gst_gpu_context_frame_caps (const GstVideoInfo *info, GstGpuLocation location, GError **error)
 {
-  g_autoptr (GstCaps) allowed = gst_gpu_pixel_format_caps (0);
+  g_autoptr (GstCaps) all = gst_gpu_pixel_format_caps (0);
+  g_autoptr (GstCaps) located = gst_gpu_methods_caps_at (all, location);
+  g_autoptr (GstCaps) allowed = gst_gpu_methods_caps_at (located, GST_GPU_LOCATION_CPU);
   const gboolean has_format =
       info->finfo && GST_VIDEO_INFO_FORMAT (info) != GST_VIDEO_FORMAT_UNKNOWN;
   g_autoptr (GstCaps) caps = has_format ? gst_video_info_to_caps (info) : NULL;
@@ -221,8 +223,10 @@ gst_gpu_frame_new (
   g_return_val_if_fail (info != NULL, NULL);
   g_return_val_if_fail (location != GST_GPU_LOCATION_CPU, NULL);
 
-  g_autoptr (GstCaps) caps = gst_gpu_context_frame_caps (info, error);
-  if (!caps || !gst_gpu_context_check_location (context, location, error))
+  g_autoptr (GstCaps) caps = gst_gpu_context_check_location (context, location, error)
+      ? gst_gpu_context_frame_caps (info, location, error)
+      : NULL;
+  if (!caps)
     return NULL;
 
   /* The application's work is not in the order of our queue, whatever its API. */

@@ -274,7 +274,7 @@ gst_gpu_wrapper_wrap_frame (GstGpuWrapper *wrapper, const GstVideoInfo *info,
   g_return_val_if_fail (info != NULL && planes != NULL, NULL);
 
   g_auto (Source) source = { .video = info, .stream = stream, .event = event };
-  source.caps = gst_gpu_context_frame_caps (info, error);
+  source.caps = gst_gpu_context_frame_caps (info, GST_GPU_LOCATION_CUDA, error);
   if (!source.caps)
     return NULL;
   source.shape =

@@ -22,6 +22,7 @@ suites += {'elements': {
   'doctor': {'cuda': true, 'variants': ['host-waits']},
   'drivers': {'cuda': true},
   'holding': {'cuda': true, 'variants': ['host-waits']},
+  'nativecuda': {'cuda': true},
   'nvcodec': {'cuda': true},
   'ordering': {'cuda': true, 'variants': ['host-waits', 'mirrored'], 'seconds': 7},
   'pattern': {'cuda': true},

@@ -11,7 +11,8 @@ gst_gpu_caps_choose_output (
   g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, NULL);
   g_autoptr (GError) failure = NULL;
 
-  for (gint at = GST_GPU_LOCATION_VULKAN; at >= GST_GPU_LOCATION_CPU; at--) {
+  for (guint i = 0; i < G_N_ELEMENTS (gst_gpu_methods_by_cost); i++) {
+    const GstGpuLocation at = gst_gpu_methods_by_cost[i];
     GError **first = failure ? NULL : &failure;
     g_autoptr (GstCaps) offers =
         gst_gpu_methods_select (peer, video ? "video/x-raw" : GST_GPU_ARRAY_CAPS, at);
@@ -31,7 +32,7 @@ gst_gpu_caps_choose_output (
       "%s writes %s, but no form of it suits the next element, which takes %.400s. Put %s between "
       "them, or check `output-dims`",
       io->map->shader->label, video ? "video" : "an array", wanted,
-      video ? "videoconvert, videorate or vulkantocuda" : "arrayenc or vulkantocuda");
+      video ? "videoconvert or videorate" : "arrayenc");
 }
 
 static GstCaps *
@@ -40,9 +41,9 @@ video_for_downstream (const GstGpuBindingMap *map, GstPad *srcpad)
   g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (srcpad, NULL);
   g_autoptr (GstCaps) offers = gst_caps_new_empty ();
 
-  for (gint at = g_bit_nth_msf (GST_GPU_COMPUTE_LOCATIONS, -1); at >= 0;
-      at = g_bit_nth_msf (GST_GPU_COMPUTE_LOCATIONS, at))
-    gst_caps_append (offers, gst_gpu_methods_select (peer, "video/x-raw", at));
+  for (guint i = 0; i < G_N_ELEMENTS (gst_gpu_methods_by_cost); i++)
+    gst_caps_append (
+        offers, gst_gpu_methods_select (peer, "video/x-raw", gst_gpu_methods_by_cost[i]));
   return gst_gpu_video_caps_for_input (map, offers);
 }
 

@@ -5,7 +5,7 @@
 
 #include <gst/gpubridge/internal/element/base.h>
 
-#define GST_GPU_COMPUTE_LOCATIONS (GST_GPU_AT (VULKAN) | GST_GPU_AT (CPU))
+#define GST_GPU_COMPUTE_LOCATIONS GST_GPU_ANYWHERE
 
 /* Answers a caps or accept-caps @query on @pad, and is FALSE for any other.
  *

@@ -13,6 +13,8 @@
   X (cuCtxPushCurrent) \
   X (cuDestroyExternalMemory) \
   X (cuDestroyExternalSemaphore) \
+  X (cuDeviceGet) \
+  X (cuDeviceGetCount) \
   X (cuDeviceGetName) \
   X (cuDeviceGetUuid) \
   X (cuDevicePrimaryCtxRelease) \

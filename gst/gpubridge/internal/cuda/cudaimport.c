@@ -32,6 +32,29 @@ gst_gpu_cuda_import_check_device (GstGpuDevice *device, GstCudaContext *context,
   return TRUE;
 }
 
+gboolean
+gst_gpu_cuda_import_find_device_id (GstGpuDevice *device, gint *device_id, GError **error)
+{
+  gint count;
+
+  if (!gst_gpu_cuda_driver_load (error) || !GST_GPU_CU (error, cuDeviceGetCount, &count))
+    return FALSE;
+  for (*device_id = 0; *device_id < count; ++*device_id) {
+    CUdevice handle;
+    CUuuid uuid;
+
+    if (!GST_GPU_CU (error, cuDeviceGet, &handle, *device_id) ||
+        !GST_GPU_CU (error, cuDeviceGetUuid, &uuid, handle))
+      return FALSE;
+    if (memcmp (uuid.bytes, device->uuid, VK_UUID_SIZE) == 0)
+      return TRUE;
+  }
+  return gst_gpu_fail (error, NO_DEVICE,
+      "The caps ask for CUDA memory, but the element runs on %s, which is not one of CUDA's GPUs. "
+      "Set device to an NVIDIA GPU, or allow system memory.",
+      device->properties.deviceName);
+}
+
 static void
 memory_import_free (gpointer data)
 {

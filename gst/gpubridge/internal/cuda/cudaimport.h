@@ -10,6 +10,10 @@
 gboolean gst_gpu_cuda_import_check_device (
     GstGpuDevice *device, GstCudaContext *context, GError **error);
 
+/* Sets @device_id to CUDA's ordinal for the GPU of @device. It loads the driver, but makes no
+ * context. */
+gboolean gst_gpu_cuda_import_find_device_id (GstGpuDevice *device, gint *device_id, GError **error);
+
 /* Imports @allocation, or its mirror, the first time. @stats may be NULL. */
 gboolean gst_gpu_cuda_import_get_pointer (GstGpuAllocation *allocation, GstCudaContext *context,
     CUdeviceptr *pointer, GstGpuStats *stats, GError **error);

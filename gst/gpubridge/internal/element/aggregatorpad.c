@@ -17,8 +17,7 @@ gst_gpu_aggregator_pad_set_caps (
 {
   g_clear_pointer (&pad->upload, gst_gpu_endpoint_free);
   gst_caps_replace (&pad->next_caps, caps);
-  pad->upload =
-      gst_gpu_upload_new (GST_PAD (pad), caps, base->device, base->cuda, &base->stats, error);
+  pad->upload = gst_gpu_base_new_upload (base, GST_PAD (pad), caps, error);
   if (pad->upload)
     pad->info = pad->upload->info;
   return pad->upload != NULL;
@@ -91,11 +90,11 @@ gst_gpu_aggregator_pad_take (GstGpuAggregatorPad *pad, GstBuffer *buffer, GError
         "%s got a buffer without caps. Set them on the source, or add arrayparse",
         GST_PAD_NAME (pad));
 
-  const guint64 copies = pad->upload->stats->copies;
+  const guint64 copies = pad->upload->n_copies;
   if (!gst_gpu_upload_perform (pad->upload, buffer, &pad->data, error))
     return FALSE;
   /* After a copy, upstream may need its buffer back to go on. */
-  if (pad->upload->stats->copies == copies)
+  if (pad->upload->n_copies == copies)
     pad->buffer = gst_buffer_ref (buffer);
 
   pad->caps = gst_caps_ref (pad->next_caps);

@@ -1,6 +1,8 @@
 #include "base.h"
 
+#include "cudacaps.h"
 #include "metadata.h"
+#include "upload.h"
 
 #include <gst/gpubridge/internal/memory/relink.h>
 
@@ -138,10 +140,29 @@ gst_gpu_base_add_pad (GstElementClass *klass, const gchar *name, GstPadDirection
   if (processor->takes_arrays)
     gst_caps_append (plain, gst_caps_new_empty_simple (GST_GPU_ARRAY_CAPS));
 
+  /* What is only handed on must suit the memory on both sides. */
+  if (!processor->process)
+    gst_caps_take (&plain,
+        gst_gpu_methods_caps_at_any (plain,
+            direction == GST_PAD_SINK ? processor->src_locations : processor->sink_locations));
+
   g_autoptr (GstCaps) caps = gst_gpu_methods_caps_at_any (plain, locations);
   GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template (
       klass, gst_pad_template_new_with_gtype (name, direction, presence, caps, pad_type));
+}
+
+static void
+on_pad_added (GstElement *element, GstPad *pad, gpointer finder)
+{
+  gst_gpu_cuda_caps_watch (pad, finder);
+}
+
+static gboolean
+watch_pad (GstElement *element, GstPad *pad, gpointer finder)
+{
+  gst_gpu_cuda_caps_watch (pad, finder);
+  return TRUE;
 }
 
 void
@@ -158,6 +179,10 @@ gst_gpu_base_init (GstGpuBase *base, GstElement *element, GstPad *srcpad, gpoint
   base->self = processor->create ? processor->create (base) : element;
   g_object_set_qdata (G_OBJECT (element), KEY, base);
   gst_gpu_relink_watch (srcpad);
+  if (!(processor->properties & GST_GPU_PROPERTY_CUDA_DEVICE_ID)) {
+    gst_element_foreach_pad (element, watch_pad, base->finder);
+    g_signal_connect (element, "pad-added", G_CALLBACK (on_pad_added), base->finder);
+  }
 }
 
 void
@@ -218,15 +243,54 @@ gst_gpu_base_follow_event (GstGpuBase *base, GstEvent *event)
   return TRUE;
 }
 
+/* Sets @cuda, which the caller drops even after a failure, if CUDA will see what passes @pad. */
+static gboolean
+prepare_cuda (
+    GstGpuBase *base, GstPad *pad, const GstCaps *caps, GstCudaContext **cuda, GError **error)
+{
+  if (base->cuda)
+    *cuda = gst_object_ref (base->cuda);
+  else if (gst_gpu_methods_locate_caps (caps) == GST_GPU_LOCATION_CUDA)
+    *cuda = gst_gpu_device_finder_open_cuda (base->finder, pad, error);
+  else
+    return TRUE;
+  return *cuda &&
+      (!gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw") ||
+          gst_gpu_methods_get_cuda ()->run_trial (base->device, *cuda, error));
+}
+
+GstGpuEndpoint *
+gst_gpu_base_new_upload (GstGpuBase *base, GstPad *pad, const GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCaps) on_host = NULL;
+  GstCudaContext *cuda = NULL;
+
+  /* A decoder in a bin chooses before it can ask us. The CPU can map another GPU's memory. */
+  if (!base->cuda && gst_gpu_methods_locate_caps (caps) == GST_GPU_LOCATION_CUDA &&
+      !gst_gpu_device_finder_may_share (base->finder, pad, TRUE))
+    caps = on_host = gst_gpu_methods_caps_at (caps, GST_GPU_LOCATION_CPU);
+
+  GstGpuEndpoint *upload = prepare_cuda (base, pad, caps, &cuda, error)
+      ? gst_gpu_upload_new (pad, caps, base->device, cuda, &base->stats, error)
+      : NULL;
+
+  g_clear_pointer (&cuda, gst_object_unref);
+  return upload;
+}
+
 gboolean
 gst_gpu_base_configure (
     GstGpuBase *base, GstCaps *const *inputs, guint n_inputs, GstCaps *output, GError **error)
 {
+  GstCudaContext *cuda = NULL;
+
   g_clear_pointer (&base->download, gst_gpu_download_free);
-  if (!base->processor->configure ||
-      base->processor->configure (base->self, inputs, n_inputs, output, error))
+  if (prepare_cuda (base, base->srcpad, output, &cuda, error) &&
+      (!base->processor->configure ||
+          base->processor->configure (base->self, inputs, n_inputs, output, error)))
     base->download =
-        gst_gpu_download_new (base->srcpad, output, base->device, base->cuda, &base->stats, error);
+        gst_gpu_download_new (base->srcpad, output, base->device, cuda, &base->stats, error);
+  g_clear_pointer (&cuda, gst_object_unref);
   return base->download != NULL;
 }
 
@@ -257,8 +321,6 @@ gst_gpu_base_process (GstGpuBase *base, const GstSegment *segment, GstBuffer *bu
    * neither may be written in place. */
   if (is_shared && output->allocation == inputs->items[0].allocation)
     gst_buffer_add_parent_buffer_meta (metadata, buffer);
-  if (output->allocation->mirror && base->cuda)
-    base->stats.copies++;
   base->stats.buffers++;
   return gst_gpu_download_send (base->download, output, metadata, error) ? GST_GPU_PROCESS_DONE
                                                                          : GST_GPU_PROCESS_FAILED;

@@ -25,6 +25,7 @@ typedef enum {
 } GstGpuProcessResult;
 
 #define GST_GPU_AT(location) (1U << GST_GPU_LOCATION_##location)
+#define GST_GPU_ANYWHERE (GST_GPU_AT (VULKAN) | GST_GPU_AT (CUDA) | GST_GPU_AT (CPU))
 
 /* What one kind of element does. Every function is optional. Properties and queries may come from
  * any thread; the rest belongs to the streaming thread. */
@@ -78,6 +79,7 @@ struct _GstGpuBase {
 
   /* From READY on. */
   GstGpuDevice *device;
+  /* Set for an element that always needs CUDA. Others open it once their caps name it. */
   GstCudaContext *cuda;
   /* Once negotiated; the streaming thread's. */
   GstGpuDownload *download;
@@ -113,6 +115,10 @@ void gst_gpu_base_flush (GstGpuBase *base);
 gboolean gst_gpu_base_query (GstGpuBase *base, GstPad *pad, GstQuery *query);
 /* Pass each serialised event of the first input. TRUE if it has an orientation tag to rewrite. */
 gboolean gst_gpu_base_follow_event (GstGpuBase *base, GstEvent *event);
+
+/* The upload (upload.h) for @caps at the sink pad @pad. */
+GstGpuEndpoint *gst_gpu_base_new_upload (
+    GstGpuBase *base, GstPad *pad, const GstCaps *caps, GError **error);
 
 /* Configures the processor, and replaces the download, which must have been drained. */
 gboolean gst_gpu_base_configure (

@@ -22,6 +22,8 @@ struct _GstGpuDeviceFinder {
 
   GMutex lock;
   gint cuda_device_id;
+  /* Without @uses_cuda: the GPU on which a CUDA context is wanted, or -1. */
+  gint wanted_device_id;
   gchar *selector;
   GstCudaContext *cuda;
   GstGpuDevice *device;
@@ -51,7 +53,7 @@ gst_gpu_device_finder_new (GstElement *element, gboolean uses_cuda)
 
   self->element = element;
   self->uses_cuda = uses_cuda;
-  self->cuda_device_id = -1;
+  self->cuda_device_id = self->wanted_device_id = -1;
   g_mutex_init (&self->lock);
   gst_element_foreach_pad (element, watch_pad, NULL);
   g_signal_connect (element, "pad-added", G_CALLBACK (on_pad_added), NULL);
@@ -124,9 +126,9 @@ gst_gpu_device_finder_set_context (GstGpuDeviceFinder *self, GstContext *context
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (self->uses_cuda && gst_gpu_methods_get_cuda ())
-    gst_gpu_methods_get_cuda ()->set_context (
-        self->element, context, self->cuda_device_id, &self->cuda);
+  if ((self->uses_cuda || self->wanted_device_id >= 0) && gst_gpu_methods_get_cuda ())
+    gst_gpu_methods_get_cuda ()->set_context (self->element, context,
+        self->uses_cuda ? self->cuda_device_id : self->wanted_device_id, &self->cuda);
 }
 
 static Claim
@@ -197,6 +199,39 @@ announce (GstElement *element, const GstGpuDevice *device)
   }
 }
 
+/* The CUDA context of the element beyond @pad or, without that, of any neighbour or bin; or NULL. */
+static GstCudaContext *
+find_cuda_context (GstGpuDeviceFinder *self, GstPad *pad)
+{
+  const GstGpuCudaApi *api = gst_gpu_methods_get_cuda ();
+  g_autoptr (GstQuery) query = gst_query_new_context (CUDA_CONTEXT_TYPE);
+  g_autoptr (GstContext) given =
+      pad ? NULL : gst_element_get_context (self->element, CUDA_CONTEXT_TYPE);
+  GstContext *context = given;
+  GstCudaContext *cuda = NULL;
+
+  if (!context &&
+      (pad ? gst_pad_peer_query (pad, query)
+           : gst_vulkan_run_query (self->element, query, GST_PAD_SRC) ||
+                  gst_vulkan_run_query (self->element, query, GST_PAD_SINK)))
+    gst_query_parse_context (query, &context);
+  if (api && context)
+    api->set_context (self->element, context, -1, &cuda);
+  return cuda;
+}
+
+/* The device on the GPU of a CUDA element that has already started, if Vulkan has that GPU. */
+static GstGpuDevice *
+open_beside_cuda (GstGpuDeviceFinder *self, GstVulkanInstance *instance)
+{
+  GstCudaContext *cuda = find_cuda_context (self, NULL);
+  guint8 uuid[VK_UUID_SIZE];
+  const gboolean known = cuda && gst_gpu_methods_get_cuda ()->identify (cuda, uuid, NULL, NULL);
+
+  g_clear_pointer (&cuda, gst_object_unref);
+  return known ? gst_gpu_device_open (instance, uuid, NULL, NULL) : NULL;
+}
+
 static GstGpuDevice *
 find_device (GstGpuDeviceFinder *self, const guint8 *uuid, GError **error)
 {
@@ -221,7 +256,9 @@ find_device (GstGpuDeviceFinder *self, const guint8 *uuid, GError **error)
   if (context)
     gst_context_get_vulkan_instance (context, &instance);
 
-  GstGpuDevice *device = gst_gpu_device_open (instance, uuid, selector, error);
+  GstGpuDevice *device = uuid || selector ? NULL : open_beside_cuda (self, instance);
+  if (!device)
+    device = gst_gpu_device_open (instance, uuid, selector, error);
   if (device)
     announce (self->element, device);
   return device;
@@ -289,12 +326,62 @@ gst_gpu_device_finder_open (GstGpuDeviceFinder *self, GstCudaContext **cuda, GEr
   return get_device (self, cuda);
 }
 
+static gboolean
+check_neighbour (GstGpuDeviceFinder *self, GstGpuDevice *device, GstPad *pad, gboolean *has_context,
+    GError **error)
+{
+  GstCudaContext *cuda = find_cuda_context (self, pad);
+  const gboolean shares = !cuda || gst_gpu_methods_get_cuda ()->check_device (device, cuda, error);
+
+  if (has_context)
+    *has_context = cuda != NULL;
+  g_clear_pointer (&cuda, gst_object_unref);
+  return shares;
+}
+
+gboolean
+gst_gpu_device_finder_may_share (GstGpuDeviceFinder *self, GstPad *pad, gboolean ask_driver)
+{
+  g_autoptr (GstGpuDevice) device = get_device (self, NULL);
+  gboolean has_context;
+  gint id;
+
+  return !device ||
+      (device->exports_memory && check_neighbour (self, device, pad, &has_context, NULL) &&
+          (has_context || !ask_driver ||
+              gst_gpu_methods_get_cuda ()->find_device_id (device, &id, NULL)));
+}
+
+GstCudaContext *
+gst_gpu_device_finder_open_cuda (GstGpuDeviceFinder *self, GstPad *pad, GError **error)
+{
+  const GstGpuCudaApi *api = gst_gpu_methods_get_cuda ();
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&open_lock);
+  g_autoptr (GstContext) given = gst_element_get_context (self->element, CUDA_CONTEXT_TYPE);
+  g_autoptr (GstGpuDevice) device = get_device (self, NULL);
+  gint id;
+
+  if (!check_neighbour (self, device, pad, NULL, error) || !api->find_device_id (device, &id, error))
+    return NULL;
+
+  g_mutex_lock (&self->lock);
+  self->wanted_device_id = id;
+  g_mutex_unlock (&self->lock);
+  if (given)
+    gst_gpu_device_finder_set_context (self, given);
+  return api->open (self->element, id, &self->cuda, error) &&
+          api->check_device (device, self->cuda, error)
+      ? gst_object_ref (self->cuda)
+      : NULL;
+}
+
 void
 gst_gpu_device_finder_close (GstGpuDeviceFinder *self)
 {
   g_mutex_lock (&self->lock);
   g_autoptr (GstGpuDevice) device = g_steal_pointer (&self->device);
   gpointer cuda = g_steal_pointer (&self->cuda);
+  self->wanted_device_id = -1;
   g_mutex_unlock (&self->lock);
 
   g_clear_pointer (&cuda, gst_object_unref);

@@ -33,5 +33,13 @@ gboolean gst_gpu_device_finder_handle_query (GstGpuDeviceFinder *self, GstQuery 
  * references; @cuda may be NULL, and is set to NULL without @uses_cuda. */
 GstGpuDevice *gst_gpu_device_finder_open (
     GstGpuDeviceFinder *self, GstCudaContext **cuda, GError **error);
+/* Without @uses_cuda, once open: finds or makes a CUDA context on the Vulkan device's GPU, for
+ * CUDA memory at @pad. The result is a new reference. */
+GstCudaContext *gst_gpu_device_finder_open_cuda (
+    GstGpuDeviceFinder *self, GstPad *pad, GError **error);
+/* FALSE if that is known to fail. It makes no context, and only with @ask_driver may it load the
+ * driver, when no element beyond @pad has a context. */
+gboolean gst_gpu_device_finder_may_share (
+    GstGpuDeviceFinder *self, GstPad *pad, gboolean ask_driver);
 /* Drops them, on the way back to NULL. */
 void gst_gpu_device_finder_close (GstGpuDeviceFinder *self);

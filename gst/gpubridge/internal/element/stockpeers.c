@@ -42,8 +42,8 @@ gst_gpu_stock_peers_get_device (GstPad *pad)
   return device;
 }
 
-static gboolean
-is_ours (GstPad *pad)
+gboolean
+gst_gpu_stock_peers_is_ours (GstPad *pad)
 {
   return g_object_get_qdata (G_OBJECT (pad), WATCHED) != NULL;
 }
@@ -74,7 +74,7 @@ find_way_to_sink (GstPad *pad, gpointer result)
     *(GstPad **) result = g_steal_pointer (&source);
     return TRUE;
   }
-  return source && !is_ours (source) && gst_pad_forward (source, find_way_to_sink, result);
+  return source && !gst_gpu_stock_peers_is_ours (source) && gst_pad_forward (source, find_way_to_sink, result);
 }
 
 /* Drops frames until they come on the device of the element after @pad, and asks for that. */
@@ -98,7 +98,7 @@ shield_newcomers (GstPad *source, gpointer unused)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (source);
 
-  if (!peer || is_ours (peer) || !may_carry_images (peer))
+  if (!peer || gst_gpu_stock_peers_is_ours (peer) || !may_carry_images (peer))
     return FALSE;
 
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (peer);

@@ -10,6 +10,8 @@
 
 /* Filters the queries for devices at @pad, one of our elements', from now on. */
 void gst_gpu_stock_peers_watch (GstPad *pad);
+/* Whether @pad is watched. */
+gboolean gst_gpu_stock_peers_is_ours (GstPad *pad);
 
 /* The device of the stock Vulkan elements that the watched source pad @pad feeds, or NULL. */
 GstVulkanDevice *gst_gpu_stock_peers_get_device (GstPad *pad);

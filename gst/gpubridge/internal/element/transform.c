@@ -178,14 +178,14 @@ static GstFlowReturn
 process (GstBaseTransform *trans, GstBuffer *buffer, GError **error)
 {
   GstGpuTransformPrivate *priv = get_private (trans);
-  const guint64 copies = priv->base.stats.copies;
+  const guint64 copies = priv->upload->n_copies;
   g_auto (GstGpuDataList) inputs = { .len = 1 };
 
   if (!gst_gpu_upload_perform (priv->upload, buffer, inputs.items, error))
     return GST_FLOW_ERROR;
 
   const gboolean is_shared =
-      priv->base.stats.copies == copies && !gst_gpu_endpoint_is_exclusive (buffer);
+      priv->upload->n_copies == copies && !gst_gpu_endpoint_is_exclusive (buffer);
   GstGpuProcessResult result;
   while ((result = gst_gpu_base_process (&priv->base, &trans->segment, buffer, &priv->upload->info,
               &inputs, is_shared, error)) == GST_GPU_PROCESS_NEGOTIATE) {
@@ -271,8 +271,7 @@ set_caps (GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
   priv->knows_liveness = FALSE;
   g_clear_pointer (&priv->upload, gst_gpu_endpoint_free);
   if (gst_gpu_base_configure (base, &in_caps, 1, out_caps, &error))
-    priv->upload = gst_gpu_upload_new (
-        trans->sinkpad, in_caps, base->device, base->cuda, &base->stats, &error);
+    priv->upload = gst_gpu_base_new_upload (base, trans->sinkpad, in_caps, &error);
   if (priv->upload)
     return TRUE;
   g_clear_pointer (&base->download, gst_gpu_download_free);

@@ -10,9 +10,7 @@ gst_gpu_upload_new (GstPad *pad, const GstCaps *caps, GstGpuDevice *device, GstC
 
   if (!gst_gpu_stream_info_from_caps (&info, caps, error))
     return NULL;
-  if (info.is_video &&
-      (!gst_gpu_video_allocation_check_size (device, &info.video, error) ||
-          (cuda && !gst_gpu_methods_get_cuda ()->run_trial (device, cuda, error))))
+  if (info.is_video && !gst_gpu_video_allocation_check_size (device, &info.video, error))
     return NULL;
   return gst_gpu_endpoint_new (
       gst_gpu_methods_get (gst_gpu_methods_locate_caps (caps)), pad, device, cuda, &info, stats);

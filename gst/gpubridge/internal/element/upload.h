@@ -6,7 +6,7 @@
 
 #include <gst/gpubridge/internal/memory/methods.h>
 
-/* For @caps at @pad. @cuda is set if the element has CUDA on either side. */
+/* For @caps at @pad. @cuda is set, and its trial has run, if CUDA will see the allocations. */
 GstGpuEndpoint *gst_gpu_upload_new (GstPad *pad, const GstCaps *caps, GstGpuDevice *device,
     GstCudaContext *cuda, GstGpuStats *stats, GError **error);
 

@@ -237,6 +237,8 @@ import (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *data, GError **
         copy_buffer (endpoint, buffer, data->allocation, &end, error);
     gst_gpu_endpoint_keep_until (endpoint, buffer, &end);
   }
+  if (ok && data->allocation->mirror)
+    endpoint->stats->copies++;
   return ok && gst_gpu_command_queue_anticipate (endpoint->device->commands, &end, error);
 }
 
@@ -274,6 +276,8 @@ decide (GstGpuEndpoint *endpoint, GstQuery *query, GError **error)
 static gboolean
 stage (GstGpuEndpoint *endpoint, GstGpuData *data, GError **error)
 {
+  if (data->allocation->mirror)
+    endpoint->stats->copies++;
   return gst_gpu_ownership_release_external (data->allocation, error);
 }
 
@@ -324,13 +328,22 @@ static const GstGpuCudaApi api = {
   .new_context = gst_context_new_cuda_context,
   .get_device_id = get_device_id,
   .identify = gst_gpu_cuda_driver_identify,
+  .find_device_id = gst_gpu_cuda_import_find_device_id,
   .check_device = gst_gpu_cuda_import_check_device,
   .run_trial = gst_gpu_cuda_trial_run,
 };
 
+/* Those for which GStreamer's CUDA library can allocate, from 1.24 on. */
+static GstStaticCaps formats = GST_STATIC_CAPS (
+    "video/x-raw, format = { I420, YV12, I420_10LE, I420_12LE, NV12, NV21, P010_10LE, P012_LE, "
+    "P016_LE, Y42B, I422_10LE, I422_12LE, YUY2, UYVY, Y444, Y444_10LE, Y444_12LE, Y444_16LE, RGB, "
+    "BGR, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, RGB10A2_LE, BGR10A2_LE, RGBP, BGRP, GBR, GBR_10LE, "
+    "GBR_12LE, GBR_16LE, GBRA }");
+
 const GstGpuMemoryMethod gst_gpu_cuda_method = {
   .video_feature = GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY,
   .array_feature = GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY,
+  .formats = &formats,
   .holds_back = TRUE,
   .cuda = &api,
   .free_state = free_state,

@@ -110,9 +110,8 @@ gboolean
 gst_gpu_endpoint_start_copy (GstGpuEndpoint *endpoint, GstGpuWriter writer, const gchar *reason,
     GstGpuData *data, GError **error)
 {
-  if (!endpoint->told_of_copy)
+  if (endpoint->n_copies++ == 0)
     GST_INFO_OBJECT (GST_PAD_PARENT (endpoint->pad), "copying buffers: %s", reason);
-  endpoint->told_of_copy = TRUE;
   endpoint->stats->copies++;
 
   data->allocation = gst_gpu_allocation_cache_acquire (endpoint->copies, data->size, writer, error);

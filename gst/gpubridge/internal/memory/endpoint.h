@@ -22,6 +22,7 @@ typedef struct {
   /* See cudadriver.h, cudaimport.h and cudatrial.h. */
   gboolean (*identify) (
       GstCudaContext *context, guint8 uuid[VK_UUID_SIZE], gchar **name, GError **error);
+  gboolean (*find_device_id) (GstGpuDevice *device, gint *device_id, GError **error);
   gboolean (*check_device) (GstGpuDevice *device, GstCudaContext *context, GError **error);
   gboolean (*run_trial) (GstGpuDevice *device, GstCudaContext *context, GError **error);
 } GstGpuCudaApi;
@@ -30,6 +31,8 @@ typedef struct {
 typedef struct {
   const gchar *video_feature;
   const gchar *array_feature;
+  /* Caps of all the video that it can hold, or NULL for no limit. */
+  GstStaticCaps *formats;
   /* Whether an export waits for the GPU or makes it switch, so that it pays to do several at once.
    */
   gboolean holds_back;
@@ -65,7 +68,7 @@ struct _GstGpuEndpoint {
   /* NULL for an application's. */
   GstPad *pad;
   GstGpuDevice *device;
-  /* Set if CUDA is on either side of the element. */
+  /* Set if CUDA will see the allocations that pass here. */
   GstCudaContext *cuda;
   GstGpuStats *stats;
   GstGpuStreamInfo info;
@@ -77,9 +80,11 @@ struct _GstGpuEndpoint {
   GstVulkanDevice *peer_device;
   GstGpuAllocationCache *staging;
 
+  /* How many allocations have been made for copies. */
+  guint64 n_copies;
+
   /*< private >*/
   GstGpuAllocationCache *copies;
-  gboolean told_of_copy;
   /* How many source buffers are kept for copies under way. */
   GMutex lock;
   GCond changed;

@@ -14,6 +14,9 @@ static const GstGpuMemoryMethod *const methods[] = {
 #endif
 };
 
+const GstGpuLocation gst_gpu_methods_by_cost[] = { GST_GPU_LOCATION_VULKAN, GST_GPU_LOCATION_CUDA,
+  GST_GPU_LOCATION_CPU };
+
 const GstGpuMemoryMethod *
 gst_gpu_methods_get (GstGpuLocation location)
 {
@@ -58,16 +61,27 @@ gst_gpu_methods_locate_buffer (GstBuffer *buffer)
   return location;
 }
 
+/* A copy of @structure with only the formats that @location can hold, or NULL if there are none. */
+static GstStructure *
+limit_formats (const GstStructure *structure, GstGpuLocation location)
+{
+  if (!methods[location]->formats || !gst_structure_has_name (structure, "video/x-raw"))
+    return gst_structure_copy (structure);
+
+  g_autoptr (GstCaps) formats = gst_static_caps_get (methods[location]->formats);
+  return gst_structure_intersect (structure, gst_caps_get_structure (formats, 0));
+}
+
 GstCaps *
 gst_gpu_methods_caps_at (const GstCaps *caps, GstGpuLocation location)
 {
   GstCaps *result = gst_caps_new_empty ();
 
   for (guint i = 0; gst_gpu_methods_get (location) && i < gst_caps_get_size (caps); i++) {
-    const GstStructure *s = gst_caps_get_structure (caps, i);
+    GstStructure *s = limit_formats (gst_caps_get_structure (caps, i), location);
 
-    result = gst_caps_merge_structure_full (
-        result, gst_structure_copy (s), gst_caps_features_new_single (get_feature (location, s)));
+    if (s)
+      result = gst_caps_merge_structure_full (result, s, gst_caps_features_new_single (get_feature (location, s)));
   }
   return result;
 }
@@ -77,9 +91,8 @@ gst_gpu_methods_caps_at_any (const GstCaps *caps, guint locations)
 {
   GstCaps *result = gst_caps_new_empty ();
 
-  /* The table's order, but system memory comes last. */
-  for (guint i = 1; i <= G_N_ELEMENTS (methods); i++) {
-    const GstGpuLocation location = i % G_N_ELEMENTS (methods);
+  for (guint i = 0; i < G_N_ELEMENTS (gst_gpu_methods_by_cost); i++) {
+    const GstGpuLocation location = gst_gpu_methods_by_cost[i];
 
     if (locations & (1U << location))
       gst_caps_append (result, gst_gpu_methods_caps_at (caps, location));
@@ -104,8 +117,10 @@ gst_gpu_methods_select (const GstCaps *caps, const gchar *name, GstGpuLocation l
         : gst_caps_features_get_size (features) <= 1 &&
             gst_caps_features_contains (features, get_feature (location, s));
 
-    if (fits && gst_structure_has_name (s, name))
-      gst_caps_append_structure (selected, gst_structure_copy (s));
+    GstStructure *held =
+        fits && gst_structure_has_name (s, name) ? limit_formats (s, location) : NULL;
+    if (held)
+      gst_caps_append_structure (selected, held);
   }
   return selected;
 }

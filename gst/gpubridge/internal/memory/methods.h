@@ -5,6 +5,9 @@
 
 #include <gst/gpubridge/gstgpulocation.h>
 
+/* Every location, the one that costs least first. */
+extern const GstGpuLocation gst_gpu_methods_by_cost[3];
+
 /* NULL if this build lacks it. */
 const GstGpuMemoryMethod *gst_gpu_methods_get (GstGpuLocation location);
 /* NULL in a build without CUDA. */
@@ -13,10 +16,10 @@ const GstGpuCudaApi *gst_gpu_methods_get_cuda (void);
 GstGpuLocation gst_gpu_methods_locate_caps (const GstCaps *caps);
 GstGpuLocation gst_gpu_methods_locate_buffer (GstBuffer *buffer);
 
-/* A copy of @caps whose structures all have the memory feature of @location. */
+/* What of @caps the memory at @location can hold, with its feature. */
 GstCaps *gst_gpu_methods_caps_at (const GstCaps *caps, GstGpuLocation location);
 
-/* The same for each of @locations, which has a bit for each, in the order that we prefer. */
+/* The same for each of @locations, which has a bit for each, in the order of their cost. */
 GstCaps *gst_gpu_methods_caps_at_any (const GstCaps *caps, guint locations);
 
 /* The structures of @caps that are called @name and allow @location, without their features. Caps
