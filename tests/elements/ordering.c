@@ -43,7 +43,7 @@ GST_START_TEST (test_memory_is_not_reused_while_cuda_reads)
 }
 GST_END_TEST;
 
-/* Each event lends the frames under way, while other threads use and free them. */
+/* Each event begins untracked access to the frames under way, which other threads use and free. */
 GST_START_TEST (test_reconfiguring_from_another_thread_spoils_no_frame)
 {
   gpu_test_share_devices ();
