@@ -19,6 +19,7 @@ G_BEGIN_DECLS
  * @GST_GPU_ARRAY_TYPE_FLOAT32: `float32`
  * @GST_GPU_ARRAY_TYPE_FLOAT64: `float64`
  * @GST_GPU_ARRAY_TYPE_STRUCT: `struct`, records whose size is the caps' `stride`
+ * @GST_GPU_ARRAY_TYPE_BFLOAT16: `bfloat16`, the upper half of a `float32`
  *
  * The type of an array's elements, which are in the host's byte order.
  */
@@ -36,6 +37,7 @@ typedef enum {
   GST_GPU_ARRAY_TYPE_FLOAT32,
   GST_GPU_ARRAY_TYPE_FLOAT64,
   GST_GPU_ARRAY_TYPE_STRUCT,
+  GST_GPU_ARRAY_TYPE_BFLOAT16,
 } GstGpuArrayType;
 
 #define GST_TYPE_GPU_ARRAY_TYPE (gst_gpu_array_type_get_type ())
@@ -50,6 +52,9 @@ GType gst_gpu_array_type_get_type (void);
  * @n_dims: the number of dimensions; 0 for a single value
  * @dims: the dimensions of one buffer, outermost first. A leading 0 means that the number of rows
  *   varies from buffer to buffer.
+ * @descr: (nullable): an interned string with NumPy's type as a `.npy` header has it, where @type
+ *   does not tell all: `'|b1'` for booleans, `'<c8'` or `'<c16'` for complex numbers, which are
+ *   floats with a last dimension of 2, or the list of a record's fields
  *
  * What `tensor/strided` caps say: a dense, row-major array.
  */
@@ -58,9 +63,10 @@ typedef struct {
   gsize stride;
   guint n_dims;
   gsize dims[GST_GPU_ARRAY_MAX_DIMS];
+  const gchar *descr;
 
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING];
+  gpointer _gst_reserved[GST_PADDING - 1];
 } GstGpuArrayInfo;
 
 /**

@@ -53,6 +53,8 @@ gst_gpu_array_info_to_caps (const GstGpuArrayInfo *info)
       GST_GPU_ARRAY_CAPS, "type", G_TYPE_STRING, gst_gpu_array_type_name (info->type), NULL);
   if (info->type == GST_GPU_ARRAY_TYPE_STRUCT)
     gst_structure_set (s, "stride", G_TYPE_INT, (gint) info->stride, NULL);
+  if (info->descr)
+    gst_structure_set (s, "descr", G_TYPE_STRING, info->descr, NULL);
   gst_structure_take_value (s, "dims", &dims);
   gst_structure_set (s, "dims-order", G_TYPE_STRING, "row-major", NULL);
   return gst_caps_new_full (s, NULL);

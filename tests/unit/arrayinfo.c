@@ -49,7 +49,7 @@ GST_START_TEST (test_bad_caps_name_the_cause)
     { "ANY", "not fixed" },
     { "video/x-raw", "video/x-raw" },
     { "tensor/strided", "no type" },
-    { "tensor/strided,type=bfloat16", "'bfloat16'" },
+    { "tensor/strided,type=float8", "'float8'" },
     { "tensor/strided,type=struct", "stride" },
     { "tensor/strided,type=uint8,stride=4", "dense" },
     { "tensor/strided,type=uint8,dims=3", "array of ints" },

@@ -24,6 +24,7 @@ private_sources = files(
   'format/colorimetry.c',
   'format/npy.c',
   'format/orientation.c',
+  'format/part.c',
   'format/pixelformat.c',
   'format/rowlayout.c',
   'format/streaminfo.c',

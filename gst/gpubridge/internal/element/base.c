@@ -4,6 +4,7 @@
 #include "metadata.h"
 #include "upload.h"
 
+#include <gst/gpubridge/internal/format/part.h>
 #include <gst/gpubridge/internal/memory/relink.h>
 
 enum {
@@ -230,6 +231,8 @@ gst_gpu_base_flush (GstGpuBase *base)
 gboolean
 gst_gpu_base_query (GstGpuBase *base, GstPad *pad, GstQuery *query)
 {
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM && base->processor->process && base->device)
+    gst_gpu_part_lower_limit (query, base->device->properties.limits.maxStorageBufferRange);
   return gst_gpu_device_finder_handle_query (base->finder, query) ||
       (base->processor->query && base->processor->query (base->self, pad, query));
 }

@@ -14,17 +14,18 @@ const GEnumValue gst_gpu_array_types[] = {
   { GST_GPU_ARRAY_TYPE_FLOAT32, "32-bit floating point", "float32" },
   { GST_GPU_ARRAY_TYPE_FLOAT64, "64-bit floating point", "float64" },
   { GST_GPU_ARRAY_TYPE_STRUCT, "Records of `stride` bytes", "struct" },
+  { GST_GPU_ARRAY_TYPE_BFLOAT16, "16-bit floating point with the range of float32", "bfloat16" },
   { 0 },
 };
 
 /* Both in the order of GstGpuArrayType. */
-static const gchar type_kinds[] = "?uuuuiiiifffV";
-static const guint8 type_sizes[] = { 0, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 0 };
+static const gchar type_kinds[] = "?uuuuiiiifffVE";
+static const guint8 type_sizes[] = { 0, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 0, 2 };
 
 static GstGpuArrayType
 known (GstGpuArrayType type)
 {
-  return (guint) type <= GST_GPU_ARRAY_TYPE_STRUCT ? type : GST_GPU_ARRAY_TYPE_UNKNOWN;
+  return (guint) type <= GST_GPU_ARRAY_TYPE_BFLOAT16 ? type : GST_GPU_ARRAY_TYPE_UNKNOWN;
 }
 
 const gchar *
@@ -125,12 +126,15 @@ gst_gpu_array_info_read_caps (GstGpuArrayInfo *info, const GstCaps *caps, GError
   info->stride = gst_gpu_array_type_size (info->type);
   if (type && info->type == GST_GPU_ARRAY_TYPE_UNKNOWN)
     return gst_gpu_invalid (error,
-        "Unknown array type '%s': use uint8 to uint64, int8 to int64, float16 to float64 or struct",
+        "Unknown array type '%s': use uint8 to uint64, int8 to int64, float16 to float64, "
+        "bfloat16 or struct",
         type);
 
   const gchar *order = gst_structure_get_string (s, "dims-order");
   if (order && !g_str_equal (order, "row-major"))
     return gst_gpu_invalid (error, "Arrays must be row-major, but dims-order is '%s'", order);
+
+  info->descr = g_intern_string (gst_structure_get_string (s, "descr"));
 
   gint stride;
   if (gst_structure_get_int (s, "stride", &stride))
@@ -174,6 +178,13 @@ gst_gpu_array_info_describe (const GstGpuArrayInfo *info)
     g_string_append_printf (text, "%s%zu", i ? "," : "", info->dims[i]);
   g_string_append_c (text, ']');
   return g_string_free (text, FALSE);
+}
+
+gboolean
+gst_gpu_array_info_is_complex (const GstGpuArrayInfo *info)
+{
+  return info->descr && gst_gpu_array_type_kind (info->type) == 'f' && info->n_dims > 0 &&
+      info->dims[info->n_dims - 1] == 2 && strchr (info->descr, 'c');
 }
 
 gboolean

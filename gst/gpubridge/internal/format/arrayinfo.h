@@ -7,6 +7,12 @@
 
 #define GST_GPU_ARRAY_CAPS "tensor/strided"
 
+/* Values of `descr`. */
+#define GST_GPU_DESCR_BOOL "'|b1'"
+#define GST_GPU_DESCR_COMPLEX(float_size) \
+  (G_BYTE_ORDER == G_LITTLE_ENDIAN ? ((float_size) == 4 ? "'<c8'" : "'<c16'") \
+                                   : ((float_size) == 4 ? "'>c8'" : "'>c16'"))
+
 /* In the order of GstGpuArrayType, with a zeroed one last. */
 extern const GEnumValue gst_gpu_array_types[];
 
@@ -15,7 +21,7 @@ const gchar *gst_gpu_array_type_name (GstGpuArrayType type);
 GstGpuArrayType gst_gpu_array_type_from_name (const gchar *name);
 /* In bytes; 0 for records. */
 gsize gst_gpu_array_type_size (GstGpuArrayType type);
-/* 'u', 'i', 'f', or 'V' for records: NumPy's letters. */
+/* 'u', 'i', 'f', 'V' for records, or 'E' for bfloat16: NumPy's letters. */
 gchar gst_gpu_array_type_kind (GstGpuArrayType type);
 /* The type of @kind whose elements have @size bytes, or unknown. */
 GstGpuArrayType gst_gpu_array_type_from_kind (gchar kind, gsize size);
@@ -31,6 +37,8 @@ gboolean gst_gpu_array_info_parse_dims (GstGpuArrayInfo *info, const gchar *text
 /* For messages: "float32 [0,28,28]". */
 gchar *gst_gpu_array_info_describe (const GstGpuArrayInfo *info);
 
+/* Whether the last dimension holds a real and an imaginary part. */
+gboolean gst_gpu_array_info_is_complex (const GstGpuArrayInfo *info);
 /* Whether the number of rows varies by buffer. */
 gboolean gst_gpu_array_info_varies (const GstGpuArrayInfo *info);
 /* Elements and bytes in one row; never 0. */

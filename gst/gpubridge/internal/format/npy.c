@@ -5,6 +5,7 @@
 #define MAGIC "\223NUMPY"
 #define MAX_HEADER_SIZE (1 << 20)
 #define MAX_NESTING 16
+#define MAX_FIELDS 4096
 #define FOREIGN_ORDER (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '>' : '<')
 #define NATIVE_ORDER (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>')
 
@@ -13,6 +14,8 @@
 typedef struct {
   const gchar *at;
   GError **error;
+  /* If set, it collects the GstGpuNpyField of a record. */
+  GArray *fields;
 } Reader;
 
 typedef struct {
@@ -83,11 +86,43 @@ read_shape (Reader *reader, GstGpuArrayInfo *info)
   return TRUE;
 }
 
+/* NumPy writes a kind and a size, but reads names and letters too, and other writers use them. */
+static const gchar *
+spell_out (const gchar *name)
+{
+  static const gchar *const spellings[][5] = {
+    { "b1", "?", "bool", "bool_" },
+    { "i1", "b", "int8", "byte" },
+    { "i2", "h", "int16", "short" },
+    { "i4", "i", "int32", "intc" },
+    { "i8", "q", "int64", "longlong" },
+    { "i8", "l", "int", "long", "intp" },
+    { "u1", "B", "uint8", "ubyte" },
+    { "u2", "H", "uint16", "ushort" },
+    { "u4", "I", "uint32", "uintc" },
+    { "u8", "Q", "uint64", "ulonglong" },
+    { "u8", "L", "uint", "ulong", "uintp" },
+    { "f2", "e", "float16", "half" },
+    { "f4", "f", "float32", "single" },
+    { "f8", "d", "float64", "double", "float" },
+    { "c8", "F", "complex64", "csingle" },
+    { "c16", "D", "complex128", "cdouble", "complex" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (spellings); i++) {
+    for (guint k = 1; k < G_N_ELEMENTS (*spellings); k++) {
+      if (g_strcmp0 (name, spellings[i][k]) == 0)
+        return spellings[i][0];
+    }
+  }
+  return name;
+}
+
 /* Splits a type such as "<f4". */
 static gboolean
 split_type (const gchar *text, Scalar *scalar, GError **error)
 {
-  const gchar *kind = text + strspn (text, "<>|=");
+  const gchar *kind = spell_out (text + strspn (text, "<>|="));
 
   if (*kind == 'O')
     return gst_gpu_invalid (error, "The .npy holds pickled Python objects: save numbers instead");
@@ -99,20 +134,37 @@ split_type (const gchar *text, Scalar *scalar, GError **error)
   return TRUE;
 }
 
-static gboolean read_record (Reader *reader, guint depth, gsize *size);
+static gboolean read_record (Reader *reader, guint depth, gsize offset, gsize *size);
+
+/* Makes @count in a row, @size bytes apart, of the fields from @first on. */
+static void
+repeat_fields (GArray *fields, guint first, gsize count, gsize size)
+{
+  const guint n = fields->len - first;
+
+  if (count == 0)
+    g_array_set_size (fields, first);
+  for (gsize i = n; n > 0 && i / n < count && fields->len < MAX_FIELDS; i++) {
+    GstGpuNpyField field = g_array_index (fields, GstGpuNpyField, first + i - n);
+    field.offset += size;
+    g_array_append_val (fields, field);
+  }
+}
 
 /* (name, type) or (name, type, shape), where the name may be (title, name). */
 static gboolean
-read_field (Reader *reader, guint depth, gsize *size) /* NOLINT(misc-no-recursion) */
+read_field (Reader *reader, guint depth, gsize offset, gsize *size) /* NOLINT(misc-no-recursion) */
 {
   if (!consume (reader, "("))
     return FALSE;
   const gboolean titled = consume (reader, "(");
-  if (!skip_string (reader) || !consume (reader, ","))
+  if (titled && !(skip_string (reader) && consume (reader, ",")))
     return FALSE;
-  if (titled && !(skip_string (reader) && consume (reader, ")") && consume (reader, ",")))
+  g_autofree gchar *name = read_string (reader);
+  if (!name || (titled && !consume (reader, ")")) || !consume (reader, ","))
     return FALSE;
 
+  const guint first = reader->fields ? reader->fields->len : 0;
   g_autofree gchar *type = read_string (reader);
   if (type) {
     Scalar scalar;
@@ -124,14 +176,23 @@ read_field (Reader *reader, guint depth, gsize *size) /* NOLINT(misc-no-recursio
           "a.astype(a.dtype.newbyteorder('=')) instead",
           type);
     *size = scalar.size;
-  } else if (!read_record (reader, depth + 1, size)) {
+    if (reader->fields && *name && first < MAX_FIELDS) {
+      const gboolean is_complex = scalar.kind == 'c';
+      const GstGpuNpyField field = { g_intern_string (name), is_complex ? 'f' : scalar.kind,
+        is_complex ? *size / 2 : *size, offset };
+      g_array_append_val (reader->fields, field);
+      repeat_fields (reader->fields, first, is_complex ? 2 : 1, field.size);
+    }
+  } else if (!read_record (reader, depth + 1, offset, size)) {
     return FALSE;
   }
 
   GstGpuArrayInfo shape = { 0 };
   if (has_item (reader, ")") && (!read_shape (reader, &shape) || has_item (reader, ")")))
     return FALSE;
-  for (guint i = 0; i < shape.n_dims; i++) {
+  for (guint i = shape.n_dims; i-- > 0;) {
+    if (reader->fields)
+      repeat_fields (reader->fields, first, shape.dims[i], *size);
     if (!g_size_checked_mul (size, *size, shape.dims[i]))
       return FALSE;
   }
@@ -140,14 +201,15 @@ read_field (Reader *reader, guint depth, gsize *size) /* NOLINT(misc-no-recursio
 
 /* NumPy lists padding as fields, so the size of a record is the sum of theirs. */
 static gboolean
-read_record (Reader *reader, guint depth, gsize *size) /* NOLINT(misc-no-recursion) */
+read_record (Reader *reader, guint depth, gsize offset, gsize *size) /* NOLINT(misc-no-recursion) */
 {
   if (depth > MAX_NESTING || !consume (reader, "["))
     return FALSE;
 
   for (*size = 0; has_item (reader, "]");) {
     gsize field;
-    if (!read_field (reader, depth, &field) || !g_size_checked_add (size, *size, field))
+    if (!read_field (reader, depth, offset + *size, &field) ||
+        !g_size_checked_add (size, *size, field))
       return FALSE;
   }
   return TRUE;
@@ -157,20 +219,27 @@ static gboolean
 read_type (Reader *reader, GstGpuNpyHeader *header)
 {
   g_autofree gchar *text = read_string (reader);
+  const gchar *start = reader->at;
   Scalar scalar = { .kind = 'V' };
 
-  if (text ? !split_type (text, &scalar, reader->error) : !read_record (reader, 0, &scalar.size))
+  if (text ? !split_type (text, &scalar, reader->error) : !read_record (reader, 0, 0, &scalar.size))
     return FALSE;
 
   header->is_complex = scalar.kind == 'c';
-  if (header->is_complex)
+  if (header->is_complex) {
     scalar = (Scalar) { 'f', scalar.size / 2, scalar.swapped };
-  else if (scalar.kind == 'b')
+    header->info.descr = g_intern_static_string (GST_GPU_DESCR_COMPLEX (scalar.size));
+  } else if (scalar.kind == 'b') {
     scalar.kind = 'u';
+    header->info.descr = g_intern_static_string (GST_GPU_DESCR_BOOL);
+  } else if (!text) {
+    g_autofree gchar *fields = g_strndup (start, reader->at - start);
+    header->info.descr = g_intern_string (fields);
+  }
   header->swapped = scalar.swapped && scalar.kind != 'V';
   header->info.stride = scalar.size;
   header->info.type = gst_gpu_array_type_from_kind (scalar.kind, scalar.size);
-  if (header->info.type == GST_GPU_ARRAY_TYPE_UNKNOWN)
+  if (header->info.type == GST_GPU_ARRAY_TYPE_UNKNOWN || (header->is_complex && scalar.size < 4))
     return gst_gpu_invalid (reader->error,
         "The .npy has the type '%s', but only integers, floats of up to 64 bits and records are "
         "supported: convert it with astype()",
@@ -216,7 +285,7 @@ static gboolean
 parse_text (GstGpuNpyHeader *header, const gchar *text, GError **error)
 {
   GError *cause = NULL;
-  Reader reader = { text, &cause };
+  Reader reader = { .at = text, .error = &cause };
   GstGpuArrayInfo *info = &header->info;
 
   if (!read_dictionary (&reader, header)) {
@@ -234,6 +303,27 @@ parse_text (GstGpuNpyHeader *header, const gchar *text, GError **error)
     return FALSE;
   header->size = gst_gpu_array_info_size (info);
   return TRUE;
+}
+
+static gchar *
+from_latin1 (const guint8 *data, gsize size)
+{
+  GString *text = g_string_sized_new (size);
+
+  for (gsize i = 0; i < size; i++)
+    g_string_append_unichar (text, data[i]);
+  return g_string_free (text, FALSE);
+}
+
+GArray *
+gst_gpu_npy_list_fields (const gchar *descr)
+{
+  Reader reader = { .at = descr, .fields = g_array_new (FALSE, FALSE, sizeof (GstGpuNpyField)) };
+  gsize size;
+
+  if (!descr || !read_record (&reader, 0, 0, &size))
+    g_array_set_size (reader.fields, 0);
+  return reader.fields;
 }
 
 gboolean
@@ -259,7 +349,9 @@ gst_gpu_npy_parse_header (GstGpuNpyHeader *header, const guint8 *data, gsize siz
   if (size < header->offset)
     return FALSE;
 
-  g_autofree gchar *text = g_strndup ((const gchar *) data + start, length);
+  const gchar *bytes = (const gchar *) data + start;
+  g_autofree gchar *text = data[6] == 3 ? g_utf8_make_valid (bytes, (gssize) length)
+                                        : from_latin1 (data + start, length);
   return parse_text (header, text, error);
 }
 
@@ -306,25 +398,52 @@ gst_gpu_npy_normalize (const GstGpuNpyHeader *header, guint8 *data, gsize size)
     swap_bytes (data, size, header->info.stride);
 }
 
+/* Caps may hold any text. */
+static gboolean
+has_sound_descr (const GstGpuArrayInfo *info)
+{
+  Reader reader = { .at = info->descr };
+  GstGpuNpyHeader parsed = { 0 };
+
+  return info->descr && read_type (&reader, &parsed) && !*reader.at && !parsed.swapped &&
+      parsed.info.type == info->type && parsed.info.stride == info->stride &&
+      (!parsed.is_complex || gst_gpu_array_info_is_complex (info));
+}
+
 GBytes *
 gst_gpu_npy_make_header (const GstGpuArrayInfo *info)
 {
   const gchar kind = gst_gpu_array_type_kind (info->type);
-  GString *text = g_string_new_len (MAGIC "\1\0\0\0", 10);
+  g_autoptr (GString) text = g_string_new ("{'descr': ");
+  guint n_dims = info->n_dims;
 
-  g_string_append_printf (text, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-      kind == 'V' || info->stride == 1 ? '|' : NATIVE_ORDER, kind, info->stride);
+  if (has_sound_descr (info)) {
+    g_string_append (text, info->descr);
+    n_dims -= gst_gpu_array_info_is_complex (info);
+  } else {
+    g_string_append_printf (text, "'%c%c%zu'",
+        kind == 'V' || info->stride == 1 ? '|' : NATIVE_ORDER, kind, info->stride);
+  }
+  g_string_append (text, ", 'fortran_order': False, 'shape': (");
   const gsize before_rows = text->len;
-  if (info->n_dims > 0)
-    g_string_append_printf (text, "%zu%s", info->dims[0], info->n_dims == 1 ? "," : "");
+  if (n_dims > 0)
+    g_string_append_printf (text, "%zu%s", info->dims[0], n_dims == 1 ? "," : "");
   /* Room for any number of rows. */
   const gsize spare = strlen ("18446744073709551615,") - (text->len - before_rows);
-  for (guint i = 1; i < info->n_dims; i++)
+  for (guint i = 1; i < n_dims; i++)
     g_string_append_printf (text, ", %zu", info->dims[i]);
   g_string_append (text, "), }");
 
-  const gsize size = GST_ROUND_UP_64 (text->len + spare + 1);
-  g_string_append_printf (text, "%*s\n", (int) (size - text->len - 1), "");
-  GST_WRITE_UINT16_LE (text->str + 8, size - 10);
-  return g_string_free_to_bytes (text);
+  /* Version 1 is the most widely read, but holds neither UTF-8 nor a long list of fields. */
+  const gboolean is_plain = g_str_is_ascii (text->str) && text->len + spare < G_MAXUINT16 - 64;
+  const gsize start = is_plain ? 10 : 12;
+  const gsize size = GST_ROUND_UP_64 (start + text->len + spare + 1);
+  guint8 *data = g_malloc (size);
+
+  memset (data, ' ', size);
+  memcpy (data, is_plain ? MAGIC "\1" : MAGIC "\3", GST_GPU_NPY_MAGIC_SIZE + 2);
+  GST_WRITE_UINT32_LE (data + 8, size - start);
+  memcpy (data + start, text->str, text->len);
+  data[size - 1] = '\n';
+  return g_bytes_new_take (data, size);
 }

@@ -1,0 +1,28 @@
+/* Parts: the buffers into which arrayparse has cut one array, where the user chose no cut.
+ *
+ * A part has a meta with no tags, so elements that keep the rows pass it on. One that changes the
+ * rows sets it anew. */
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_GPU_PART_UNKNOWN G_MAXUINT64
+
+typedef struct {
+  /* The rows of the array before this part. */
+  guint64 offset;
+  /* The rows of the whole array, or GST_GPU_PART_UNKNOWN. */
+  guint64 total;
+  gboolean last;
+} GstGpuPart;
+
+/* A buffer without the meta is a whole array, whose total is left unknown. */
+GstGpuPart gst_gpu_part_get (GstBuffer *buffer);
+gboolean gst_gpu_part_is_whole (const GstGpuPart *part);
+/* Replaces the meta of a writable @buffer. NULL or a whole array removes it. */
+void gst_gpu_part_set (GstBuffer *buffer, const GstGpuPart *part);
+
+/* The most bytes that the elements after the source pad @pad take in one buffer. */
+guint64 gst_gpu_part_query_limit (GstPad *pad);
+/* If @query asks for that, lowers its answer to @limit. Pass the query on afterwards. */
+void gst_gpu_part_lower_limit (GstQuery *query, guint64 limit);
