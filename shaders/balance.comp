@@ -5,11 +5,10 @@
 //gst:param saturation = 1 -- Factor for colour; 0 gives grey
 //gst:param hue = 0 -- Degrees by which colours turn, from red towards yellow
 //gst:param gain = <1,1,1> -- Factors for red, green and blue, applied first
-//gst:planes rgb
-//gst:overwrites
 
+#define GST_UNCLIPPED
+#include "shade.glsl"
 #include "colour.glsl"
-#include "pixel.glsl"
 
 layout(push_constant) uniform Params {
   vec3 gain;
@@ -23,5 +22,5 @@ vec4 shade(ivec2 at, vec4 texel)
 
   colour.x = (colour.x - 0.5) * contrast + 0.5 + brightness;
   colour.yz = mat2(c, s, -s, c) * colour.yz * contrast * saturation;
-  return vec4(clamp(to_rgb(colour), 0.0, 1.0), texel.a);
+  return vec4(to_rgb(colour), texel.a);
 }

@@ -2,12 +2,11 @@
 //gst:about Combines two pictures (vulkancomputemulti)
 //gst:param mode = average of average|add|multiply|screen|difference|darken|lighten -- What is done with each pair of values
 //gst:param opacity = 1 -- From the first picture at 0 to the combination at 1
-//gst:planes rgb
-//gst:overwrites
 
-#include "pixel.glsl"
-#include "second.glsl"
+#define GST_UNCLIPPED
+#include "shade.glsl"
 
+layout(binding = 1) uniform sampler2D second;
 layout(push_constant) uniform Params {
   uint mode;
   float opacity;
@@ -28,6 +27,9 @@ vec3 combine(vec3 a, vec3 b)
 
 vec4 shade(ivec2 at, vec4 texel)
 {
-  vec4 other = second_at(at);
-  return vec4(mix(texel.rgb, combine(texel.rgb, other.rgb), opacity * other.a), texel.a);
+  ivec2 size = gst_from().size;
+  vec4 other = textureSize(second, 0) == size ? texelFetch(second, at, 0)
+                                              : textureLod(second, (at + 0.5) / size, 0.0);
+  vec3 both = combine(clamp(texel.rgb, 0.0, 1.0), other.rgb);
+  return vec4(mix(texel.rgb, both, opacity * other.a), texel.a);
 }

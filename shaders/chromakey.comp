@@ -4,12 +4,11 @@
 //gst:param similarity = 0.3 -- Distance from the key in Cb and Cr within which all is removed
 //gst:param softness = 0.1 -- Further distance over which the picture returns
 //gst:param background = <0,0,0,0> -- Red, green, blue and alpha of what shows through
-//gst:planes rgb
 //gst:caps format=RGBA
-//gst:overwrites
 
+#define GST_UNCLIPPED
+#include "shade.glsl"
 #include "colour.glsl"
-#include "pixel.glsl"
 
 layout(push_constant) uniform Params {
   vec4 background;
@@ -19,7 +18,7 @@ layout(push_constant) uniform Params {
 
 vec4 shade(ivec2 at, vec4 texel)
 {
-  float apart = distance(to_ycbcr(texel.rgb).yz, to_ycbcr(key).yz);
+  float apart = distance(to_ycbcr(clamp(texel.rgb, 0.0, 1.0)).yz, to_ycbcr(key).yz);
   texel.a *= clamp((apart - similarity) / max(softness, 1e-6), 0.0, 1.0);
   return over(texel, background);
 }

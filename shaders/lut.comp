@@ -1,10 +1,9 @@
 #version 460
 //gst:about Colour look-up table; name it with bind="lut=file:grade.cube"
 //gst:param amount = 1 -- From the original at 0 to the graded picture at 1
-//gst:planes rgb
-//gst:overwrites
 
-#include "pixel.glsl"
+#define GST_UNCLIPPED
+#include "shade.glsl"
 
 // Rows of three: the sizes, two domains, the 1D table and the 3D table.
 layout(binding = 1) readonly buffer Table {
@@ -67,5 +66,5 @@ vec4 shade(ivec2 at, vec4 texel)
     colour = apply_1d(colour, sizes.x);
   if (sizes.y >= 2)
     colour = apply_3d(colour, TABLES + sizes.x, sizes.y);
-  return vec4(clamp(mix(texel.rgb, colour, amount), 0.0, 1.0), texel.a);
+  return vec4(mix(texel.rgb, colour, amount), texel.a);
 }

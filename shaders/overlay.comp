@@ -3,11 +3,10 @@
 //gst:param x = 0 -- Pixels from the left edge
 //gst:param y = 0 -- Pixels from the top edge
 //gst:param opacity = 1 -- Factor for the second picture's alpha
-//gst:planes rgb
-//gst:overwrites
 
+#define GST_UNCLIPPED
+#include "shade.glsl"
 #include "colour.glsl"
-#include "pixel.glsl"
 
 layout(binding = 1) uniform sampler2D second;
 layout(push_constant) uniform Params {

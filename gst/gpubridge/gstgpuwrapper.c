@@ -283,7 +283,7 @@ gst_gpu_wrapper_wrap_frame (GstGpuWrapper *wrapper, const GstVideoInfo *info,
   source.n_parts = GST_VIDEO_INFO_N_PLANES (info);
   for (guint p = 0; p < source.n_parts; p++) {
     const GstGpuPlaneInfo plane = gst_gpu_pixel_format_plane (info, p);
-    const gsize row = (gsize) plane.width * plane.texel_size;
+    const gsize row = plane.row_size;
 
     if (planes->pitches[p] < row || planes->pitches[p] > G_MAXINT)
       return gst_gpu_fail_null (error, INVALID,

@@ -8,15 +8,12 @@ from gi.repository import GLib, Gst, GstVideo  # noqa: E402
 
 Gst.init(None)
 GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_WARNING | GLib.LogLevelFlags.LEVEL_CRITICAL)
-ANYTHING = Gst.PadTemplate.new(
-    "sink", Gst.PadDirection.SINK, Gst.PadPresence.ALWAYS, Gst.Caps.new_any()
-)
 
 
 class Harness:
     """A context manager. The element holds no buffer back, so each push gives one at once."""
 
-    def __init__(self, description, caps):
+    def __init__(self, description, caps, accepts="ANY"):
         self.element = Gst.parse_launch(description)
         if self.element.find_property("max-in-flight"):
             self.element.set_property("max-in-flight", 1)
@@ -24,7 +21,10 @@ class Harness:
         self.element.set_bus(self.bus)
         self.buffers, self.events = [], []
         self.source = Gst.Pad.new("src", Gst.PadDirection.SRC)
-        self.sink = Gst.Pad.new_from_template(ANYTHING, "sink")
+        template = Gst.PadTemplate.new(
+            "sink", Gst.PadDirection.SINK, Gst.PadPresence.ALWAYS, Gst.Caps.from_string(accepts)
+        )
+        self.sink = Gst.Pad.new_from_template(template, "sink")
         self.sink.set_chain_function_full(
             lambda _pad, _parent, buffer: self.buffers.append(buffer) or Gst.FlowReturn.OK
         )

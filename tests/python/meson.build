@@ -31,6 +31,7 @@ python_suites = {
     'modules': ['numpy', 'scipy'],
     'seconds': 25,
   },
+  'pixelformats': {'modules': ['gi', 'numpy', 'scipy'], 'variants': gpu_profiles, 'seconds': 20},
   'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
   'qos': {'when': have_placebo, 'modules': ['gi', 'numpy']},
   'spatialfilters': filter_suite + {'seconds': 15},

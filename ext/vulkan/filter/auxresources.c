@@ -195,8 +195,9 @@ static gboolean
 provide_temp_image (GstGpuAuxResources *self, Item *item, VkFormat format, const GstGpuExtent *size,
     GstGpuResource *resource, GError **error)
 {
-  const GstGpuPlaneInfo plane = { format, MIN (size->v[0], G_MAXUINT), MIN (size->v[1], G_MAXUINT),
-    0 };
+  const GstGpuPlaneInfo plane = {
+    .format = format, .width = MIN (size->v[0], G_MAXUINT), .height = MIN (size->v[1], G_MAXUINT)
+  };
   const GstGpuImage *image = item->allocation ? item->allocation->planes : NULL;
 
   if (!image || image->width != plane.width || image->height != plane.height) {

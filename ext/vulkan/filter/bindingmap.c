@@ -41,7 +41,7 @@ find_output (GstGpuBindingMap *self, GError **error)
   if (images + buffers == 0)
     return gst_gpu_shader_mismatch (self->shader, error,
         "nothing is written; expected a storage image or buffer as the output");
-  if (buffers > 1 || (buffers && images) || images > 3)
+  if (buffers > 1 || (buffers && images) || images > GST_VIDEO_MAX_PLANES)
     return gst_gpu_shader_mismatch (self->shader, error,
         "%u resources are written; expected one output: a buffer, an image, or an image for each "
         "plane. Declare scratch space with //gst:temp NAME",
@@ -139,6 +139,13 @@ gst_gpu_binding_map_new (
   self->planes = options->planes;
   if (self->planes == GST_GPU_PLANES_AUTO && shader->planes)
     self->planes = g_str_equal (shader->planes, "each") ? GST_GPU_PLANES_EACH : GST_GPU_PLANES_RGB;
+
+  if (shader->shades && self->planes == GST_GPU_PLANES_EACH)
+    return gst_gpu_fail_null (error, INVALID,
+        "%s works on whole pixels, so it cannot run with planes=each. Use planes=auto",
+        shader->label);
+  if (shader->shades)
+    self->planes = GST_GPU_PLANES_AUTO;
 
   self->roles = gst_gpu_role_assign_all (shader, options->bind, error);
   if (!self->roles)

@@ -60,7 +60,9 @@ preferred_input (const GstGpuBindingMap *map, GstPad *srcpad)
 
   GstCaps *caps = gst_caps_new_empty ();
   if (images > 0 || buffers == 0) {
-    gst_caps_take (&caps, gst_gpu_pixel_format_caps (images == 2 || images == 3 ? images : 0));
+    gst_caps_take (&caps,
+        gst_gpu_pixel_format_caps (
+            images > 1 && images <= GST_VIDEO_MAX_PLANES && !map->shader->shades ? images : 0));
     if (srcpad && (!map || map->makes_video)) {
       g_autoptr (GstCaps) wanted = video_for_downstream (map, srcpad);
       if (!gst_caps_is_empty (wanted))

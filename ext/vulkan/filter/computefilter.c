@@ -5,6 +5,7 @@
 #include "executor.h"
 #include "geometry.h"
 #include "paramproxy.h"
+#include "scaler.h"
 
 #define GST_CAT_DEFAULT gst_gpu_compute_debug
 
@@ -16,7 +17,6 @@ typedef struct {
 
   /* From start to stop. */
   GstGpuCommandList *list;
-  GstGpuConverter *converter;
   GstGpuTimer *timer;
   GstGpuSetup setup;
   /* A change of the properties that negotiation has taken into account, but that does not run yet.
@@ -90,7 +90,6 @@ start (gpointer data, GError **error)
   if (!gst_gpu_properties_start (self->properties, &self->setup, error))
     return FALSE;
   self->list = gst_gpu_command_list_new (self->base->device);
-  self->converter = gst_gpu_converter_new (self->base->device);
   self->moment = (GstGpuMoment) { 0 };
   self->check_unset = TRUE;
   self->started = TRUE;
@@ -113,7 +112,6 @@ stop (gpointer data)
   drop_last_good (self);
   g_clear_pointer (&self->executor, gst_gpu_executor_free);
   g_clear_pointer (&self->timer, gst_gpu_timer_free);
-  g_clear_pointer (&self->converter, gst_gpu_converter_free);
   g_clear_pointer (&self->list, gst_gpu_command_list_free);
   g_clear_pointer (&self->unset, g_free);
   gst_gpu_setup_clear (&self->setup);
@@ -143,7 +141,8 @@ lay_out (const Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, g
   g_autoptr (GstCaps) caps = output
       ? gst_caps_ref (output)
       : gst_gpu_caps_choose_output (io, setup->params, self->base->srcpad, error);
-  return caps && gst_gpu_io_layout_set_output (io, caps, error) ? g_steal_pointer (&io) : NULL;
+  return caps && gst_gpu_scaler_set_output (io, setup->params, caps, error) ? g_steal_pointer (&io)
+                                                                            : NULL;
 }
 
 /* Makes the executor one for @setup and those caps. If that fails, nothing has changed. */
@@ -158,16 +157,10 @@ prepare (Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, guint n
   if (old && gst_gpu_io_layout_equal (io, old))
     return gst_gpu_executor_check (self->executor, setup->params, error);
 
-  GstGpuShader *shader = setup->map->shader;
   GST_INFO_OBJECT (self->base->element, "%s makes %" GST_PTR_FORMAT " of %" GST_PTR_FORMAT,
-      shader->label, io->output.caps, inputs[0]);
-  g_autoptr (GstGpuProgram) program = old && old->map->shader == shader
-      ? gst_gpu_program_ref (gst_gpu_executor_get_program (self->executor))
-      : gst_gpu_program_new (self->base->device, shader, error);
-  g_autoptr (GstGpuExecutor) executor = program
-      ? gst_gpu_executor_new (
-            self->base->device, self->list, self->converter, program, g_steal_pointer (&io), error)
-      : NULL;
+      setup->map->shader->label, io->output.caps, inputs[0]);
+  g_autoptr (GstGpuExecutor) executor = gst_gpu_executor_new (
+      self->base->device, self->list, g_steal_pointer (&io), self->executor, error);
   if (!executor || !gst_gpu_executor_check (executor, setup->params, error))
     return FALSE;
 
@@ -244,7 +237,7 @@ fixate (gpointer data, GstCaps *const *inputs, guint n_inputs, GError **error)
     settle (self, failure);
   else if (failure)
     g_propagate_error (error, g_steal_pointer (&failure));
-  return io ? gst_caps_ref (io->output.caps) : NULL;
+  return io ? gst_caps_ref (gst_gpu_io_layout_get_final_caps (io)) : NULL;
 }
 
 static gboolean
@@ -304,11 +297,14 @@ apply_change (Filter *self)
 }
 
 static gboolean
-needs_other_caps (const Filter *self)
+needs_other_caps (Filter *self)
 {
-  GstCaps *caps = gst_gpu_executor_get_io (self->executor)->output.caps;
+  GstCaps *caps = gst_gpu_io_layout_get_final_caps (gst_gpu_executor_get_io (self->executor));
 
-  return caps != self->negotiated && !gst_caps_is_equal (caps, self->negotiated);
+  /* So that the next buffer only compares pointers. */
+  if (caps != self->negotiated && gst_caps_is_equal (caps, self->negotiated))
+    gst_caps_replace (&self->negotiated, caps);
+  return caps != self->negotiated;
 }
 
 static gboolean
@@ -404,7 +400,7 @@ run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError
   return gst_gpu_geometry_get_orientation (
              io, self->setup.params, has_fields, &self->base->tags.applied, error) &&
       gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, inputs, outputs,
-      timer_for_job (self), error);
+          timer_for_job (self), error);
 }
 
 static GstGpuProcessResult
@@ -418,7 +414,8 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
   g_autoptr (GError) failure = NULL;
 
   /* Negotiation may have come back to the caps that the pads had, and so configured nothing. */
-  if ((needs_other_caps (self) || has_other_tag (self)) && !prepare_again (self, &self->setup, error))
+  if ((needs_other_caps (self) || has_other_tag (self)) &&
+      !prepare_again (self, &self->setup, error))
     return GST_GPU_PROCESS_FAILED;
   if (GST_CLOCK_TIME_IS_VALID (stream_time))
     self->moment.time = (gdouble) stream_time / GST_SECOND;

@@ -1,87 +1,81 @@
 #include "converter.h"
 
-#include "conversion-shaders.h"
 #include "program.h"
 
 #include "../shader/load.h"
 #include <gst/gpubridge/internal/vk/videoallocation.h>
-#include <gio/gio.h>
-
-/* Both shaders bind three planes and then the RGB image. */
-#define N_PLANE_BINDINGS 3
-
-typedef struct {
-  GstGpuProgram *program;
-  GstGpuVariant *variant;
-} Direction;
 
 struct _GstGpuConverter {
-  GstGpuDevice *device;
-  Direction to_rgb;
-  Direction from_rgb;
-};
-
-struct _GstGpuConversion {
-  GstGpuConverter *converter;
-  gboolean decodes;
-  gboolean encodes;
-  GstGpuColourConstants decoding;
-  GstGpuColourConstants encoding;
-  /* The RGB between the two, where both are needed. */
-  GstGpuAllocation *middle;
+  GstGpuStreamInfo from, to;
+  /* NULL for a plain copy. */
+  GstGpuProgram *program;
+  GstGpuParams *params;
+  /* For progressive and for interlaced frames; NULL until needed. */
+  GstGpuVariant *variants[2];
 };
 
 GstGpuConverter *
-gst_gpu_converter_new (GstGpuDevice *device)
+gst_gpu_converter_new (GstGpuDevice *device, const GstGpuStreamInfo *from,
+    const GstGpuStreamInfo *to, gboolean relight, GError **error)
 {
-  GstGpuConverter *self = g_new0 (GstGpuConverter, 1);
-  self->device = device;
-  return self;
+  static GstGpuShader *kept;
+  g_assert (from->video.width == to->video.width && from->video.height == to->video.height);
+  g_autoptr (GstGpuConverter) self = g_new0 (GstGpuConverter, 1);
+
+  self->from = *from;
+  self->to = *to;
+  if (!relight)
+    gst_gpu_colour_take_light (&self->to.video, &from->video);
+  if (gst_gpu_colour_is_same (&self->from.video, &self->to.video))
+    return g_steal_pointer (&self);
+
+  GstGpuShader *shader = gst_gpu_load_shader_once (
+      &kept, &(GstGpuShaderOrigin) { .code = "#include <gst/reformat.glsl>" }, error);
+  if (!shader || !(self->program = gst_gpu_program_new (device, shader, error)))
+    return NULL;
+  self->params = gst_gpu_params_new (shader);
+  return g_steal_pointer (&self);
 }
 
 void
 gst_gpu_converter_free (GstGpuConverter *converter)
 {
-  g_clear_pointer (&converter->to_rgb.program, gst_gpu_program_unref);
-  g_clear_pointer (&converter->from_rgb.program, gst_gpu_program_unref);
+  g_clear_pointer (&converter->program, gst_gpu_program_unref);
+  g_clear_pointer (&converter->params, gst_gpu_params_free);
   g_free (converter);
 }
 
-/* GLib sets a static resource up on first use, and meanwhile gives other threads NULL. */
-static GResource *
-get_resource (void)
+gboolean
+gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from, GstGpuAllocation *to,
+    gboolean interlaced, GstGpuCommandList *list, guint stage, GError **error)
 {
-  static GResource *resource;
-
-  if (g_once_init_enter (&resource))
-    g_once_init_leave (&resource, gst_gpu_conversion_get_resource ());
-  return resource;
-}
-
-static gboolean
-prepare (GstGpuConverter *self, Direction *direction, const gchar *path, GError **error)
-{
-  if (direction->program)
+  if (!converter->program) {
+    for (guint i = 0; i < to->n_planes; i++)
+      gst_gpu_command_list_copy (list, stage, GST_GPU_PLANE_OF (from, i), GST_GPU_PLANE_OF (to, i));
     return TRUE;
+  }
 
-  /* A resource's data ends with a zero byte. */
-  g_autoptr (GBytes) code = g_resource_lookup_data (get_resource (), path, 0, NULL);
-  const GstGpuShaderOrigin origin = { .code = g_bytes_get_data (code, NULL) };
-  g_autoptr (GstGpuShader) shader = gst_gpu_load_shader (&origin, error);
-  g_autoptr (GstGpuProgram) program =
-      shader ? gst_gpu_program_new (self->device, shader, error) : NULL;
-  if (!program)
+  const GstGpuFacts facts = { .in.info = &converter->from,
+    .out.info = &converter->to,
+    .plane = GST_GPU_PLANE_RGB,
+    .interlaced = interlaced };
+  GstGpuVariant **variant = &converter->variants[interlaced != FALSE];
+  if (!*variant &&
+      !(*variant = gst_gpu_program_get_variant (
+            converter->program, converter->params, 0, &facts, error)))
     return FALSE;
-  g_assert (shader->n_bindings == N_PLANE_BINDINGS + 1 &&
-      shader->passes[0].push_size == sizeof (GstGpuColourConstants));
 
-  g_autoptr (GstGpuParams) params = gst_gpu_params_new (shader);
-  direction->variant =
-      gst_gpu_program_get_variant (program, params, 0, &(GstGpuFacts) { 0 }, error);
-  if (!direction->variant)
-    return FALSE;
-  direction->program = g_steal_pointer (&program);
-  return TRUE;
+  GstGpuResource resources[2 * GST_VIDEO_MAX_PLANES];
+  GstGpuLaunch launch = { .variant = *variant, .resources = resources };
+  guint64 blocks[3];
+
+  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
+    resources[i] = GST_GPU_PLANE_OF (from, MIN (i, from->n_planes - 1));
+    resources[GST_VIDEO_MAX_PLANES + i] = GST_GPU_PLANE_OF (to, MIN (i, to->n_planes - 1));
+  }
+  gst_gpu_facts_count_blocks (&facts, blocks);
+  gst_gpu_program_cover (&launch, blocks);
+  return gst_gpu_program_launch (&launch, list, stage, error);
 }
 
 GstGpuAllocation *
@@ -93,85 +87,4 @@ gst_gpu_converter_new_scratch (GstGpuDevice *device, const GstVideoInfo *info, G
     planes[p] = gst_gpu_pixel_format_plane (info, p);
   return gst_gpu_video_allocation_new_scratch (
       device, planes, GST_VIDEO_INFO_N_PLANES (info), error);
-}
-
-GstGpuConversion *
-gst_gpu_converter_new_conversion (
-    GstGpuConverter *converter, const GstVideoInfo *from, const GstVideoInfo *to, GError **error)
-{
-  g_assert (from->width == to->width && from->height == to->height);
-  g_autoptr (GstGpuConversion) self = g_new0 (GstGpuConversion, 1);
-
-  self->converter = converter;
-  if (gst_gpu_colour_is_same (from, to))
-    return g_steal_pointer (&self);
-
-  self->encodes = !gst_gpu_colour_is_rgb (to);
-  self->decodes = !self->encodes || !gst_gpu_colour_is_rgb (from);
-  self->decoding = gst_gpu_colour_to_rgb (from);
-  self->encoding = gst_gpu_colour_from_rgb (to);
-  if (self->decodes &&
-      !prepare (converter, &converter->to_rgb, "/gst-gpubridge/to-rgb.comp", error))
-    return NULL;
-  if (self->encodes &&
-      !prepare (converter, &converter->from_rgb, "/gst-gpubridge/from-rgb.comp", error))
-    return NULL;
-
-  GstVideoInfo rgb;
-  gst_gpu_colour_info_rgb (&rgb, to->width, to->height);
-  if (self->decodes && self->encodes &&
-      !(self->middle = gst_gpu_converter_new_scratch (converter->device, &rgb, error)))
-    return NULL;
-  return g_steal_pointer (&self);
-}
-
-void
-gst_gpu_converter_free_conversion (GstGpuConversion *conversion)
-{
-  g_clear_pointer (&conversion->middle, gst_gpu_allocation_unref);
-  g_free (conversion);
-}
-
-/* One invocation for each texel of @grid. */
-static gboolean
-launch_step (const Direction *direction, const GstGpuColourConstants *constants,
-    GstGpuAllocation *planes, GstGpuAllocation *rgb, const GstGpuImage *grid,
-    GstGpuCommandList *list, guint stage, GError **error)
-{
-  GstGpuResource resources[N_PLANE_BINDINGS + 1] = { [N_PLANE_BINDINGS] =
-                                                         GST_GPU_PLANE_OF (rgb, 0) };
-  GstGpuLaunch launch = {
-    .variant = direction->variant,
-    .resources = resources,
-    .push = constants,
-  };
-
-  for (guint i = 0; i < N_PLANE_BINDINGS; i++)
-    resources[i] = GST_GPU_PLANE_OF (planes, MIN (i, planes->n_planes - 1));
-  gst_gpu_program_cover (&launch, (guint64[]) { grid->width, grid->height, 1 });
-  return gst_gpu_program_launch (&launch, list, stage, error);
-}
-
-gboolean
-gst_gpu_converter_convert (GstGpuConversion *conversion, GstGpuAllocation *from,
-    GstGpuAllocation *to, GstGpuCommandList *list, guint stage, GError **error)
-{
-  const GstGpuConverter *converter = conversion->converter;
-
-  if (!conversion->decodes && !conversion->encodes) {
-    for (guint i = 0; i < to->n_planes; i++)
-      gst_gpu_command_list_copy (list, stage, GST_GPU_PLANE_OF (from, i), GST_GPU_PLANE_OF (to, i));
-    return TRUE;
-  }
-
-  GstGpuAllocation *rgb = from;
-  if (conversion->decodes) {
-    rgb = conversion->encodes ? conversion->middle : to;
-    if (!launch_step (&converter->to_rgb, &conversion->decoding, from, rgb, &rgb->planes[0], list,
-            stage++, error))
-      return FALSE;
-  }
-  return !conversion->encodes ||
-      launch_step (&converter->from_rgb, &conversion->encoding, to, rgb,
-          &to->planes[to->n_planes - 1], list, stage, error);
 }

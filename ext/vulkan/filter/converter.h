@@ -4,30 +4,24 @@
 #include "colour.h"
 
 #include <gst/gpubridge/internal/compute/commandlist.h>
-
-/* The conversion shaders, compiled when first needed. @device must outlive it. */
-typedef struct _GstGpuConverter GstGpuConverter;
-
-GstGpuConverter *gst_gpu_converter_new (GstGpuDevice *device);
-/* The GPU must be done with it. */
-void gst_gpu_converter_free (GstGpuConverter *converter);
+#include <gst/gpubridge/internal/format/streaminfo.h>
 
 /* The way from one kind of frame to another of the same size: a plain copy if they are alike. */
-typedef struct _GstGpuConversion GstGpuConversion;
+typedef struct _GstGpuConverter GstGpuConverter;
 
-/* @converter must outlive the result. */
-GstGpuConversion *gst_gpu_converter_new_conversion (
-    GstGpuConverter *converter, const GstVideoInfo *from, const GstVideoInfo *to, GError **error);
+/* The transfer function and primaries change only with @relight. @device must outlive the result.
+ */
+GstGpuConverter *gst_gpu_converter_new (GstGpuDevice *device, const GstGpuStreamInfo *from,
+    const GstGpuStreamInfo *to, gboolean relight, GError **error);
 /* The GPU must be done with it. */
-void gst_gpu_converter_free_conversion (GstGpuConversion *conversion);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConversion, gst_gpu_converter_free_conversion)
+void gst_gpu_converter_free (GstGpuConverter *converter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConverter, gst_gpu_converter_free)
+
+/* Adds the work to @stage of @list. */
+gboolean gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from,
+    GstGpuAllocation *to, gboolean interlaced, GstGpuCommandList *list, guint stage,
+    GError **error);
 
 /* A frame of @info that never leaves the device. */
 GstGpuAllocation *gst_gpu_converter_new_scratch (
     GstGpuDevice *device, const GstVideoInfo *info, GError **error);
-
-#define GST_GPU_CONVERSION_STAGES 2
-
-/* Adds the work to @list, from @stage on. */
-gboolean gst_gpu_converter_convert (GstGpuConversion *conversion, GstGpuAllocation *from,
-    GstGpuAllocation *to, GstGpuCommandList *list, guint stage, GError **error);

@@ -30,6 +30,9 @@ struct _GstGpuExecutor {
   const GstGpuShader *shader;
   GstGpuStreamResources *streams;
   GstGpuAuxResources *aux;
+  /* For the layout's next, with that shader's defaults. */
+  GstGpuExecutor *next;
+  GstGpuParams *next_params;
 
   /* For each binding. */
   GstGpuResource *resources;
@@ -51,56 +54,74 @@ typedef struct {
   gsize output_size;
 } Run;
 
-GstGpuExecutor *
-gst_gpu_executor_new (GstGpuDevice *device, GstGpuCommandList *list, GstGpuConverter *converter,
-    GstGpuProgram *program, GstGpuIoLayout *io, GError **error)
+static void
+free_executors (GstGpuExecutor *self)
 {
-  g_autoptr (GstGpuExecutor) self = g_new0 (GstGpuExecutor, 1);
+  g_clear_pointer (&self->next, free_executors);
+  g_clear_pointer (&self->next_params, gst_gpu_params_free);
+  g_clear_pointer (&self->aux, gst_gpu_aux_resources_free);
+  g_clear_pointer (&self->streams, gst_gpu_stream_resources_free);
+  for (guint i = 0; i < self->n_steps; i++)
+    gst_gpu_coverage_free (self->steps[i].coverage);
+  g_clear_pointer (&self->program, gst_gpu_program_unref);
+  g_free (self->steps);
+  g_free (self->resources);
+  g_free (self->push);
+  g_free (self);
+}
 
-  self->device = device;
-  self->list = list;
-  self->program = gst_gpu_program_ref (program);
-  self->io = io;
-  self->shader = io->map->shader;
-  self->resources = g_new0 (GstGpuResource, self->shader->n_bindings);
-  self->push = g_malloc0 (device->properties.limits.maxPushConstantsSize);
+static gboolean
+init (GstGpuExecutor *self, const GstGpuExecutor *old, GError **error)
+{
+  GstGpuIoLayout *io = self->io;
+  GstGpuShader *shader = io->map->shader;
 
-  self->n_steps = io->n_runs * self->shader->n_passes;
+  self->shader = shader;
+  self->resources = g_new0 (GstGpuResource, shader->n_bindings);
+  self->push = g_malloc0 (self->device->properties.limits.maxPushConstantsSize);
+  self->n_steps = io->n_runs * shader->n_passes;
   self->steps = g_new0 (Step, self->n_steps);
   for (guint i = 0; i < self->n_steps; i++)
-    self->steps[i].coverage = gst_gpu_coverage_new (self->shader);
+    self->steps[i].coverage = gst_gpu_coverage_new (shader);
 
-  self->streams = gst_gpu_stream_resources_new (device, list, converter, io, error);
-  self->aux = self->streams ? gst_gpu_aux_resources_new (device, list, io, error) : NULL;
-  return self->aux ? g_steal_pointer (&self) : NULL;
+  self->program = old && old->shader == shader ? gst_gpu_program_ref (old->program)
+                                               : gst_gpu_program_new (self->device, shader, error);
+  if (!self->program ||
+      !(self->streams = gst_gpu_stream_resources_new (self->device, self->list, io, error)) ||
+      !(self->aux = gst_gpu_aux_resources_new (self->device, self->list, io, error)))
+    return FALSE;
+  if (!io->next)
+    return TRUE;
+
+  self->next_params = gst_gpu_params_new (io->next->map->shader);
+  self->next = g_new (GstGpuExecutor, 1);
+  *self->next = (GstGpuExecutor) { .device = self->device, .list = self->list, .io = io->next };
+  return init (self->next, old ? old->next : NULL, error);
+}
+
+GstGpuExecutor *
+gst_gpu_executor_new (GstGpuDevice *device, GstGpuCommandList *list, GstGpuIoLayout *io,
+    const GstGpuExecutor *old, GError **error)
+{
+  g_autoptr (GstGpuExecutor) self = g_new (GstGpuExecutor, 1);
+
+  *self = (GstGpuExecutor) { .device = device, .list = list, .io = io };
+  return init (self, old, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
 gst_gpu_executor_free (GstGpuExecutor *executor)
 {
+  g_autoptr (GstGpuIoLayout) io = executor->io;
+
   gst_gpu_command_list_wait (executor->list);
-  g_clear_pointer (&executor->aux, gst_gpu_aux_resources_free);
-  g_clear_pointer (&executor->streams, gst_gpu_stream_resources_free);
-  for (guint i = 0; i < executor->n_steps; i++)
-    gst_gpu_coverage_free (executor->steps[i].coverage);
-  gst_gpu_program_unref (executor->program);
-  gst_gpu_io_layout_free (executor->io);
-  g_free (executor->steps);
-  g_free (executor->resources);
-  g_free (executor->push);
-  g_free (executor);
+  free_executors (executor);
 }
 
 const GstGpuIoLayout *
 gst_gpu_executor_get_io (const GstGpuExecutor *executor)
 {
   return executor->io;
-}
-
-GstGpuProgram *
-gst_gpu_executor_get_program (const GstGpuExecutor *executor)
-{
-  return executor->program;
 }
 
 void
@@ -152,7 +173,8 @@ start_run (const GstGpuExecutor *self, Run *run, const GstGpuParams *params,
   run->facts.interlaced = io->inputs[0].info.is_video &&
       GST_VIDEO_INFO_INTERLACE_MODE (&io->inputs[0].info.video) ==
           GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
-  run->facts.in = (GstGpuFactsSide) { &io->inputs[0].info, inputs[0].size };
+  run->facts.in =
+      (GstGpuFactsSide) { io->rgb ? &io->inputs[0].info : &io->inputs[0].seen, inputs[0].size };
   run->facts.out = (GstGpuFactsSide) { &io->output.info, run->output_size };
   if (io->output.info.is_video && !io->rgb)
     run->facts.out.info = &io->output.seen;
@@ -186,7 +208,7 @@ gst_gpu_executor_check (GstGpuExecutor *executor, const GstGpuParams *params, GE
         return FALSE;
     }
   }
-  return TRUE;
+  return !executor->next || gst_gpu_executor_check (executor->next, executor->next_params, error);
 }
 
 /* The binding whose pixels or elements get an invocation each: the output, unless the pass writes
@@ -226,10 +248,9 @@ work_out_step (GstGpuExecutor *self, const Run *run, guint pass, Step *step, GEr
 static void
 drop_stale_steps (GstGpuExecutor *self, const GstGpuFacts *facts)
 {
-  const gboolean trimmed = gst_gpu_program_trim (self->program, self->list);
 
-  if (!trimmed && self->same_params && self->in_size == facts->in.size &&
-      self->out_size == facts->out.size && self->interlaced == facts->interlaced)
+  if (self->same_params && self->in_size == facts->in.size && self->out_size == facts->out.size &&
+      self->interlaced == facts->interlaced)
     return;
 
   self->same_params = TRUE;
@@ -252,7 +273,9 @@ count_groups (
     return;
   }
 
-  if (invocations.n == 0) {
+  if (invocations.n == 0 && self->shader->shades) {
+    gst_gpu_facts_count_blocks (&run->facts, invocations.v);
+  } else if (invocations.n == 0) {
     const guint target = main_target (self, &self->shader->passes[pass]);
     const GstGpuBinding *binding = &self->shader->bindings[target];
     const GstGpuResource *resource = &self->resources[target];
@@ -376,7 +399,8 @@ write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
 
   if (!gst_gpu_device_limits_check_range (
           self->device, self->shader->label, name, run->output_size, error) ||
-      !gst_gpu_stream_resources_open (self->streams, inputs, run->output_size, outputs, error))
+      !gst_gpu_stream_resources_open (
+          self->streams, inputs, run->facts.interlaced, run->output_size, outputs, error))
     return FALSE;
 
   for (guint index = 0; index < self->io->n_runs; index++) {
@@ -390,27 +414,41 @@ write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
   return gst_gpu_stream_resources_close (self->streams, stage + n_passes, error);
 }
 
-gboolean
-gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
-    const GstGpuMoment *moment, const GstGpuDataList *inputs, GstGpuDataList *outputs,
-    GstGpuTimer *timer, GError **error)
+static gboolean
+add_job (GstGpuExecutor *self, const GstGpuParams *params, const GstGpuMoment *moment,
+    const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
 {
+  g_auto (GstGpuDataList) middle = { 0 };
   Run run;
 
-  if (!start_run (executor, &run, params, inputs->items, error))
+  if (!start_run (self, &run, params, inputs->items, error))
     return FALSE;
   run.facts.time = moment->time;
   run.facts.frame = moment->frame;
   run.facts.interlaced |= moment->flagged_interlaced && run.facts.in.info->is_video &&
       GST_VIDEO_INFO_INTERLACE_MODE (&run.facts.in.info->video) == GST_VIDEO_INTERLACE_MODE_MIXED;
-  drop_stale_steps (executor, &run.facts);
-
-  if (!write_commands (executor, &run, inputs, outputs, error) ||
-      !gst_gpu_command_list_record (executor->list, timer, error)) {
-    gst_gpu_command_list_drop (executor->list);
-    gst_gpu_aux_resources_forget (executor->aux);
-    gst_gpu_data_list_clear (outputs);
+  drop_stale_steps (self, &run.facts);
+  if (!write_commands (self, &run, inputs, self->next ? &middle : outputs, error))
     return FALSE;
-  }
-  return TRUE;
+
+  gst_gpu_command_list_restart_stages (self->list);
+  return !self->next || add_job (self->next, self->next_params, moment, &middle, outputs, error);
+}
+
+gboolean
+gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
+    const GstGpuMoment *moment, const GstGpuDataList *inputs, GstGpuDataList *outputs,
+    GstGpuTimer *timer, GError **error)
+{
+  for (GstGpuExecutor *each = executor; each; each = each->next)
+    each->same_params &= !gst_gpu_program_trim (each->program, each->list);
+  if (add_job (executor, params, moment, inputs, outputs, error) &&
+      gst_gpu_command_list_record (executor->list, timer, error))
+    return TRUE;
+
+  gst_gpu_command_list_drop (executor->list);
+  for (GstGpuExecutor *each = executor; each; each = each->next)
+    gst_gpu_aux_resources_forget (each->aux);
+  gst_gpu_data_list_clear (outputs);
+  return FALSE;
 }

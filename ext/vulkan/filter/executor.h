@@ -1,22 +1,20 @@
 /* Runs a layout: all passes over one buffer from each input, as one job. One thread at a time. */
 #pragma once
 
-#include "converter.h"
 #include "iolayout.h"
 #include "program.h"
 
 typedef struct _GstGpuExecutor GstGpuExecutor;
 
-/* Takes @io, whose output is set, even on failure, and keeps a reference to @program. The other
- * arguments must outlive the result. */
+/* Takes @io, whose output is set, even on failure. It shares the pipelines of @old, if given, where
+ * the shader is the same. @device and @list must outlive the result. */
 GstGpuExecutor *gst_gpu_executor_new (GstGpuDevice *device, GstGpuCommandList *list,
-    GstGpuConverter *converter, GstGpuProgram *program, GstGpuIoLayout *io, GError **error);
+    GstGpuIoLayout *io, const GstGpuExecutor *old, GError **error);
 /* Waits for its jobs. */
 void gst_gpu_executor_free (GstGpuExecutor *executor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuExecutor, gst_gpu_executor_free)
 
 const GstGpuIoLayout *gst_gpu_executor_get_io (const GstGpuExecutor *executor);
-GstGpuProgram *gst_gpu_executor_get_program (const GstGpuExecutor *executor);
 
 /* Builds the pipelines for @params, to learn before any buffer depends on it whether they can.
  * This must come before a run whose @params differ from those of the last. */

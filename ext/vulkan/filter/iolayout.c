@@ -11,7 +11,7 @@ binding_at (const GstGpuIoLayout *self, guint index)
 static guint
 n_planes (const GstGpuIoSide *side)
 {
-  return GST_VIDEO_INFO_N_PLANES (&side->info.video);
+  return gst_gpu_pixel_format_unpack (side->info.video.finfo)->n_planes;
 }
 
 const gchar *
@@ -106,9 +106,18 @@ assign_inputs (GstGpuIoLayout *self, GError **error)
   return TRUE;
 }
 
+/* Whether @side is bound to the load or store functions, which take any format as it is. */
+static gboolean
+is_native (const GstGpuIoLayout *self, const GstGpuIoSide *side)
+{
+  return self->map->shader->shades && (side == self->inputs || side == &self->output);
+}
+
 static gboolean
 fits_images (const GstGpuIoLayout *self, const GstGpuIoSide *side, guint n_images)
 {
+  if (is_native (self, side))
+    return n_images == GST_VIDEO_MAX_PLANES;
   return n_images == 1 || (n_images == n_planes (side) && self->map->planes == GST_GPU_PLANES_AUTO);
 }
 
@@ -225,9 +234,18 @@ gst_gpu_io_layout_free (GstGpuIoLayout *io)
   for (guint pad = 0; pad < io->n_inputs; pad++)
     gst_clear_caps (&io->inputs[pad].caps);
   gst_clear_caps (&io->output.caps);
+  g_clear_pointer (&io->next, gst_gpu_io_layout_free);
   gst_gpu_binding_map_unref (io->map);
   g_free (io->places);
   g_free (io);
+}
+
+GstCaps *
+gst_gpu_io_layout_get_final_caps (const GstGpuIoLayout *io)
+{
+  while (io->next)
+    io = io->next;
+  return io->output.caps;
 }
 
 gboolean
@@ -235,7 +253,9 @@ gst_gpu_io_layout_equal (const GstGpuIoLayout *a, const GstGpuIoLayout *b)
 {
   gboolean equal = a->map == b->map && a->n_inputs == b->n_inputs &&
       a->inputs[0].info.orientation == b->inputs[0].info.orientation &&
-      gst_caps_is_strictly_equal (a->output.caps, b->output.caps);
+      gst_caps_is_strictly_equal (a->output.caps, b->output.caps) &&
+      gst_caps_is_strictly_equal (
+          gst_gpu_io_layout_get_final_caps (a), gst_gpu_io_layout_get_final_caps (b));
 
   for (guint pad = 0; equal && pad < a->n_inputs; pad++)
     equal = gst_caps_is_strictly_equal (a->inputs[pad].caps, b->inputs[pad].caps);
@@ -250,7 +270,7 @@ raw_model (const GstGpuIoLayout *self)
   const gboolean each = self->map->planes == GST_GPU_PLANES_EACH;
   const guint n_outputs = self->output.n_bindings;
 
-  if (!each && n_outputs == 1)
+  if ((!each && n_outputs == 1) || is_native (self, &self->output))
     return NULL;
   if (self->original && self->original->info.is_video)
     return self->original;
@@ -265,7 +285,9 @@ raw_model (const GstGpuIoLayout *self)
 guint
 gst_gpu_io_layout_output_planes (const GstGpuIoLayout *io)
 {
-  return io->output.n_bindings > 1 && !raw_model (io) ? io->output.n_bindings : 0;
+  const guint n = io->output.n_bindings;
+
+  return n > 1 && !is_native (io, &io->output) && !raw_model (io) ? n : 0;
 }
 
 GstGpuShapeRule
@@ -282,18 +304,54 @@ gst_gpu_io_layout_shape_rule (const GstGpuIoLayout *io, const GstGpuParams *para
   return rule;
 }
 
-/* Shows @side to the shader in the format and colours of @model, or else as RGB. */
+/* Shows @side to the shader with the planes and colours of @model, or else as RGB, and with the
+ * transfer function and primaries of @light. */
 static void
-show_as (GstGpuIoSide *side, const GstGpuIoSide *model)
+show_as (GstGpuIoSide *side, const GstGpuIoSide *model, const GstGpuIoSide *light)
 {
   const GstVideoInfo *own = &side->info.video;
+  GstVideoInfo *seen = &side->seen.video;
 
-  side->converted =
-      model ? !gst_gpu_colour_is_same (own, &model->info.video) : !gst_gpu_colour_is_rgb (own);
-  if (side->converted && model)
-    gst_gpu_colour_info_like (&side->seen.video, &model->info.video, own->width, own->height);
-  else if (side->converted)
-    gst_gpu_colour_info_rgb (&side->seen.video, own->width, own->height);
+  if (model)
+    gst_gpu_colour_set_planes (seen, &model->info.video);
+  gst_gpu_colour_take_light (seen, &light->info.video);
+  if (!model && !(gst_gpu_colour_is_rgb (own) && gst_gpu_colour_is_same (own, seen)))
+    gst_gpu_colour_set_rgb (seen);
+  side->converted = !gst_gpu_colour_is_same (own, seen);
+}
+
+static void
+show_input (GstGpuIoLayout *self, GstGpuIoSide *side, const GstGpuIoSide *model)
+{
+  const GstGpuIoSide *light = self->inputs[0].info.is_video ? self->inputs : side;
+  const GstVideoInfo *own = &side->info.video;
+
+  if (self->map->planes == GST_GPU_PLANES_EACH && model) {
+    show_as (side, model, light);
+  } else if (side->n_bindings > 1) {
+    show_as (side, side, light);
+  } else {
+    show_as (side, NULL, light);
+    /* Half the memory holds these as well. */
+    if (side->converted && gst_gpu_colour_fits_rgba8 (own, &side->seen.video))
+      side->seen.video.finfo = gst_video_format_get_info (GST_VIDEO_FORMAT_RGBA);
+  }
+}
+
+static void
+show_output (GstGpuIoLayout *self, const GstGpuIoSide *model)
+{
+  GstGpuIoSide *output = &self->output;
+  const GstVideoFormat format = GST_VIDEO_INFO_FORMAT (&output->info.video);
+  /* The fourth byte holds anything, which matters only if the shader reads it. */
+  const gboolean may_pad = (format == GST_VIDEO_FORMAT_RGBx || format == GST_VIDEO_FORMAT_BGRx) &&
+      !(self->original && binding_at (self, output->binding)->reads) &&
+      output->info.video.colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235;
+
+  if (model || self->map->planes == GST_GPU_PLANES_EACH || output->n_bindings > 1)
+    show_as (output, model ? model : output, output);
+  else if (!may_pad)
+    show_as (output, NULL, output);
 }
 
 static void
@@ -304,30 +362,19 @@ choose_conversions (GstGpuIoLayout *self)
   GstGpuIoSide *output = &self->output;
 
   output->seen = output->info;
-  if (output->info.is_video && (model || (!each && output->n_bindings == 1)))
-    show_as (output, model);
-
-  const gboolean keeps_alpha =
-      output->info.is_video && GST_VIDEO_INFO_HAS_ALPHA (&output->info.video);
+  if (output->info.is_video && !is_native (self, output))
+    show_output (self, model);
   for (guint pad = 0; pad < self->n_inputs; pad++) {
     GstGpuIoSide *side = &self->inputs[pad];
-    const GstVideoInfo *own = &side->info.video;
 
     side->seen = side->info;
-    if (!side->info.is_video || side->n_bindings != 1)
-      continue;
-    show_as (side, each ? model : NULL);
-
-    /* The fourth byte of RGBx holds anything, so it must not be taken for alpha. */
-    if (!each && !side->converted && !GST_VIDEO_INFO_HAS_ALPHA (own) && (keeps_alpha || pad > 0)) {
-      gst_gpu_colour_info_rgb (&side->seen.video, own->width, own->height);
-      side->converted = TRUE;
-    }
+    if (side->info.is_video && side->n_bindings > 0 && !is_native (self, side))
+      show_input (self, side, model);
   }
 
   const GstGpuIoSide *first = &self->inputs[0];
   const GstGpuIoSide *frame = first->info.is_video && first->n_bindings ? first : output;
-  self->rgb = !each && frame->n_bindings == 1;
+  self->rgb = !each && (frame->n_bindings == 1 || is_native (self, frame));
   self->n_runs = 1;
   if (each && (model || output->info.is_video))
     self->n_runs = n_planes (model ? model : output);

@@ -23,7 +23,9 @@ typedef struct {
   guint plane;
 } GstGpuPlace;
 
-typedef struct {
+typedef struct _GstGpuIoLayout GstGpuIoLayout;
+
+struct _GstGpuIoLayout {
   GstGpuBindingMap *map;
   /* One for each of the shader's bindings. */
   GstGpuPlace *places;
@@ -38,7 +40,9 @@ typedef struct {
   guint n_runs;
   /* Whether the shader has whole frames as RGB. */
   gboolean rgb;
-} GstGpuIoLayout;
+  /* Owned: the shader that takes the output, or NULL if the source pad does. */
+  GstGpuIoLayout *next;
+};
 
 GstGpuIoLayout *gst_gpu_io_layout_new (
     GstGpuBindingMap *map, GstCaps *const *inputs, guint n_inputs, GError **error);
@@ -52,6 +56,9 @@ guint gst_gpu_io_layout_output_planes (const GstGpuIoLayout *io);
 GstGpuShapeRule gst_gpu_io_layout_shape_rule (const GstGpuIoLayout *io, const GstGpuParams *params);
 
 gboolean gst_gpu_io_layout_set_output (GstGpuIoLayout *io, GstCaps *output, GError **error);
+
+/* The output's caps in the last layout after @io. They are borrowed. */
+GstCaps *gst_gpu_io_layout_get_final_caps (const GstGpuIoLayout *io);
 
 /* Whether both have the same map and caps. */
 gboolean gst_gpu_io_layout_equal (const GstGpuIoLayout *a, const GstGpuIoLayout *b);

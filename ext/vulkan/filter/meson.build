@@ -1,7 +1,4 @@
-filter_sources = import('gnome').compile_resources('conversion-shaders',
-  'conversion.gresource.xml',
-  c_name: 'gst_gpu_conversion',
-) + files(
+filter_sources = files(
   'arraycaps.c',
   'auxresources.c',
   'bindingmap.c',
@@ -18,6 +15,7 @@ filter_sources = import('gnome').compile_resources('conversion-shaders',
   'paramproxy.c',
   'program.c',
   'properties.c',
+  'scaler.c',
   'shape.c',
   'storageformats.c',
   'streamresources.c',

@@ -6,28 +6,29 @@ typedef struct {
   GstGpuData data;
   /* The shader's frame, if that is another. */
   GstGpuAllocation *converted;
-  GstGpuConversion *conversion;
+  GstGpuConverter *converter;
 } Port;
 
 struct _GstGpuStreamResources {
   GstGpuDevice *device;
   GstGpuCommandList *list;
-  GstGpuConverter *converter;
   const GstGpuIoLayout *io;
   GstGpuAllocationCache *outputs;
   GstGpuAllocationCache *scratch;
 
   Port inputs[GST_GPU_MAX_INPUTS];
   Port output;
+  /* The first input, and so the output, holds two fields. */
+  gboolean interlaced;
   gboolean in_place;
-  GstGpuConversion *from_original;
+  GstGpuConverter *from_original;
 
   /* The history is a copy, since whoever gets the output may write to it. */
   gboolean keeps_history;
   gboolean has_history;
   Port previous;
   GstGpuData previous_array;
-  GstGpuConversion *first_history;
+  GstGpuConverter *first_history;
 };
 
 static GstGpuAllocation *
@@ -45,7 +46,7 @@ bytes_of (const GstGpuData *data)
 static void
 clear_port (Port *port)
 {
-  g_clear_pointer (&port->conversion, gst_gpu_converter_free_conversion);
+  g_clear_pointer (&port->converter, gst_gpu_converter_free);
   g_clear_pointer (&port->converted, gst_gpu_allocation_unref);
 }
 
@@ -55,11 +56,10 @@ init_port (GstGpuStreamResources *self, Port *port, const GstGpuIoSide *side, GE
   if (!side->converted)
     return TRUE;
 
-  const GstVideoInfo *own = &side->info.video;
-  port->conversion = port == &self->output
-      ? gst_gpu_converter_new_conversion (self->converter, &side->seen.video, own, error)
-      : gst_gpu_converter_new_conversion (self->converter, own, &side->seen.video, error);
-  return port->conversion &&
+  port->converter = port == &self->output
+      ? gst_gpu_converter_new (self->device, &side->seen, &side->info, FALSE, error)
+      : gst_gpu_converter_new (self->device, &side->info, &side->seen, TRUE, error);
+  return port->converter &&
       (port->converted = gst_gpu_converter_new_scratch (self->device, &side->seen.video, error));
 }
 
@@ -73,14 +73,14 @@ init_video_output (GstGpuStreamResources *self, GError **error)
   self->outputs = gst_gpu_allocation_cache_new (self->device, &io->output.info.video);
   if (io->original) {
     self->from_original =
-        gst_gpu_converter_new_conversion (self->converter, &io->original->info.video, seen, error);
+        gst_gpu_converter_new (self->device, &io->original->info, &io->output.seen, FALSE, error);
     if (!self->from_original)
       return FALSE;
   }
   if (self->keeps_history && first->is_video && first->video.width == seen->width &&
       first->video.height == seen->height) {
     self->first_history =
-        gst_gpu_converter_new_conversion (self->converter, &first->video, seen, error);
+        gst_gpu_converter_new (self->device, first, &io->output.seen, FALSE, error);
     if (!self->first_history)
       return FALSE;
   }
@@ -90,15 +90,15 @@ init_video_output (GstGpuStreamResources *self, GError **error)
 }
 
 GstGpuStreamResources *
-gst_gpu_stream_resources_new (GstGpuDevice *device, GstGpuCommandList *list,
-    GstGpuConverter *converter, const GstGpuIoLayout *io, GError **error)
+gst_gpu_stream_resources_new (
+    GstGpuDevice *device, GstGpuCommandList *list, const GstGpuIoLayout *io, GError **error)
 {
   const gboolean makes_video = io->map->makes_video;
   g_autoptr (GstGpuStreamResources) self = g_new0 (GstGpuStreamResources, 1);
 
   self->device = device;
   self->list = list;
-  self->converter = converter;
+
   self->io = io;
   self->scratch = gst_gpu_allocation_cache_new (device, NULL);
   self->keeps_history =
@@ -123,8 +123,8 @@ gst_gpu_stream_resources_free (GstGpuStreamResources *streams)
   clear_port (&streams->output);
   clear_port (&streams->previous);
   gst_gpu_data_clear (&streams->previous_array);
-  g_clear_pointer (&streams->from_original, gst_gpu_converter_free_conversion);
-  g_clear_pointer (&streams->first_history, gst_gpu_converter_free_conversion);
+  g_clear_pointer (&streams->from_original, gst_gpu_converter_free);
+  g_clear_pointer (&streams->first_history, gst_gpu_converter_free);
   g_clear_pointer (&streams->outputs, gst_gpu_allocation_cache_free);
   gst_gpu_allocation_cache_free (streams->scratch);
   g_free (streams);
@@ -175,9 +175,12 @@ open_input (GstGpuStreamResources *self, guint pad, const GstGpuData *data, GErr
   if (!self->io->inputs[pad].info.is_video)
     return open_input_array (self, pad, data, error);
 
-  return !port->conversion ||
-      gst_gpu_converter_convert (port->conversion, data->allocation, port->converted, self->list,
-          GST_GPU_STAGE_PREPARE, error);
+  const GstVideoInterlaceMode mode = self->io->inputs[pad].info.video.interlace_mode;
+  const gboolean interlaced = mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      (mode == GST_VIDEO_INTERLACE_MODE_MIXED && self->interlaced);
+  return !port->converter ||
+      gst_gpu_converter_convert (port->converter, data->allocation, port->converted, interlaced,
+          self->list, GST_GPU_STAGE_PREPARE, error);
 }
 
 static gboolean
@@ -189,7 +192,7 @@ start_video_history (GstGpuStreamResources *self, GError **error)
 
   if (self->first_history)
     return gst_gpu_converter_convert (self->first_history, self->inputs[0].data.allocation, history,
-        self->list, GST_GPU_STAGE_PREPARE, error);
+        self->interlaced, self->list, GST_GPU_STAGE_PREPARE, error);
 
   for (guint i = 0; i < history->n_planes; i++) {
     if (current->n_planes == history->n_planes)
@@ -210,7 +213,7 @@ open_video_output (GstGpuStreamResources *self, GError **error)
   if (self->in_place &&
       !gst_gpu_converter_convert (self->from_original,
           self->inputs[io->original - io->inputs].data.allocation, seen_frame (&self->output),
-          self->list, GST_GPU_STAGE_PREPARE, error))
+          self->interlaced, self->list, GST_GPU_STAGE_PREPARE, error))
     return FALSE;
   return !self->keeps_history || self->has_history || start_video_history (self, error);
 }
@@ -287,8 +290,9 @@ open_array_output (
 
 gboolean
 gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataList *inputs,
-    gsize output_size, GstGpuDataList *outputs, GError **error)
+    gboolean interlaced, gsize output_size, GstGpuDataList *outputs, GError **error)
 {
+  streams->interlaced = interlaced;
   for (guint pad = 0; pad < streams->io->n_inputs; pad++) {
     if (!open_input (streams, pad, &inputs->items[pad], error))
       return FALSE;
@@ -325,8 +329,11 @@ gst_gpu_stream_resources_get (const GstGpuStreamResources *streams, guint bindin
         GST_VIDEO_INFO_HAS_ALPHA (seen) ? GST_VIDEO_INFO_COMP_PLANE (seen, GST_VIDEO_COMP_A) : 0;
     return GST_GPU_PLANE_OF (seen_frame (port), plane);
   }
-  return seen_frame (port)->n_planes ? GST_GPU_PLANE_OF (seen_frame (port), place->plane + run)
-                                     : bytes_of (&port->data);
+
+  GstGpuAllocation *frame = seen_frame (port);
+  /* The load and store functions have bindings for more planes than most formats. */
+  return frame->n_planes ? GST_GPU_PLANE_OF (frame, MIN (place->plane + run, frame->n_planes - 1))
+                         : bytes_of (&port->data);
 }
 
 gboolean
@@ -363,9 +370,9 @@ gst_gpu_stream_resources_close (GstGpuStreamResources *streams, guint stage, GEr
     if (!streams->has_history)
       return FALSE;
   }
-  return !output->conversion ||
-      gst_gpu_converter_convert (output->conversion, output->converted, output->data.allocation,
-          streams->list, stage, error);
+  return !output->converter ||
+      gst_gpu_converter_convert (output->converter, output->converted, output->data.allocation,
+          streams->interlaced, streams->list, stage, error);
 }
 
 void

@@ -8,14 +8,14 @@
 /* The stages of a list before the shader's first pass. */
 enum {
   GST_GPU_STAGE_PREPARE,
-  GST_GPU_STAGE_FIRST_PASS = GST_GPU_STAGE_PREPARE + GST_GPU_CONVERSION_STAGES + 1,
+  GST_GPU_STAGE_FIRST_PASS = GST_GPU_STAGE_PREPARE + 2,
 };
 
 typedef struct _GstGpuStreamResources GstGpuStreamResources;
 
 /* All arguments must outlive the result. */
-GstGpuStreamResources *gst_gpu_stream_resources_new (GstGpuDevice *device, GstGpuCommandList *list,
-    GstGpuConverter *converter, const GstGpuIoLayout *io, GError **error);
+GstGpuStreamResources *gst_gpu_stream_resources_new (
+    GstGpuDevice *device, GstGpuCommandList *list, const GstGpuIoLayout *io, GError **error);
 /* The GPU must be done with them. */
 void gst_gpu_stream_resources_free (GstGpuStreamResources *streams);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuStreamResources, gst_gpu_stream_resources_free)
@@ -23,7 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuStreamResources, gst_gpu_stream_resources_f
 /* Adds what precedes the shader to the list. It appends the output, of @output_size bytes if it
  * is an array, to @outputs. */
 gboolean gst_gpu_stream_resources_open (GstGpuStreamResources *streams,
-    const GstGpuDataList *inputs, gsize output_size, GstGpuDataList *outputs, GError **error);
+    const GstGpuDataList *inputs, gboolean interlaced, gsize output_size, GstGpuDataList *outputs,
+    GError **error);
 
 /* Between open and close: what the input, alpha, output or previous output at @binding is in @run.
  */

@@ -5,10 +5,9 @@
 #include "geometry.h"
 #include <gst/gpubridge/internal/format/videofixate.h>
 
-/* The size that the shader makes unless another is asked for: 0 if nothing tells. */
 static gboolean
-find_own_size (
-    GstGpuVideoSize *own, const GstGpuIoLayout *io, const GstGpuParams *params, GError **error)
+compute_size (
+    const GstGpuIoLayout *io, const GstGpuParams *params, gint *width, gint *height, GError **error)
 {
   const GstGpuStreamInfo *input = &io->inputs[0].info;
   const GstGpuArrayInfo *array = &input->array;
@@ -37,8 +36,21 @@ find_own_size (
     if (known && array->n_dims >= 2)
       size = (GstGpuExtent) { 2, { array->dims[1], array->dims[0] } };
   }
-  own->width = (gint) MIN (size.v[0], G_MAXINT);
-  own->height = (gint) MIN (size.v[1], G_MAXINT);
+  *width = (gint) MIN (size.v[0], G_MAXINT);
+  *height = (gint) MIN (size.v[1], G_MAXINT);
+  return TRUE;
+}
+
+gboolean
+gst_gpu_video_caps_get_own_size (
+    const GstGpuIoLayout *io, const GstGpuParams *params, gint *width, gint *height, GError **error)
+{
+  g_autoptr (GstStructure) declared = gst_gpu_declared_caps_parse (io->map->shader, error);
+
+  if (!declared || !compute_size (io, params, width, height, error))
+    return FALSE;
+  gst_structure_get_int (declared, "width", width);
+  gst_structure_get_int (declared, "height", height);
   return TRUE;
 }
 
@@ -64,10 +76,8 @@ target_init (
   target->format = input && !format
       ? input->finfo
       : gst_video_format_get_info (gst_video_format_from_string (format ?: "RGBA"));
-  if (!find_own_size (&own, io, params, error))
+  if (!gst_gpu_video_caps_get_own_size (io, params, &own.width, &own.height, error))
     return FALSE;
-  gst_structure_get_int (target->declared, "width", &own.width);
-  gst_structure_get_int (target->declared, "height", &own.height);
 
   *size = (GstGpuVideoSize) { own.width, own.height, .resizing = resizing_of (io->map) };
   if (input) {

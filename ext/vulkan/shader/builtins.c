@@ -10,12 +10,26 @@
 #define FOLDER "/gst-gpubridge/builtins/"
 #define EXTENSION ".comp"
 
+/* GLib sets a static resource up on first use, and meanwhile gives other threads NULL. */
+static GResource *
+get_resource (void)
+{
+  static GResource *resource;
+
+  if (g_once_init_enter (&resource))
+    g_once_init_leave (&resource, gst_gpu_builtins_get_resource ());
+  return resource;
+}
+
 GBytes *
 builtins_read (const gchar *file_name, GError **error)
 {
   g_autofree gchar *path = g_strconcat (FOLDER, file_name, NULL);
 
-  return g_resource_lookup_data (gst_gpu_builtins_get_resource (), path, 0, error);
+  GBytes *bytes = g_resource_lookup_data (get_resource (), path, 0, NULL);
+
+  return bytes
+      ?: gst_gpu_fail_null (error, SHADER, "There is no built-in file called '%s'", file_name);
 }
 
 gchar *

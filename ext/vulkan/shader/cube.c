@@ -17,6 +17,8 @@ typedef struct {
 
 typedef struct {
   Header header;
+  /* Whether the file's input, and its output, have black at 64 and white at 940 of 1023. */
+  gboolean takes_video_range, gives_video_range;
   /* Of Row, with room for the header. */
   GArray *rows;
 } Cube;
@@ -96,10 +98,12 @@ parse_keyword (Cube *cube, const gchar *line, GError **error)
   Header *header = &cube->header;
   const gchar *rest;
 
-  /* The video-range flags tell a grading tool how to scale its own signal. */
-  if (is_keyword (line, "TITLE", &rest) || is_keyword (line, "LUT_IN_VIDEO_RANGE", &rest) ||
-      is_keyword (line, "LUT_OUT_VIDEO_RANGE", &rest))
+  if (is_keyword (line, "TITLE", &rest))
     return TRUE;
+  if (is_keyword (line, "LUT_IN_VIDEO_RANGE", &rest))
+    return cube->takes_video_range = TRUE;
+  if (is_keyword (line, "LUT_OUT_VIDEO_RANGE", &rest))
+    return cube->gives_video_range = TRUE;
   if (is_keyword (line, "LUT_1D_SIZE", &rest))
     return parse_size (cube, 0, rest, error);
   if (is_keyword (line, "LUT_3D_SIZE", &rest))
@@ -160,6 +164,29 @@ has_valid_domains (const Header *header)
   return TRUE;
 }
 
+static void
+expand_video_range (gfloat *row)
+{
+  for (guint i = 0; i < 3; i++)
+    row[i] = (row[i] * 1023 - 64) / 876;
+}
+
+/* Shaders then see a table whose black is 0 and whose white is 1 on both sides. */
+static void
+apply_video_range (Cube *cube)
+{
+  Header *header = &cube->header;
+  const guint first_table = header->sizes[0] > 0 ? 0 : 1;
+  const guint last_table_row = HEADER_ROWS + (header->sizes[1] > 0 ? (guint) header->sizes[0] : 0);
+
+  if (cube->takes_video_range) {
+    expand_video_range (header->domains[first_table].minimum);
+    expand_video_range (header->domains[first_table].maximum);
+  }
+  for (guint i = last_table_row; cube->gives_video_range && i < cube->rows->len; i++)
+    expand_video_range (g_array_index (cube->rows, Row, i));
+}
+
 GBytes *
 cube_parse (gchar *text, const gchar *label, GError **error)
 {
@@ -191,6 +218,7 @@ cube_parse (gchar *text, const gchar *label, GError **error)
   }
 
   const gsize size = rows->len * sizeof (Row);
+  apply_video_range (&cube);
   memcpy (rows->data, &cube.header, sizeof cube.header);
   return g_bytes_new_take (g_array_steal (rows, NULL), size);
 }

@@ -1,5 +1,9 @@
 #include "facts.h"
 
+#include "formatfacts.h"
+
+#include <gst/gpubridge/internal/format/colorimetry.h>
+
 #define PARAM_PREFIX "gst_"
 
 typedef enum {
@@ -34,6 +38,8 @@ typedef enum {
   FACT_OUT_FRAME_WIDTH,
   FACT_OUT_FRAME_HEIGHT,
   FACT_ORIENTATION,
+  FACT_PEAK,
+  FACT_RELIGHTS,
   N_FACTS,
 } Fact;
 
@@ -41,7 +47,7 @@ static const gchar *const names[] = { "time", "frame", "width", "height", "count
   "out_width", "out_height", "out_count", "out_type", "resized", "plane", "channels", "component",
   "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer", "primaries",
   "fields", "alpha", "frame_width", "frame_height", "out_frame_width", "out_frame_height",
-  "orientation" };
+  "orientation", "peak", "relights" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -52,7 +58,9 @@ facts_find (const gchar *name, gsize length)
     if (strncmp (names[i], name, length) == 0 && names[i][length] == '\0')
       return (gint) i;
   }
-  return -1;
+
+  const gint of_format = format_facts_find (name, length);
+  return of_format < 0 ? -1 : N_FACTS + of_format;
 }
 
 gboolean
@@ -81,8 +89,8 @@ component_of (const GstVideoInfo *video, gint plane)
   return MAX (components[0], 0);
 }
 
-static const GstVideoInfo *
-video_of (const GstGpuFactsSide *side)
+const GstVideoInfo *
+facts_video (const GstGpuFactsSide *side)
 {
   return side->info && side->info->is_video ? &side->info->video : NULL;
 }
@@ -91,7 +99,7 @@ video_of (const GstGpuFactsSide *side)
 static Number
 size_fact (const GstGpuFactsSide *side, gint plane, Fact fact)
 {
-  const GstVideoInfo *video = video_of (side);
+  const GstVideoInfo *video = facts_video (side);
   guint64 width = 0, height = 0;
 
   if (video) {
@@ -111,19 +119,11 @@ size_fact (const GstGpuFactsSide *side, gint plane, Fact fact)
   return fact == FACT_COUNT ? width * height : fact == FACT_WIDTH ? width : height;
 }
 
-/* One code value of @component, when its container is read as UNORM. */
-static gdouble
-code_step (const GstVideoInfo *video, gint component)
-{
-  const guint container = video->finfo->depth[component] > 8 ? G_MAXUINT16 : G_MAXUINT8;
-
-  return (gdouble) (1u << video->finfo->shift[component]) / container;
-}
-
 static gboolean
 is_chroma (const GstVideoInfo *video, gint component)
 {
-  return GST_VIDEO_INFO_IS_YUV (video) && component > 0;
+  return GST_VIDEO_INFO_IS_YUV (video) &&
+      (component == GST_VIDEO_COMP_U || component == GST_VIDEO_COMP_V);
 }
 
 GstVideoColorRange
@@ -139,9 +139,12 @@ nominal_level (const GstVideoInfo *video, gint component, gboolean white)
 {
   gint offset[GST_VIDEO_MAX_COMPONENTS], scale[GST_VIDEO_MAX_COMPONENTS];
 
+  if (component == GST_VIDEO_COMP_A)
+    return white;
   gst_video_color_range_offsets (gst_gpu_facts_range (video), video->finfo, offset, scale);
   const gdouble position = (white ? 1 : 0) - (is_chroma (video, component) ? 0.5 : 0);
-  return (offset[component] + position * scale[component]) * code_step (video, component);
+  return (offset[component] + position * scale[component]) *
+      gst_gpu_pixel_format_step (video->finfo);
 }
 
 static Number
@@ -154,7 +157,7 @@ plane_fact (const GstVideoInfo *video, gint plane, Fact fact)
 
   switch (fact) {
     case FACT_CHANNELS:
-      return GST_VIDEO_INFO_COMP_PSTRIDE (video, component) >> (video->finfo->depth[component] > 8);
+      return gst_gpu_pixel_format_plane (video, plane).channels;
     case FACT_COMPONENT:
       return component;
     case FACT_CHROMA:
@@ -166,7 +169,7 @@ plane_fact (const GstVideoInfo *video, gint plane, Fact fact)
     case FACT_SITE_Y:
       return video->chroma_site & cosited ? 0.5 / sub : 0.5;
     case FACT_STEP:
-      return code_step (video, component);
+      return gst_gpu_pixel_format_step (video->finfo);
     default:
       return nominal_level (video, component, fact == FACT_WHITE);
   }
@@ -183,8 +186,10 @@ facts_get (const GstGpuFacts *facts, gint fact)
     [FACT_WHITE] = 1,
     [FACT_STEP] = 0 };
   const GstVideoInfo *video =
-      video_of (&facts->in) ? video_of (&facts->in) : video_of (&facts->out);
+      facts_video (&facts->in) ? facts_video (&facts->in) : facts_video (&facts->out);
 
+  if (fact >= N_FACTS)
+    return format_facts_get (facts, fact - N_FACTS);
   switch (fact) {
     case FACT_TIME:
       return facts->time;
@@ -213,13 +218,19 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return size_fact (&facts->out, GST_GPU_PLANE_RGB, FACT_HEIGHT);
     case FACT_ORIENTATION:
       return facts->in.info ? facts->in.info->orientation : GST_GPU_ORIENTATION_IDENTITY;
+    case FACT_PEAK:
+      return facts->in.info ? facts->in.info->peak : 0;
+    case FACT_RELIGHTS:
+      return facts_video (&facts->in) && facts_video (&facts->out) &&
+          !gst_gpu_colorimetry_keeps_light (
+              &video->colorimetry, &facts->out.info->video.colorimetry);
     case FACT_TRANSFER:
       return video ? gst_video_transfer_function_to_iso (video->colorimetry.transfer) : 0;
     case FACT_PRIMARIES:
       return video ? gst_video_color_primaries_to_iso (video->colorimetry.primaries) : 0;
     default:
-      if (fact == FACT_STEP && video_of (&facts->out))
-        video = video_of (&facts->out);
+      if (fact == FACT_STEP && facts_video (&facts->out))
+        video = facts_video (&facts->out);
       return video && facts->plane != GST_GPU_PLANE_RGB ? plane_fact (video, facts->plane, fact)
                                                         : of_rgb[fact];
   }

@@ -34,6 +34,11 @@ typedef struct {
 /* The range of @video; where it is unknown, limited for YUV and full for the rest. */
 GstVideoColorRange gst_gpu_facts_range (const GstVideoInfo *video);
 
+/* The invocations that shaders/shade.glsl needs for the output, which is video. */
+void gst_gpu_facts_count_blocks (const GstGpuFacts *facts, guint64 blocks[3]);
+
+/* NULL unless @side is video. */
+const GstVideoInfo *facts_video (const GstGpuFactsSide *side);
 /* The fact called @name, or -1. */
 gint facts_find (const gchar *name, gsize length);
 /* The fact that fills in the parameter @name, or -1. */

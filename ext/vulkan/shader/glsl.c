@@ -50,7 +50,7 @@ add_file (Includer *includer, const gchar *path, GError **error)
 
   g_hash_table_insert (includer->files, g_strdup (path), text);
   g_autofree gchar *bare = lex_blank_comments (text);
-  return includer->source->is_builtin ||
+  return includer->source->is_builtin || g_str_has_prefix (path, BUILTIN_FOLDER) ||
       (lex_check_depth (bare, path, error) && macros_add_text (includer->macros, bare, error));
 }
 
@@ -76,14 +76,23 @@ read_include (Includer *includer, const gchar *path, gsize depth, GError **error
   return g_strdup (text);
 }
 
+static gchar *
+include_path (const gchar *name, int type, const gchar *parent)
+{
+  g_autofree gchar *folder = g_path_get_dirname (parent);
+
+  if (type == shaderc_include_type_standard && g_str_has_prefix (name, "gst/"))
+    return g_strconcat (BUILTIN_FOLDER, name + strlen ("gst/"), NULL);
+  return g_path_is_absolute (name) || g_str_equal (folder, ".")
+      ? g_strdup (name)
+      : g_build_filename (folder, name, NULL);
+}
+
 static shaderc_include_result *
 resolve_include (void *user_data, const char *name, int type, const char *parent, size_t depth)
 {
   Includer *includer = user_data;
-  g_autofree gchar *folder = g_path_get_dirname (depth > 1 ? parent : includer->source->path);
-  gchar *path = g_path_is_absolute (name) || g_str_equal (folder, ".")
-      ? g_strdup (name)
-      : g_build_filename (folder, name, NULL);
+  gchar *path = include_path (name, type, depth > 1 ? parent : includer->source->path);
   gchar *text = includer->failure ? NULL : read_include (includer, path, depth, &includer->failure);
 
   if (!text) {

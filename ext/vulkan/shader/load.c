@@ -196,3 +196,14 @@ gst_gpu_load_shader (const GstGpuShaderOrigin *origin, GError **error)
     pthread_join (thread, &shader);
   return shader;
 }
+
+GstGpuShader *
+gst_gpu_load_shader_once (GstGpuShader **kept, const GstGpuShaderOrigin *origin, GError **error)
+{
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (!*kept)
+    *kept = gst_gpu_load_shader (origin, error);
+  return *kept;
+}

@@ -165,7 +165,9 @@ gst_gpu_role_assign_all (const GstGpuShader *shader, const gchar *bind, GError *
   GstGpuRole *roles = g_new (GstGpuRole, MAX (shader->n_bindings, 1));
 
   for (guint i = 0; i < shader->n_bindings; i++)
-    roles[i] = (GstGpuRole) { default_kind (&shader->bindings[i]), .pad = GST_GPU_NO_PAD };
+    roles[i] = (GstGpuRole) { default_kind (&shader->bindings[i]),
+      .pad =
+          g_str_has_prefix (shader->bindings[i].name, GST_GPU_SHADE_INPUT) ? 0 : GST_GPU_NO_PAD };
 
   gboolean ok = parse_bind (roles, shader, shader->bind, shader->folder, error) &&
       parse_bind (roles, shader, bind, NULL, error);

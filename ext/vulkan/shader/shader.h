@@ -9,6 +9,9 @@
 #include <gst/gpubridge/internal/util/error.h>
 #include <vulkan/vulkan_core.h>
 
+/* With the number of a plane, the names of shade.glsl's bindings for the input. */
+#define GST_GPU_SHADE_INPUT "gst_from"
+
 /* A storage buffer seen as an array. A block that ends in a runtime array, or whose one member is
  * an array, is that array. Any other block is a single element. */
 typedef struct {
@@ -118,6 +121,9 @@ typedef struct {
   gboolean stretches;
   /* From //gst:keeps-size: the element scales the result to any other size. */
   gboolean keeps_size;
+  /* It has the main() of shaders/shade.glsl, which binds the planes of any format as they are. That
+   * implies @overwrites and @keeps_size. */
+  gboolean shades;
   /* Where relative paths start; NULL unless the shader is from a file. */
   gchar *folder;
 

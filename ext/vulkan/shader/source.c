@@ -22,6 +22,8 @@ source_free (Source *source)
 static GBytes *
 read_file (Source *source, const gchar *path, GError **error)
 {
+  if (g_str_has_prefix (path, BUILTIN_FOLDER))
+    return builtins_read (path + strlen (BUILTIN_FOLDER), error);
   if (source->is_builtin)
     return builtins_read (path, error);
   if (source->watch)

@@ -4,6 +4,8 @@
 #include "watch.h"
 
 #define MAX_SHADER_SIZE (16 << 20)
+/* The path of the files that `#include <gst/NAME>` finds. */
+#define BUILTIN_FOLDER "<gst>/"
 /* GLSL that names this is compiled again with it defined, for GPUs without 64-bit floats. */
 #define NO_FLOAT64_MACRO "GST_NO_FLOAT64"
 

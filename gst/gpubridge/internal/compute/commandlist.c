@@ -35,6 +35,7 @@ struct _GstGpuCommandList {
   GArray *commands;
   GArray *uses;
   GByteArray *data;
+  guint first_stage;
 
   GstGpuPoint last;
 };
@@ -93,6 +94,8 @@ static void
 add (GstGpuCommandList *self, Command command, gconstpointer data, guint size)
 {
   guint index = self->commands->len;
+
+  command.stage += self->first_stage;
   while (index > 0 && g_array_index (self->commands, Command, index - 1).stage > command.stage)
     index--;
 
@@ -178,6 +181,13 @@ check_blits (const GstGpuCommandList *self, GError **error)
       return FALSE;
   }
   return TRUE;
+}
+
+void
+gst_gpu_command_list_restart_stages (GstGpuCommandList *list)
+{
+  if (list->commands->len > 0)
+    list->first_stage = g_array_index (list->commands, Command, list->commands->len - 1).stage + 1;
 }
 
 static void
@@ -316,6 +326,7 @@ gst_gpu_command_list_drop (GstGpuCommandList *list)
   g_array_set_size (list->uses, 0);
   g_array_set_size (list->commands, 0);
   g_byte_array_set_size (list->data, 0);
+  list->first_stage = 0;
 }
 
 void

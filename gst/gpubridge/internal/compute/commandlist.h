@@ -64,6 +64,9 @@ void gst_gpu_command_list_write (GstGpuCommandList *list, guint stage, GstGpuRes
 void gst_gpu_command_list_dispatch (GstGpuCommandList *list, guint stage,
     const GstGpuDispatch *dispatch, gconstpointer push, guint push_size);
 
+/* Makes stage 0 the one after all commands so far, for another shader in the same job. */
+void gst_gpu_command_list_restart_stages (GstGpuCommandList *list);
+
 /* Records the commands, measured by @timer if given, and empties the list. */
 gboolean gst_gpu_command_list_record (GstGpuCommandList *list, GstGpuTimer *timer, GError **error);
 /* Empties the list without recording. */

@@ -36,8 +36,7 @@ is_painted (const Trial *trial, const GstGpuAllocation *frame, const guint8 *byt
     for (gsize y = 0; y < plane.height; y++) {
       const guint8 *row = bytes + frame->video.offset[p] + y * frame->video.stride[p];
 
-      if (row[0] != shade_of (trial, p) ||
-          memcmp (row, row + 1, (gsize) plane.width * plane.texel_size - 1) != 0)
+      if (row[0] != shade_of (trial, p) || memcmp (row, row + 1, plane.row_size - 1) != 0)
         return FALSE;
     }
   }

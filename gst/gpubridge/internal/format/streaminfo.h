@@ -8,6 +8,8 @@
 typedef struct {
   gboolean is_video;
   GstVideoInfo video;
+  /* The brightest light of HDR video in cd/m2, as far as the caps tell. */
+  gdouble peak;
   GstGpuArrayInfo array;
   /* What the stream's tag asks for. Caps do not say, so it is set by whoever follows the tags. */
   GstGpuOrientation orientation;

@@ -140,7 +140,7 @@ copy_planes (const GstGpuCudaQueue *queue, GstBuffer *buffer, const GstMapInfo *
     const GstGpuPlaneInfo plane = gst_gpu_pixel_format_plane (&target->video, p);
     const gsize offset = meta ? meta->offset[p] : layout->offset[p];
     const gint stride = meta ? meta->stride[p] : layout->stride[p];
-    const gsize row = (gsize) plane.width * plane.texel_size;
+    const gsize row = plane.row_size;
 
     if (offset < position || (offset - position >= source->size && !is_last))
       continue;

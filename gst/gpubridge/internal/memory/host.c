@@ -43,7 +43,7 @@ fill_staging (
 
       for (gssize y = 0; y < plane.height; y++)
         memcpy (to + y * video->stride[p], (guint8 *) from.data[p] + y * from.info.stride[p],
-            (gsize) plane.width * plane.texel_size);
+            plane.row_size);
     }
     gst_video_frame_unmap (&from);
     return TRUE;
@@ -67,7 +67,7 @@ find_staging (const GstGpuEndpoint *endpoint, GstBuffer *buffer)
   if (!allocation || allocation->device != endpoint->device)
     return NULL;
   if (endpoint->info.is_video &&
-      (memory->offset % 4 != 0 || memory->size < endpoint->info.video.size ||
+      (memory->offset % 8 != 0 || memory->size < endpoint->info.video.size ||
           !gst_gpu_endpoint_has_layout (buffer, &endpoint->info.video)))
     return NULL;
   return allocation;

@@ -1,0 +1,99 @@
+// How a frame's samples lie in its planes, and what they mean. The element fills in the constants,
+// so the driver keeps only the code for one format. Components are Y, U, V, A or R, G, B, A.
+//
+// All names here start with gst_, since they meet those of users' code.
+
+#extension GL_EXT_control_flow_attributes : require
+
+struct gst_Format {
+  ivec2 size;
+  // A row of a plane is a run of elements, @channels to a texel. Sample x of a component is element
+  // `x * stride + offset` of its plane. An absent component has a stride of 0.
+  ivec4 plane, stride, offset;
+  ivec4 channels;
+  // Pixels for each chroma sample, and whether that sits on the first of them or in their middle.
+  ivec2 sub;
+  bvec2 cosited;
+  // The weights of red and blue in luma; 0 for RGB.
+  float kr, kb;
+  int depth;
+  bool limited;
+  // One code value in a texel.
+  float step;
+};
+
+#define GST_FORMAT(side, id) \
+  layout(constant_id = id) const int side##_width = 1; \
+  layout(constant_id = id + 1) const int side##_height = 1; \
+  layout(constant_id = id + 2) const int side##_planes = 0; \
+  layout(constant_id = id + 3) const int side##_strides = 0x4444; \
+  layout(constant_id = id + 4) const int side##_offsets = 0x3210; \
+  layout(constant_id = id + 5) const int side##_channels = 4; \
+  layout(constant_id = id + 6) const int side##_sub_x = 1; \
+  layout(constant_id = id + 7) const int side##_sub_y = 1; \
+  layout(constant_id = id + 8) const bool side##_cosited_x = false; \
+  layout(constant_id = id + 9) const bool side##_cosited_y = false; \
+  layout(constant_id = id + 10) const float side##_kr = 0.0; \
+  layout(constant_id = id + 11) const float side##_kb = 0.0; \
+  layout(constant_id = id + 12) const int side##_depth = 8; \
+  layout(constant_id = id + 13) const bool side##_limited = false; \
+  layout(constant_id = id + 14) const float side##_step = 1.0; \
+  layout(constant_id = id + 15) const int side##_fields = 1; \
+  gst_Format side() \
+  { \
+    return gst_Format(ivec2(side##_width, side##_height), gst_digits(side##_planes), \
+        gst_digits(side##_strides), gst_digits(side##_offsets), gst_digits(side##_channels), \
+        ivec2(side##_sub_x, side##_sub_y), bvec2(side##_cosited_x, side##_cosited_y), side##_kr, \
+        side##_kb, side##_depth, side##_limited, side##_step); \
+  }
+
+ivec4 gst_digits(int hexadecimal)
+{
+  return ivec4(hexadecimal) >> ivec4(0, 4, 8, 12) & 15;
+}
+
+// The code values of black, and the distances from there to white or across all colours.
+vec3 gst_zero(gst_Format format)
+{
+  float black = format.limited ? 16 << format.depth - 8 : 0;
+  return vec3(black, vec2(format.kr > 0.0 ? 1 << format.depth - 1 : black));
+}
+
+vec3 gst_span(gst_Format format)
+{
+  if (!format.limited)
+    return vec3((1 << format.depth) - 1);
+  return vec3(219, vec2(format.kr > 0.0 ? 224 : 219)) * (1 << format.depth - 8);
+}
+
+// From the values of texels to RGB, in which black is 0 and white is 1.
+vec3 gst_decode(gst_Format format, vec3 samples)
+{
+  vec3 scale = 1.0 / (gst_span(format) * format.step), shift = -gst_zero(format) / gst_span(format);
+  if (format.kr == 0.0)
+    return samples * scale + shift;
+
+  vec3 weights = vec3(1.0, 2.0 - 2.0 * format.kb, 2.0 - 2.0 * format.kr);
+  vec3 yuv = samples * (scale * weights) + shift * weights;
+  vec2 in_green = vec2(format.kb, format.kr) / (1.0 - format.kr - format.kb);
+  return vec3(yuv.x + yuv.z, yuv.x - in_green.x * yuv.y - in_green.y * yuv.z, yuv.x + yuv.y);
+}
+
+// From RGB to code values, not yet rounded.
+vec3 gst_encode(gst_Format format, vec3 rgb)
+{
+  if (format.kr == 0.0)
+    return rgb * gst_span(format) + gst_zero(format);
+
+  float luma = dot(rgb, vec3(format.kr, 1.0 - format.kr - format.kb, format.kb));
+  vec3 scale = gst_span(format) / vec3(1.0, 2.0 - 2.0 * format.kb, 2.0 - 2.0 * format.kr);
+  return vec3(luma, rgb.br - luma) * scale + gst_zero(format);
+}
+
+// The value of a texel for @code. Rounding here leaves the unused low bits of P010 zero.
+float gst_quantise(gst_Format format, float code)
+{
+  if (format.depth == 8 || format.depth == 16)
+    return code * format.step;
+  return clamp(floor(code + 0.5), 0.0, (1 << format.depth) - 1) * format.step;
+}
