@@ -48,7 +48,7 @@ vec2 gst_load_chroma(ivec2 at)
 // below @first, the top of a pair.
 vec2 gst_chroma_in_column(int x, int first, int row, bool nearest)
 {
-  const int fields = gst_from_fields;
+  int fields = gst_from_fields;
   if (gst_from_sub_y == 1)
     return gst_load_chroma(ivec2(x, first + row * fields));
 

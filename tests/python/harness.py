@@ -43,6 +43,9 @@ class Harness:
 
     def __exit__(self, *_):
         self.element.set_state(Gst.State.NULL)
+        # Messages and the pads' callbacks make cycles, which would keep the Vulkan device.
+        self.bus.set_flushing(True)
+        del self.element, self.source, self.sink
 
     def start_stream(self, name, caps):
         segment = Gst.Segment()

@@ -168,8 +168,9 @@ def test_planes_run_from_0_to_1():
         with trying(format):
             layout = Layout(caps := video(format, *SIZE))
             components = layout.noise()
-            expected = [(c > top / 2) * top for c, top in zip(components, layout.tops, strict=True)]
-            assert_close(run(shader("step(0.5, texel)", "each"), caps, components), expected)
+            expected = [(c <= top / 2) * c for c, top in zip(components, layout.tops, strict=True)]
+            element = shader("texel * (1.0 - step(0.5, texel))", "each")
+            assert_close(run(element, caps, components), expected)
 
 
 def test_planes_come_as_y_u_and_v():
