@@ -127,6 +127,15 @@ EXAMPLES = [
         "NumPy's `histogram`, exact",
         note="The shape is `3, bins`. Grey fills the first row alone, and alpha is not counted.",
     ),
+    Example(
+        "debayer",
+        "",
+        "SciPy with the paper's filters, 0.6 code values at any depth",
+        note="It takes `video/x-bayer` in system memory, in any of the four orders, with 8 bits or"
+        " with 10 to 16\nin little-endian words. The output is `RGBx` or `RGBA64_LE` where "
+        "downstream takes that. It applies no\nblack level, white balance or gamma. Here "
+        "`rgb2bayer` stands in for a camera.",
+    ),
     Example("blend", 'params="mode=screen"', "NumPy, 0.6", PAIR, "The second is stretched to fit."),
     Example("overlay", 'params="x=150,y=70"', "NumPy, 0.6", ("input.png", "badge.png")),
     Example("crossfade", 'params="start=-0.5"', "NumPy, 0.6", PAIR),
@@ -198,6 +207,8 @@ def command(example: Example) -> str:
         + ("arrayparse" if name.endswith(".npy") else "pngdec ! videoconvert")
         for name in example.inputs
     ]
+    if example.name == "debayer":
+        sources[0] += " ! rgb2bayer"
     element = f"builtin={example.name} {example.settings}".strip()
     sink = "videoconvert ! pngenc ! filesink location=out.png"
     if makes_array(example):

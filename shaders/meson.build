@@ -10,6 +10,7 @@ builtin_shaders = files(
   'colour.glsl',
   'convert.glsl',
   'crossfade.comp',
+  'debayer.comp',
   'denoise.comp',
   'double.glsl',
   'elements.glsl',

@@ -244,7 +244,7 @@ placebo_frame_unwrap (PlaceboFrame *frame, pl_gpu gpu)
 }
 
 void
-placebo_frame_lend (PlaceboFrame *frame, pl_gpu gpu, VkImageLayout layout, pl_vulkan_sem ready)
+placebo_frame_release (PlaceboFrame *frame, pl_gpu gpu, VkImageLayout layout, pl_vulkan_sem ready)
 {
   for (gint p = 0; p < frame->pl.num_planes; p++) {
     const struct pl_vulkan_release_params params = {
@@ -259,7 +259,7 @@ placebo_frame_lend (PlaceboFrame *frame, pl_gpu gpu, VkImageLayout layout, pl_vu
 }
 
 gboolean
-placebo_frame_reclaim (PlaceboFrame *frame, pl_gpu gpu, pl_vulkan_sem *done)
+placebo_frame_hold (PlaceboFrame *frame, pl_gpu gpu, pl_vulkan_sem *done)
 {
   for (gint p = 0; p < frame->pl.num_planes; p++) {
     const struct pl_vulkan_hold_params params = {

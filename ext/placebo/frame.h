@@ -25,8 +25,8 @@ gboolean placebo_frame_wrap (PlaceboFrame *frame, PlaceboBackend *backend,
 void placebo_frame_unwrap (PlaceboFrame *frame, pl_gpu gpu);
 
 /* Lets libplacebo use the images, which are in @layout, once @ready is reached. */
-void placebo_frame_lend (
+void placebo_frame_release (
     PlaceboFrame *frame, pl_gpu gpu, VkImageLayout layout, pl_vulkan_sem ready);
 /* Submits their return to the general layout, and advances the timeline @done to the end of that.
  */
-gboolean placebo_frame_reclaim (PlaceboFrame *frame, pl_gpu gpu, pl_vulkan_sem *done);
+gboolean placebo_frame_hold (PlaceboFrame *frame, pl_gpu gpu, pl_vulkan_sem *done);

@@ -140,12 +140,12 @@ draw (PlaceboRenderer *self, VkImageLayout layout, pl_vulkan_sem ready, GError *
     params.background = PL_CLEAR_SKIP;
 #endif
   placebo_quantiser_prepare (self->quantiser, &self->out, &params);
-  placebo_frame_lend (&self->in, gpu, layout, ready);
-  placebo_frame_lend (&self->out, gpu, layout, ready);
+  placebo_frame_release (&self->in, gpu, layout, ready);
+  placebo_frame_release (&self->out, gpu, layout, ready);
   gboolean ok = pl_render_image (self->pl, &self->in.pl, &self->out.pl, &params) &&
       placebo_quantiser_run (self->quantiser, &self->in, &self->out, &params);
-  ok &= placebo_frame_reclaim (&self->in, gpu, &self->done);
-  ok &= placebo_frame_reclaim (&self->out, gpu, &self->done);
+  ok &= placebo_frame_hold (&self->in, gpu, &self->done);
+  ok &= placebo_frame_hold (&self->out, gpu, &self->done);
   pl_gpu_flush (gpu);
 
   if (check (self, ok, error))

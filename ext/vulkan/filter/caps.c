@@ -74,6 +74,23 @@ preferred_input (const GstGpuBindingMap *map, GstPad *srcpad)
   return caps;
 }
 
+/* The frame rates and sizes that suit downstream are those of the RGB that is made of it. */
+static GstCaps *
+preferred_mosaic (const GstGpuBindingMap *map, GstPad *srcpad)
+{
+  g_autoptr (GstCaps) all = gst_gpu_mosaic_caps ();
+  g_autoptr (GstCaps) wanted =
+      map->makes_video && srcpad ? video_for_downstream (map, srcpad) : gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (wanted); i++) {
+    gst_structure_set_name (gst_caps_get_structure (wanted, i), GST_GPU_MOSAIC_CAPS);
+    gst_structure_remove_field (gst_caps_get_structure (wanted, i), "format");
+  }
+  return gst_caps_is_empty (wanted)
+      ? g_steal_pointer (&all)
+      : gst_caps_intersect_full (wanted, all, GST_CAPS_INTERSECT_FIRST);
+}
+
 static GstCaps *
 preferred_output (const GstGpuBindingMap *map)
 {
@@ -90,6 +107,11 @@ answer_caps (GstPad *pad, GstQuery *query, const GstGpuBindingMap *map, GstPad *
       GST_PAD_IS_SINK (pad) ? preferred_input (map, srcpad) : preferred_output (map);
   g_autoptr (GstCaps) caps = gst_gpu_methods_caps_at_any (system, GST_GPU_COMPUTE_LOCATIONS);
   GstCaps *filter;
+
+  if (GST_PAD_IS_SINK (pad) && !map)
+    gst_caps_append (caps, gst_gpu_mosaic_caps ());
+  else if (GST_PAD_IS_SINK (pad) && map->shader->reads_mosaic)
+    gst_caps_take (&caps, preferred_mosaic (map, srcpad));
 
   gst_query_parse_caps (query, &filter);
   if (gst_caps_is_empty (caps) || (filter && !gst_caps_can_intersect (filter, caps)))

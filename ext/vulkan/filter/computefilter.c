@@ -449,6 +449,7 @@ const GstGpuProcessor gst_gpu_compute_filter = {
   .sink_locations = GST_GPU_COMPUTE_LOCATIONS,
   .src_locations = GST_GPU_COMPUTE_LOCATIONS,
   .takes_arrays = TRUE,
+  .takes_mosaics = TRUE,
   .properties = GST_GPU_PROPERTY_MAX_IN_FLIGHT | GST_GPU_PROPERTY_DEVICE,
   .create = create,
   .destroy = destroy,

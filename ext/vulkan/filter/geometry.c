@@ -66,7 +66,8 @@ swap_fields (GstStructure *s, GstVideoInfo *video)
   *order = *order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
       ? GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST
       : GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
-  gst_structure_set (s, "field-order", G_TYPE_STRING, gst_video_field_order_to_string (*order), NULL);
+  gst_structure_set (
+      s, "field-order", G_TYPE_STRING, gst_video_field_order_to_string (*order), NULL);
 }
 
 GstStructure *
@@ -87,6 +88,8 @@ gst_gpu_geometry_describe (
     return NULL;
 
   *video = input->video;
+  if (input->mosaic.depth > 0)
+    gst_gpu_mosaic_describe_as_rgb (&input->mosaic, s, video);
   if (gst_gpu_orientation_transposes (orientation) || swaps_sides (params, input))
     transpose (s, video);
   if (gst_gpu_orientation_swaps_fields (orientation, video->height))

@@ -8,6 +8,7 @@ gboolean gst_gpu_geometry_get_orientation (const GstGpuIoLayout *io, const GstGp
     gboolean has_fields, GstGpuOrientation *orientation, GError **error);
 
 /* The fields of the first input's caps as they hold for the picture that the shader makes of it:
- * with its size, pixel aspect ratio and field order turned. If that is video, sets @video too. */
+ * with its size, pixel aspect ratio and field order turned, and as RGB if it is a mosaic. If that
+ * is video, sets @video too. */
 GstStructure *gst_gpu_geometry_describe (
     const GstGpuIoLayout *io, const GstGpuParams *params, GstVideoInfo *video, GError **error);

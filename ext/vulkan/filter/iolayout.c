@@ -137,6 +137,27 @@ check_numbered (
 }
 
 static gboolean
+check_mosaic (const GstGpuIoLayout *self, guint pad, GError **error)
+{
+  const GstGpuShader *shader = self->map->shader;
+  const GstGpuStreamInfo *info = &self->inputs[pad].info;
+
+  if (info->mosaic.depth > 0 && !shader->reads_mosaic)
+    return gst_gpu_fail (error, SHADER,
+        "%s: %s is a Bayer mosaic. Put vulkancompute builtin=debayer before this element, or add "
+        "//gst:mosaic to a shader that reads one",
+        shader->label, gst_gpu_io_layout_input_name (self, pad));
+  if (info->mosaic.depth > 0 || !shader->reads_mosaic || pad > 0)
+    return TRUE;
+
+  g_autofree gchar *given = gst_gpu_stream_info_describe (info);
+  return gst_gpu_fail (error, SHADER,
+      "%s: reads a Bayer mosaic, but %s is %s. Ask the source for video/x-bayer, or correct its "
+      "caps with capssetter replace=true join=false",
+      shader->label, gst_gpu_io_layout_input_name (self, pad), given);
+}
+
+static gboolean
 check_input (const GstGpuIoLayout *self, guint pad, GError **error)
 {
   const GstGpuIoSide *side = &self->inputs[pad];
@@ -209,7 +230,8 @@ gst_gpu_io_layout_new (
   self->n_inputs = n_inputs;
   for (guint pad = 0; pad < n_inputs; pad++) {
     self->inputs[pad].caps = gst_caps_ref (inputs[pad]);
-    if (!gst_gpu_stream_info_from_caps (&self->inputs[pad].info, inputs[pad], error))
+    if (!gst_gpu_stream_info_from_caps (&self->inputs[pad].info, inputs[pad], error) ||
+        !check_mosaic (self, pad, error))
       return NULL;
   }
   if (!assign_inputs (self, error) || !place_outputs (self, error))
@@ -368,7 +390,8 @@ choose_conversions (GstGpuIoLayout *self)
     GstGpuIoSide *side = &self->inputs[pad];
 
     side->seen = side->info;
-    if (side->info.is_video && side->n_bindings > 0 && !is_native (self, side))
+    if (side->info.is_video && side->n_bindings > 0 && side->info.mosaic.depth == 0 &&
+        !is_native (self, side))
       show_input (self, side, model);
   }
 

@@ -99,6 +99,7 @@ annotate_shader (GstGpuShader *shader, GError **error)
   shader->planes = directives_text (all, DIRECTIVE_PLANES);
   shader->bind = directives_text (all, DIRECTIVE_BIND);
   shader->caps = directives_text (all, DIRECTIVE_CAPS);
+  shader->reads_mosaic = directives_count (all, DIRECTIVE_MOSAIC) > 0;
   shader->shades = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_INPUT "0") >= 0;
   shader->overwrites = shader->shades || directives_count (all, DIRECTIVE_OVERWRITES) > 0;
   shader->keeps_size = shader->shades || directives_count (all, DIRECTIVE_KEEPS_SIZE) > 0;

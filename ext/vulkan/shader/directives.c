@@ -20,6 +20,7 @@ static const struct {
       "(?<names>[\\w.\\[\\]]+)\\s*(?:=\\s*(?<expr>.+?)(?:\\s+of\\s+(?<choices>[\\w|-]+))?)?"
       "\\s*(?:--\\s*(?<text>.*))?" },
   [DIRECTIVE_PLANES] = { "planes", " rgb or " PREFIX "planes each", 1, "(?<text>rgb|each)" },
+  [DIRECTIVE_MOSAIC] = { "mosaic", " without a value", G_MAXUINT, "" },
   [DIRECTIVE_BIND] = { "bind", " NAME=ROLE, ...", 1, TEXT },
   [DIRECTIVE_PASS] = { "pass", " ENTRY [over X, Y]", 64,
       "(?<names>\\w+)(?:\\s+over\\s+" EXPR ")?" },

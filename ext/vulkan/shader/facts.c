@@ -40,6 +40,8 @@ typedef enum {
   FACT_ORIENTATION,
   FACT_PEAK,
   FACT_RELIGHTS,
+  FACT_RED_X,
+  FACT_RED_Y,
   N_FACTS,
 } Fact;
 
@@ -47,7 +49,7 @@ static const gchar *const names[] = { "time", "frame", "width", "height", "count
   "out_width", "out_height", "out_count", "out_type", "resized", "plane", "channels", "component",
   "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer", "primaries",
   "fields", "alpha", "frame_width", "frame_height", "out_frame_width", "out_frame_height",
-  "orientation", "peak", "relights" };
+  "orientation", "peak", "relights", "red_x", "red_y" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -187,9 +189,12 @@ facts_get (const GstGpuFacts *facts, gint fact)
     [FACT_STEP] = 0 };
   const GstVideoInfo *video =
       facts_video (&facts->in) ? facts_video (&facts->in) : facts_video (&facts->out);
+  const GstGpuMosaic mosaic = facts->in.info ? facts->in.info->mosaic : (GstGpuMosaic) { 0 };
 
   if (fact >= N_FACTS)
     return format_facts_get (facts, fact - N_FACTS);
+  if (fact == FACT_WHITE && mosaic.depth > 8)
+    return (gdouble) ((1U << mosaic.depth) - 1) / G_MAXUINT16;
   switch (fact) {
     case FACT_TIME:
       return facts->time;
@@ -224,6 +229,10 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return facts_video (&facts->in) && facts_video (&facts->out) &&
           !gst_gpu_colorimetry_keeps_light (
               &video->colorimetry, &facts->out.info->video.colorimetry);
+    case FACT_RED_X:
+      return mosaic.red_x;
+    case FACT_RED_Y:
+      return mosaic.red_y;
     case FACT_TRANSFER:
       return video ? gst_video_transfer_function_to_iso (video->colorimetry.transfer) : 0;
     case FACT_PRIMARIES:

@@ -114,6 +114,8 @@ typedef struct {
   const gchar *planes;
   const gchar *bind;
   const gchar *caps;
+  /* From //gst:mosaic: the first input is a Bayer mosaic, which is bound as it is stored. */
+  gboolean reads_mosaic;
   /* From //gst:overwrites: an output or temporary needs no zeroing, unless the first pass that
    * uses it reads it. */
   gboolean overwrites;

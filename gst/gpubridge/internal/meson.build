@@ -22,6 +22,7 @@ private_sources = files(
   'element/upload.c',
   'format/arrayinfo.c',
   'format/colorimetry.c',
+  'format/mosaic.c',
   'format/npy.c',
   'format/orientation.c',
   'format/part.c',

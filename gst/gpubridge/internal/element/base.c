@@ -148,6 +148,8 @@ gst_gpu_base_add_pad (GstElementClass *klass, const gchar *name, GstPadDirection
             direction == GST_PAD_SINK ? processor->src_locations : processor->sink_locations));
 
   g_autoptr (GstCaps) caps = gst_gpu_methods_caps_at_any (plain, locations);
+  if (processor->takes_mosaics && direction == GST_PAD_SINK)
+    gst_caps_append (caps, gst_gpu_mosaic_caps ());
   GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template (
       klass, gst_pad_template_new_with_gtype (name, direction, presence, caps, pad_type));

@@ -34,6 +34,8 @@ typedef struct {
   guint sink_locations;
   guint src_locations;
   gboolean takes_arrays;
+  /* Bayer mosaics come in too, from system memory. */
+  gboolean takes_mosaics;
   /* The video in system memory that it takes and gives. Without it, that is every pixel format. */
   GstCaps *(*video_caps) (void);
   GstGpuBaseProperties properties;

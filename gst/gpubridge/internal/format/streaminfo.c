@@ -25,16 +25,18 @@ gboolean
 gst_gpu_stream_info_from_caps (GstGpuStreamInfo *info, const GstCaps *caps, GError **error)
 {
   const GstStructure *s = gst_caps_get_structure (caps, 0);
+  const gboolean is_mosaic = gst_structure_has_name (s, GST_GPU_MOSAIC_CAPS);
 
   *info = (GstGpuStreamInfo) {
-    .is_video = gst_structure_has_name (s, "video/x-raw"),
+    .is_video = is_mosaic || gst_structure_has_name (s, "video/x-raw"),
     .array = { .type = GST_GPU_ARRAY_TYPE_UINT8, .stride = 1, .n_dims = 1 },
   };
   if (gst_structure_has_name (s, GST_GPU_ARRAY_CAPS))
     return gst_gpu_array_info_read_caps (&info->array, caps, error);
   if (!info->is_video)
     return TRUE;
-  if (gst_gpu_colorimetry_read_caps (&info->video, caps)) {
+  if (is_mosaic ? gst_gpu_mosaic_read_caps (&info->mosaic, &info->video, caps)
+                : gst_gpu_colorimetry_read_caps (&info->video, caps)) {
     info->peak = read_peak (&info->video, caps);
     return TRUE;
   }
@@ -54,6 +56,8 @@ gst_gpu_stream_info_size (const GstGpuStreamInfo *info)
 gchar *
 gst_gpu_stream_info_describe (const GstGpuStreamInfo *info)
 {
+  if (info->mosaic.depth > 0)
+    return g_strdup ("a Bayer mosaic");
   if (info->is_video) {
     const guint n = gst_gpu_pixel_format_unpack (info->video.finfo)->n_planes;
     return g_strdup_printf (

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arrayinfo.h"
+#include "mosaic.h"
 #include "orientation.h"
 #include "pixelformat.h"
 
@@ -10,6 +11,8 @@ typedef struct {
   GstVideoInfo video;
   /* The brightest light of HDR video in cd/m2, as far as the caps tell. */
   gdouble peak;
+  /* With a depth, the video is a mosaic, which @video describes as grey. */
+  GstGpuMosaic mosaic;
   GstGpuArrayInfo array;
   /* What the stream's tag asks for. Caps do not say, so it is set by whoever follows the tags. */
   GstGpuOrientation orientation;

@@ -26,6 +26,22 @@ propose (GstGpuEndpoint *endpoint, GstQuery *query)
 }
 
 static gboolean
+copy_mosaic (const GstVideoInfo *grey, GstBuffer *buffer, guint8 *to)
+{
+  gsize offset, stride;
+  GstMapInfo map;
+
+  if (!gst_gpu_mosaic_find_rows (grey, buffer, &offset, &stride) ||
+      !gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return FALSE;
+  for (gssize y = 0; y < grey->height; y++)
+    memcpy (to + y * grey->stride[0], map.data + offset + y * stride,
+        (gsize) grey->width * GST_VIDEO_INFO_COMP_PSTRIDE (grey, 0));
+  gst_buffer_unmap (buffer, &map);
+  return TRUE;
+}
+
+static gboolean
 fill_staging (
     GstGpuEndpoint *endpoint, GstBuffer *buffer, const GstGpuData *staging, GError **error)
 {
@@ -34,6 +50,9 @@ fill_staging (
 
   if (!endpoint->info.is_video) {
     if (gst_buffer_extract (buffer, 0, staging->allocation->host, staging->size) == staging->size)
+      return TRUE;
+  } else if (endpoint->info.mosaic.depth > 0) {
+    if (copy_mosaic (video, buffer, staging->allocation->host))
       return TRUE;
   } else if ((gst_buffer_get_video_meta (buffer) || gst_buffer_get_size (buffer) >= video->size) &&
       gst_video_frame_map (&from, video, buffer, GST_MAP_READ)) {
