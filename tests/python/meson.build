@@ -4,6 +4,8 @@ examples_env.set('HAVE_DLPACK', have_dlpack.to_string())
 examples_env.prepend('LD_LIBRARY_PATH', fs.parent(gpubridge_lib.full_path()))
 
 have_wgsl = cargo.found()
+negotiation_env = test_env
+negotiation_env.set('HAVE_WGSL', have_wgsl.to_string())
 # The manual describes a build with every part.
 have_all = have_cuda and have_decompress and have_placebo and have_wgsl
 filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants': gpu_profiles}
@@ -22,7 +24,9 @@ python_suites = {
   'fashionmnist': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'seconds': 13},
   'firstshader': {'modules': ['numpy', 'PIL']},
   'layering': {'label': 'unit', 'modules': []},
+  'levels': {'modules': ['gi', 'numpy', 'PIL', 'scipy'], 'seconds': 5},
   'multifilters': filter_suite,
+  'negotiation': {'env': negotiation_env, 'modules': ['gi', 'numpy'], 'seconds': 15},
   'oldformats': {'when': have_decompress, 'seconds': 5},
   'orientation': {'modules': ['gi', 'numpy'], 'seconds': 5},
   'othergpus': {
@@ -35,6 +39,7 @@ python_suites = {
   'pixelformats': {'modules': ['gi', 'numpy', 'scipy'], 'variants': gpu_profiles, 'seconds': 20},
   'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
   'qos': {'when': have_placebo, 'modules': ['gi', 'numpy']},
+  'realclips': {'label': 'stress', 'seconds': 30},
   'spatialfilters': filter_suite + {'seconds': 15},
   'videofilters': filter_suite + {'seconds': 10},
 }

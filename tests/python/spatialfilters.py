@@ -41,6 +41,7 @@ def frames():
         noise("NV12", 251, cosited=True),
         noise("BGRA"),
         noise("P010_10LE", height=38, interlaced=True),
+        noise("P010_10LE", rng.integers(1, 10), rng.integers(3, 10), interlaced=True),
     ]
 
 
@@ -271,12 +272,15 @@ def test_crossfade_follows_stream_time():
         settings = "builtin=crossfade params=start=.1,duration=.25"
         return Case(settings, [[a] * 5, [b] * 5], fade, ROUNDING)
 
+    def like(a, width, height):
+        return replace(a, components=noise(a.format, width, height).components)
+
     def stretched(a):
-        b = noise(a.format, 45, 22, cosited=a.cosited, interlaced=a.interlaced, full=a.full)
+        b = like(a, 45, 22)
         expected = scaled(b, *a.shape[::-1], triangle)
         return Case("builtin=crossfade params=start=-1", [a, b], expected, a.top / 128)
 
-    check([*map(case, frames(), frames()), *map(stretched, frames())])
+    check(made for a in frames() for made in (case(a, like(a, *a.shape[::-1])), stretched(a)))
 
 
 def test_histogram_is_exact():
