@@ -33,7 +33,7 @@ INTRODUCTION = """\
 `gst-inspect-1.0 vulkancompute` lists them too.
 
 ```sh
-gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! videoconvert ! \\
+gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! \\
     vulkancompute builtin=blur params="sigma=4" ! videoconvert ! autovideosink
 ```
 
@@ -44,13 +44,14 @@ Each is an ordinary shader in [`shaders/`](../shaders), installed in
 use `location=`. See [Your first shader](first-shader.md).
 
 - Filters marked *planes* work on the planes as they are, with no conversion. Those marked *RGB* get
-  the frame converted by its colorimetry and back, which softens subsampled chroma slightly.
+  the frame converted by its colorimetry and back, which softens subsampled chroma slightly. All
+  of them but `tonemap` let YUV go beyond the nominal range.
 - `blur`, `sharpen`, `sobel`, `denoise`, `scale` and `crossfade` weigh pixels by their alpha, so the
   colour of transparent ones never shows. They filter each field of interlaced video by itself.
   `blur`, `scale` and `crossfade` filter alpha too, and the others leave it as it is.
 - *Checked* gives the reference in the tests and the largest difference allowed, in 8-bit code
   values unless it says otherwise; 0.5 is rounding alone. *RGB* filters may differ by 1.5 on YUV.
-- Only `scale` resizes well. Asked for another size, the others take the nearest pixel.
+- Asked for another size, a filter runs at its own, and its result is scaled as by `scale`.
 - None needs 64-bit types in the GPU, even for arrays of them: see [other GPUs](limits.md#other-gpus).
 
 The examples start from these pictures, or from a 90x160 array of `float32`.
@@ -111,15 +112,16 @@ EXAMPLES = [
         'bind="lut=file:sepia.cube"',
         "FFmpeg's `lut3d` and `lut1d`, 0.6",
         note="It reads Adobe's and DaVinci Resolve's `.cube` files: a 3D table, a 1D table or "
-        "both, with their\ndomains. Interpolation is tetrahedral. The `LUT_*_VIDEO_RANGE` flags "
-        "are ignored.",
+        "both, with their\ndomains. Interpolation is tetrahedral. `LUT_IN_VIDEO_RANGE` and `LUT_OUT_VIDEO_RANGE` "
+        "put black at 64\nand white at 940 of 1023 on that side of the table.",
     ),
     Example(
         "tonemap",
         'params="transfer=pq"',
         "NumPy, from BT.2100 and BT.2390; 2 code values at 10 bits",
         ("pq.png",),
-        "`peak` is not read from the stream's metadata. Colours outside BT.709 are clipped.",
+        "The peak is the stream's MaxCLL, else that of its mastering display, else 1000 cd/m2, "
+        "which HLG\nalways has. Colours outside BT.709 are clipped.",
     ),
     Example(
         "histogram",
@@ -256,6 +258,7 @@ def section(example: Example) -> str:
     about = re.sub(r'bind=".*"|output-dims|vulkancomputemulti', r"`\g<0>`", about)
     works_on = {"each": " *Planes.*", "rgb": " *RGB.*"}
     about += "." + "".join(works_on[way] for way in re.findall(r"^//gst:planes (.*)", text, re.M))
+    about += works_on["rgb"] if '#include "shade.glsl"' in text else ""
 
     rows = []
     for name, default, choices, meaning in re.findall(
