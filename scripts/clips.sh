@@ -19,6 +19,7 @@ clip() {
 echo "==> Making test clips"
 cp "$phone" recording.mp4
 clip h264-360p.mp4 -s 640x360 -c:v libx264 -preset veryfast -bf 3
+clip h264-720p.mp4 -s 1280x720 -c:v libx264 -preset veryfast -bf 3 -crf 30
 clip h264-1080p.mp4 -c:v libx264 -preset veryfast -bf 3 -crf 26
 clip h265-10bit.mp4 -s 1280x720 -c:v libx265 -preset ultrafast -pix_fmt yuv420p10le \
   -x265-params log-level=error

@@ -179,7 +179,8 @@ share_or_copy (GstGpuWrapper *wrapper, const Source *source, GError **error)
   if (source->video &&
       !gst_gpu_cuda_trial_run (context->device, get_queue (wrapper)->context, error))
     return NULL;
-  if (source->region.size > 0)
+  if (source->region.size > 0 &&
+      (!source->video || gst_gpu_cuda_trial_check_imports (get_queue (wrapper), &reason)))
     wrapper->shared = gst_gpu_cuda_regions_import (
         &wrapper->imports, get_queue (wrapper), &source->region, &context->stats, &reason);
   if (wrapper->shared)

@@ -221,7 +221,8 @@ free_planes (const GstGpuCudaPlanes *planes)
 
 GST_START_TEST (test_a_late_pitched_image_comes_back_exact)
 {
-  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_RGBA, GST_VIDEO_FORMAT_I420 };
+  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_RGBA, GST_VIDEO_FORMAT_I420,
+    GST_VIDEO_FORMAT_RGB };
 
   open_application ();
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
@@ -241,13 +242,29 @@ GST_START_TEST (test_an_exportable_image_is_not_copied)
       gpu_test_allocate_virtual (VIRTUAL_SIZE, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
   const GstVideoInfo rgba = gpu_test_video_info (GST_VIDEO_FORMAT_RGBA, 640, 481);
   const GstVideoInfo nv12 = gpu_test_video_info (GST_VIDEO_FORMAT_NV12, 512, 64);
+  const GstVideoInfo rgb = gpu_test_video_info (GST_VIDEO_FORMAT_RGB, 341, 5);
   const CUdeviceptr start = memory + 65536;
 
   check_wrapped_frames (&rgba, &(GstGpuCudaPlanes) { { start }, { 2560 } }, FALSE);
   check_wrapped_frames (
       &nv12, &(GstGpuCudaPlanes) { { start, start + 32768 }, { 512, 512 } }, FALSE);
+  check_wrapped_frames (&rgb, &(GstGpuCudaPlanes) { { start }, { 1024 } }, FALSE);
   /* No driver takes this pitch. */
   check_wrapped_frames (&rgba, &(GstGpuCudaPlanes) { { start }, { 2564 } }, TRUE);
+  gpu_test_free_virtual (memory, VIRTUAL_SIZE);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_an_exportable_image_is_copied_if_the_trial_fails)
+{
+  g_setenv ("FAKE_CUDA_BLIND_MAPPINGS", "1", TRUE);
+  gpu_test_need_test_driver ();
+  open_application ();
+  const CUdeviceptr memory =
+      gpu_test_allocate_virtual (VIRTUAL_SIZE, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
+  const GstVideoInfo rgba = gpu_test_video_info (GST_VIDEO_FORMAT_RGBA, 640, 48);
+
+  check_wrapped_frames (&rgba, &(GstGpuCudaPlanes) { { memory }, { 2560 } }, TRUE);
   gpu_test_free_virtual (memory, VIRTUAL_SIZE);
 }
 GST_END_TEST;
@@ -511,6 +528,7 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_a_late_pitched_image_comes_back_exact),
     GPU_TEST (test_an_exportable_image_is_not_copied),
+    GPU_TEST (test_an_exportable_image_is_copied_if_the_trial_fails),
     GPU_TEST (test_each_of_many_exportable_images_works),
     GPU_TEST (test_our_own_memory_is_not_copied),
     GPU_TEST (test_a_result_is_not_reused_while_the_application_reads),

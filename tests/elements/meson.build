@@ -33,6 +33,7 @@ suites += {'elements': {
   'rtsp': {'when': gstrtspserver_dep.found(), 'deps': gstrtspserver_dep, 'bundle': false},
   'sharing': {'cuda': true, 'variants': ['host-waits']},
   'smooth': {'cuda': true},
+  'stockimages': {},
   'stockvulkan': {'cuda': true, 'variants': ['host-waits', 'mirrored']},
   'testdriver': {'cuda': true, 'bundle': false},
 }}

@@ -42,14 +42,62 @@ GST_START_TEST (test_frames_pass_with_no_copy_or_wait)
 }
 GST_END_TEST;
 
+/* These lie in their images in another way than shaders see them, or are rare in CUDA memory. */
+GST_START_TEST (test_other_formats_come_out_as_from_system_memory)
+{
+  static const gchar *const formats[] = { "YV12", "NV21", "Y42B", "I420_10LE", "I420_12LE",
+    "I422_10LE", "Y444_10LE", "YUY2", "UYVY", "RGB", "BGR", "ARGB", "ABGR", "BGR10A2_LE", "RGBP" };
+
+  gpu_test_share_devices ();
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    /* cudadownload loses the last sample of an odd row of YUY2. */
+    const gboolean in_pairs = g_str_equal (formats[i], "YUY2") || g_str_equal (formats[i], "UYVY");
+    const GstVideoInfo info = gpu_test_video_info (gst_video_format_from_string (formats[i]),
+        gpu_test_random (1, 200) * (in_pairs ? 2 : 1), gpu_test_random (1, 40));
+    const gchar *source = gpu_test_text ("cudapatternsrc num-buffers=2 memory=%s ! %s",
+        i % 2 ? "offered" : "own-stream", gpu_test_cuda_caps (&info));
+    const gchar *on_host = gpu_test_video_caps (&info);
+
+    gpu_test_note ("%s", source);
+    GstElement *pipeline = gpu_test_launch ("%s ! %s ! %s ! cudadownload ! %s ! " GPU_TEST_APPSINK,
+        source, gpu_test_invert (), gpu_test_cuda_caps (&info), on_host);
+    GstElement *reference =
+        gpu_test_launch (GPU_TEST_APPSRC " caps=%s ! %s ! %s ! " GPU_TEST_APPSINK, on_host,
+            gpu_test_invert (), on_host);
+
+    for (guint number = 0; number < 2; number++)
+      gpu_test_push (reference, "in", gpu_test_pattern_frame (&info, number));
+    gpu_test_push_eos (reference, "in");
+    gpu_test_compare_outputs (pipeline, reference, FALSE);
+    gpu_test_stop (reference);
+    gpu_test_stop (pipeline);
+    gpu_test_run ("%s ! %s ! cudapatternsink", source, gpu_test_bridge (0));
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_format_that_cuda_lacks_goes_by_system_memory)
+{
+  const GstVideoInfo info = gpu_test_video_info (GST_VIDEO_FORMAT_GRAY8, 33, 5);
+
+  gpu_test_share_devices ();
+  gpu_test_pass_noise (
+      gpu_test_text (
+          "%s ! capsfilter caps=\"" IN_CUDA ",format=GRAY8;video/x-raw\"", gpu_test_invert ()),
+      &info, TRUE);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_vulkanplacebo_passes_frames_likewise)
 {
   gpu_test_need_element ("vulkanplacebo");
   gpu_test_share_devices ();
   GstElement *reference = gpu_test_launch (SOURCE " ! cudadownload ! video/x-raw ! vulkanplacebo ! "
-                                                  "video/x-raw ! " GPU_TEST_APPSINK, "NV12");
-  GstElement *pipeline = gpu_test_launch (SOURCE " ! vulkanplacebo name=shader ! " IN_CUDA
-      " ! cudadownload ! video/x-raw ! " GPU_TEST_APPSINK, "NV12");
+                                                  "video/x-raw ! " GPU_TEST_APPSINK,
+      "NV12");
+  GstElement *pipeline = gpu_test_launch (SOURCE
+      " ! vulkanplacebo name=shader ! " IN_CUDA " ! cudadownload ! video/x-raw ! " GPU_TEST_APPSINK,
+      "NV12");
 
   const GstVideoInfo info = gpu_test_video_info (GST_VIDEO_FORMAT_NV12, 66, 50);
   for (guint number = 0; number < 20; number++) {
@@ -137,8 +185,8 @@ GST_START_TEST (test_another_gpus_neighbours_get_system_memory)
                            invert),
       &info, TRUE);
   gpu_test_pass_noise (gpu_test_text ("cudaupload ! " IN_CUDA " ! %s", invert), &info, TRUE);
-  gpu_test_expect_error (gpu_test_parse ("videotestsrc ! %s ! " CHECK, invert),
-      "^(?=.*llvmpipe)(?=.*CUDA)");
+  gpu_test_expect_error (
+      gpu_test_parse ("videotestsrc ! %s ! " CHECK, invert), "^(?=.*llvmpipe)(?=.*CUDA)");
   gpu_test_expect_error (gpu_test_parse ("videotestsrc ! %s ! " IN_CUDA " ! fakesink", invert),
       "llvmpipe.*not one of CUDA's GPUs");
 }
@@ -161,7 +209,8 @@ static void
 compare_with_host (GstElement *pipeline, const gchar *clip)
 {
   gpu_test_preroll (pipeline);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (gpu_test_element (pipeline, "shader"), "src");
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (gpu_test_element (pipeline, "shader"), "src");
   g_autoptr (GstCaps) made = gst_pad_get_current_caps (pad);
   GstElement *reference = gpu_test_launch (
       "filesrc location=\"%s\" ! parsebin ! nvh264dec ! video/x-raw ! %s ! video/x-raw,format=%s ! "
@@ -190,8 +239,9 @@ GST_START_TEST (test_decodebin_to_nvjpegenc)
 {
   const gchar *clip = need_nvcodec_and_clip ();
 
-  compare_with_host (gpu_test_launch ("filesrc location=\"%s\" ! decodebin ! %s name=shader ! " JPEG,
-                         clip, gpu_test_invert ()),
+  compare_with_host (
+      gpu_test_launch (
+          "filesrc location=\"%s\" ! decodebin ! %s name=shader ! " JPEG, clip, gpu_test_invert ()),
       clip);
 }
 GST_END_TEST;
@@ -211,6 +261,8 @@ GST_START_TEST (test_playbins_video_filter)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_frames_pass_with_no_copy_or_wait),
+    GPU_TEST (test_other_formats_come_out_as_from_system_memory),
+    GPU_TEST (test_a_format_that_cuda_lacks_goes_by_system_memory),
     GPU_TEST (test_vulkanplacebo_passes_frames_likewise), GPU_TEST (test_arrays_pass_likewise),
     GPU_TEST (test_caps_alone_ask_for_cuda_memory), GPU_TEST (test_no_cuda_element_means_no_cuda),
     GPU_TEST (test_a_sink_that_takes_anything_gets_unpadded_rows),

@@ -11,6 +11,7 @@
  * FAKE_CUDA_LOSS_ERROR=N   the error of a lost context, in place of an illegal address
  * FAKE_CUDA_NO_DEVICE=1    cuInit() finds no GPU
  * FAKE_CUDA_BLIND_IMPORTS=N  Vulkan does not see what CUDA writes to the first N imports
+ * FAKE_CUDA_BLIND_MAPPINGS=1  nor what it writes to cuMemCreate() memory
  *
  * Tests reach the functions below through tests/support/needs.h. */
 #pragma once

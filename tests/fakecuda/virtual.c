@@ -170,7 +170,8 @@ cuMemMap (CUdeviceptr start, size_t size, size_t offset, CUmemGenericAllocationH
 {
   ENTER ();
   if (mmap ((void *) (start - data_offset ()), data_offset () + size, PROT_READ | PROT_WRITE,
-          MAP_SHARED | MAP_FIXED, ((const Memory *) handle)->fd, 0) == MAP_FAILED)
+          (g_getenv ("FAKE_CUDA_BLIND_MAPPINGS") ? MAP_PRIVATE : MAP_SHARED) | MAP_FIXED,
+          ((const Memory *) handle)->fd, 0) == MAP_FAILED)
     return CUDA_ERROR_OUT_OF_MEMORY;
   fake_memory_add_mapping (start, size, (guintptr) g_atomic_rc_box_acquire ((Memory *) handle));
   return CUDA_SUCCESS;

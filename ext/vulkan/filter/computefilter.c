@@ -5,6 +5,8 @@
 #include "executor.h"
 #include "geometry.h"
 #include "paramproxy.h"
+
+#include <gst/gpubridge/internal/memory/loan.h>
 #include "scaler.h"
 
 #define GST_CAT_DEFAULT gst_gpu_compute_debug
@@ -390,16 +392,44 @@ fall_back (Filter *self, const GError *cause)
   return TRUE;
 }
 
+/* The start of an output or of a history may be a plain copy of the input. */
+static GstGpuReading
+get_reading (const GstGpuIoLayout *io, guint pad)
+{
+  const GstGpuBindingMap *map = io->map;
+
+  if (io->original == &io->inputs[pad] ||
+      gst_gpu_binding_map_count (map, GST_GPU_ROLE_PREVIOUS_OUTPUT, TRUE) > 0)
+    return GST_GPU_READING_ANY;
+  if (io->inputs[pad].converted || (pad == 0 && map->shader->shades))
+    return GST_GPU_READING_FETCH;
+
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    const guint frame = map->roles[i].kind == GST_GPU_ROLE_ALPHA ? (guint) map->roles[i].owner : i;
+
+    if (map->roles[frame].kind == GST_GPU_ROLE_INPUT && io->places[frame].pad == pad &&
+        map->shader->bindings[i].kind == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE)
+      return GST_GPU_READING_ANY;
+  }
+  return GST_GPU_READING_SAMPLE;
+}
+
 static gboolean
 run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
 {
   const GstGpuIoLayout *io = gst_gpu_executor_get_io (self->executor);
   const gboolean has_fields = self->moment.flagged_interlaced && io->inputs[0].info.is_video &&
       GST_VIDEO_INFO_IS_INTERLACED (&io->inputs[0].info.video);
+  g_auto (GstGpuDataList) readable = { 0 };
 
+  for (guint pad = 0; pad < inputs->len; pad++) {
+    if (!gst_gpu_loan_prepare (
+            &inputs->items[pad], get_reading (io, pad), &readable.items[readable.len++], error))
+      return FALSE;
+  }
   return gst_gpu_geometry_get_orientation (
              io, self->setup.params, has_fields, &self->base->tags.applied, error) &&
-      gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, inputs, outputs,
+      gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, &readable, outputs,
           timer_for_job (self), error);
 }
 
@@ -450,6 +480,7 @@ const GstGpuProcessor gst_gpu_compute_filter = {
   .src_locations = GST_GPU_COMPUTE_LOCATIONS,
   .takes_arrays = TRUE,
   .takes_mosaics = TRUE,
+  .borrows_frames = TRUE,
   .properties = GST_GPU_PROPERTY_MAX_IN_FLIGHT | GST_GPU_PROPERTY_DEVICE,
   .create = create,
   .destroy = destroy,

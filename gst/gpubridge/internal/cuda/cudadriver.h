@@ -27,16 +27,23 @@
   X (cuGetErrorString) \
   X (cuImportExternalMemory) \
   X (cuImportExternalSemaphore) \
+  X (cuMemAddressFree) \
+  X (cuMemAddressReserve) \
   X (cuMemAlloc) \
+  X (cuMemCreate) \
   X (cuMemExportToShareableHandle) \
   X (cuMemFree) \
   X (cuMemFreeHost) \
   X (cuMemGetAddressRange) \
+  X (cuMemGetAllocationGranularity) \
   X (cuMemHostAlloc) \
   X (cuMemHostRegister) \
   X (cuMemHostUnregister) \
+  X (cuMemMap) \
   X (cuMemRelease) \
   X (cuMemRetainAllocationHandle) \
+  X (cuMemSetAccess) \
+  X (cuMemUnmap) \
   X (cuMemcpy2DAsync) \
   X (cuMemcpyDtoDAsync) \
   X (cuMemcpyDtoHAsync) \

@@ -1,10 +1,15 @@
 #include "cudatrial.h"
 
+#include "cudaregions.h"
+
 #include <gst/gpubridge/internal/util/debug.h>
+#include <gst/gpubridge/internal/vk/planelayout.h>
 #include <gst/gpubridge/internal/vk/staging.h>
 #include <gst/gpubridge/internal/vk/videoallocation.h>
 
 #define GST_CAT_DEFAULT gst_gpu_debug_category ()
+
+static GMutex lock;
 
 typedef struct {
   GstGpuCudaQueue *queue;
@@ -99,6 +104,17 @@ pass_picture (Trial *trial, GstGpuAllocation *frame, Copy write, Copy read, GErr
 }
 
 static gboolean
+try_frame (GstGpuCudaQueue *queue, GstGpuAllocation *frame, GError **error)
+{
+  g_autoptr (GstGpuAllocation) staging =
+      gst_gpu_allocation_new_bytes (queue->device, frame->video.size, TRUE, error);
+  Trial trial = { queue, staging, 0 };
+
+  return staging && pass_picture (&trial, frame, copy_with_cuda, copy_with_vulkan, error) &&
+      pass_picture (&trial, frame, copy_with_vulkan, copy_with_cuda, error);
+}
+
+static gboolean
 try_kind (GstGpuCudaQueue *queue, GstGpuFrameKind kind, GError **error)
 {
   GstVideoInfo info;
@@ -112,11 +128,7 @@ try_kind (GstGpuCudaQueue *queue, GstGpuFrameKind kind, GError **error)
   if (frame->mirror && kind == GST_GPU_FRAME_SHARED)
     return gst_gpu_fail (error, UNSUPPORTED, "no linear image suits CUDA");
 
-  g_autoptr (GstGpuAllocation) staging =
-      gst_gpu_allocation_new_bytes (queue->device, frame->video.size, TRUE, error);
-  Trial trial = { queue, staging, 0 };
-  return staging && pass_picture (&trial, frame, copy_with_cuda, copy_with_vulkan, error) &&
-      pass_picture (&trial, frame, copy_with_vulkan, copy_with_cuda, error);
+  return try_frame (queue, frame, error);
 }
 
 gboolean
@@ -125,7 +137,6 @@ gst_gpu_cuda_trial_run (GstGpuDevice *device, GstCudaContext *context, GError **
   if (device->frame_kind)
     return TRUE;
 
-  static GMutex lock;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   if (device->frame_kind)
     return TRUE;
@@ -145,4 +156,77 @@ gst_gpu_cuda_trial_run (GstGpuDevice *device, GstCudaContext *context, GError **
     device->frame_kind = GST_GPU_FRAME_MIRRORED;
   }
   return device->frame_kind != GST_GPU_FRAME_PLAIN;
+}
+
+static gboolean
+try_region (GstGpuCudaQueue *queue, const GstGpuCudaRegion *region, GError **error)
+{
+  GstGpuCudaRegions regions = { 0 };
+  GstGpuStats uncounted = { 0 };
+  GstGpuAllocation *frame =
+      gst_gpu_cuda_regions_import (&regions, queue, region, &uncounted, error);
+  const gboolean ok = frame && try_frame (queue, frame, error);
+
+  gst_gpu_cuda_regions_clear (&regions);
+  return ok;
+}
+
+static gboolean
+try_import (GstGpuCudaQueue *queue, GError **error)
+{
+  CUmemAllocationProp properties = {
+    .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+    .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
+    .location.type = CU_MEM_LOCATION_TYPE_DEVICE,
+  };
+  CUmemGenericAllocationHandle handle;
+  GstGpuCudaRegion region = { 0 };
+  size_t granularity;
+
+  gst_video_info_set_format (&region.video, GST_VIDEO_FORMAT_NV12, 2048, 1080);
+  gst_gpu_plane_layout_for_cuda (&region.video);
+  region.size = region.video.size;
+  if (!GST_GPU_CU (error, cuCtxGetDevice, &properties.location.id) ||
+      !GST_GPU_CU (error, cuMemGetAllocationGranularity, &granularity, &properties,
+          CU_MEM_ALLOC_GRANULARITY_MINIMUM))
+    return FALSE;
+
+  const gsize size = GST_ROUND_UP_N (region.size, granularity);
+  const CUmemAccessDesc access = { properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+  if (!GST_GPU_CU (error, cuMemCreate, &handle, size, &properties, 0))
+    return FALSE;
+
+  const gboolean reserved = GST_GPU_CU (error, cuMemAddressReserve, &region.start, size, 0, 0, 0);
+  const gboolean mapped =
+      reserved && GST_GPU_CU (error, cuMemMap, region.start, size, 0, handle, 0);
+  const gboolean ok = mapped &&
+      GST_GPU_CU (error, cuMemSetAccess, region.start, size, &access, 1) &&
+      try_region (queue, &region, error);
+
+  if (mapped)
+    gst_gpu_cuda.cuMemUnmap (region.start, size);
+  if (reserved)
+    gst_gpu_cuda.cuMemAddressFree (region.start, size);
+  gst_gpu_cuda.cuMemRelease (handle);
+  return ok;
+}
+
+gboolean
+gst_gpu_cuda_trial_check_imports (GstGpuCudaQueue *queue, GError **error)
+{
+  GstGpuDevice *device = queue->device;
+
+  if (!device->has_tried_imports) {
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+    g_autoptr (GError) cause = NULL;
+
+    if (!device->has_tried_imports)
+      device->imports_frames = try_import (queue, &cause);
+    if (cause)
+      GST_INFO ("copying frames from cuMemCreate() memory: %s", cause->message);
+    device->has_tried_imports = TRUE;
+  }
+  return device->imports_frames ||
+      gst_gpu_fail (error, UNSUPPORTED, "images on CUDA's own memory failed their trial on %s",
+          device->properties.deviceName);
 }

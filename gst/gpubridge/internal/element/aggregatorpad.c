@@ -17,7 +17,7 @@ gst_gpu_aggregator_pad_set_caps (
 {
   g_clear_pointer (&pad->upload, gst_gpu_endpoint_free);
   gst_caps_replace (&pad->next_caps, caps);
-  pad->upload = gst_gpu_base_new_upload (base, GST_PAD (pad), caps, error);
+  pad->upload = gst_gpu_base_new_upload (base, GST_PAD (pad), caps, GST_GPU_BORROW_FOR_LONG, error);
   if (pad->upload)
     pad->info = pad->upload->info;
   return pad->upload != NULL;

@@ -2,6 +2,7 @@
 
 #include "cudacaps.h"
 #include "metadata.h"
+#include "stockpeers.h"
 #include "upload.h"
 
 #include <gst/gpubridge/internal/format/part.h>
@@ -265,7 +266,8 @@ prepare_cuda (
 }
 
 GstGpuEndpoint *
-gst_gpu_base_new_upload (GstGpuBase *base, GstPad *pad, const GstCaps *caps, GError **error)
+gst_gpu_base_new_upload (
+    GstGpuBase *base, GstPad *pad, const GstCaps *caps, GstGpuBorrowing borrowing, GError **error)
 {
   g_autoptr (GstCaps) on_host = NULL;
   GstCudaContext *cuda = NULL;
@@ -280,6 +282,10 @@ gst_gpu_base_new_upload (GstGpuBase *base, GstPad *pad, const GstCaps *caps, GEr
       : NULL;
 
   g_clear_pointer (&cuda, gst_object_unref);
+  if (upload && base->processor->borrows_frames) {
+    gst_gpu_endpoint_end_at_shaders (upload, borrowing);
+    upload->peer_device = gst_gpu_stock_peers_get_device (pad);
+  }
   return upload;
 }
 

@@ -36,6 +36,8 @@ typedef struct {
   gboolean takes_arrays;
   /* Bayer mosaics come in too, from system memory. */
   gboolean takes_mosaics;
+  /* Whether @process follows loan.h, and keeps no input, so that it can read others' images. */
+  gboolean borrows_frames;
   /* The video in system memory that it takes and gives. Without it, that is every pixel format. */
   GstCaps *(*video_caps) (void);
   GstGpuBaseProperties properties;
@@ -118,9 +120,9 @@ gboolean gst_gpu_base_query (GstGpuBase *base, GstPad *pad, GstQuery *query);
 /* Pass each serialised event of the first input. TRUE if it has an orientation tag to rewrite. */
 gboolean gst_gpu_base_follow_event (GstGpuBase *base, GstEvent *event);
 
-/* The upload (upload.h) for @caps at the sink pad @pad. */
+/* The upload (upload.h) for @caps at the sink pad @pad. @borrowing is what the base class allows. */
 GstGpuEndpoint *gst_gpu_base_new_upload (
-    GstGpuBase *base, GstPad *pad, const GstCaps *caps, GError **error);
+    GstGpuBase *base, GstPad *pad, const GstCaps *caps, GstGpuBorrowing borrowing, GError **error);
 
 /* Configures the processor, and replaces the download, which must have been drained. */
 gboolean gst_gpu_base_configure (

@@ -61,8 +61,6 @@ gst_gpu_download_decide_allocation (GstGpuDownload *download, GstQuery *query, G
       gst_query_find_allocation_meta (query, gst_gpu_relink_api_get_type (), NULL);
   gst_clear_object (&endpoint->peer_device);
   endpoint->peer_device = gst_gpu_stock_peers_get_device (endpoint->pad);
-  if (endpoint->peer_device == endpoint->device->vulkan)
-    gst_clear_object (&endpoint->peer_device);
 
   while (gst_query_get_n_allocation_pools (query) > 0)
     gst_query_remove_nth_allocation_pool (query, 0);

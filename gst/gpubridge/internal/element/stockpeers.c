@@ -1,5 +1,7 @@
 #include "stockpeers.h"
 
+#include <gst/gpubridge/internal/memory/stockformats.h>
+
 /* Fields of a context query. A survey is for stock elements alone, and ends at our pads. */
 #define SURVEY_FIELD "gpubridge-survey"
 #define OURS_FIELD "gpubridge-asks"
@@ -74,7 +76,8 @@ find_way_to_sink (GstPad *pad, gpointer result)
     *(GstPad **) result = g_steal_pointer (&source);
     return TRUE;
   }
-  return source && !gst_gpu_stock_peers_is_ours (source) && gst_pad_forward (source, find_way_to_sink, result);
+  return source && !gst_gpu_stock_peers_is_ours (source) &&
+      gst_pad_forward (source, find_way_to_sink, result);
 }
 
 /* Drops frames until they come on the device of the element after @pad, and asks for that. */
@@ -111,7 +114,8 @@ shield_newcomers (GstPad *source, gpointer unused)
 static GstPadProbeReturn
 on_query (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 {
-  const gboolean arrives = GST_PAD_IS_SRC (pad) == !!(info->type & GST_PAD_PROBE_TYPE_QUERY_UPSTREAM);
+  const gboolean arrives =
+      GST_PAD_IS_SRC (pad) == !!(info->type & GST_PAD_PROBE_TYPE_QUERY_UPSTREAM);
   GstQuery *query = info->data;
   g_autoptr (GstPad) way = NULL;
   const gchar *type;
@@ -142,10 +146,29 @@ on_query (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
   return GST_PAD_PROBE_DROP;
 }
 
+/* If no other format is left, the first frame gets an error that says why. */
+static GstPadProbeReturn
+on_answer (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstQuery *query = info->data;
+  GstCaps *answer = NULL;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_parse_caps_result (query, &answer);
+
+  g_autoptr (GstVulkanDevice) device = answer ? gst_gpu_stock_peers_get_device (pad) : NULL;
+  g_autoptr (GstCaps) rest = device ? gst_gpu_stock_formats_limit (answer) : NULL;
+  if (rest && !gst_caps_is_empty (rest))
+    gst_query_set_caps_result (query, rest);
+  return GST_PAD_PROBE_OK;
+}
+
 void
 gst_gpu_stock_peers_watch (GstPad *pad)
 {
   g_object_set_qdata (G_OBJECT (pad), WATCHED, pad);
   gst_pad_add_probe (
       pad, GST_PAD_PROBE_TYPE_QUERY_BOTH | GST_PAD_PROBE_TYPE_PUSH, on_query, NULL, NULL);
+  gst_pad_add_probe (
+      pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PULL, on_answer, NULL, NULL);
 }

@@ -13,5 +13,5 @@ void gst_gpu_stock_peers_watch (GstPad *pad);
 /* Whether @pad is watched. */
 gboolean gst_gpu_stock_peers_is_ours (GstPad *pad);
 
-/* The device of the stock Vulkan elements that the watched source pad @pad feeds, or NULL. */
+/* The device of the stock Vulkan elements beyond the watched pad @pad, or NULL. */
 GstVulkanDevice *gst_gpu_stock_peers_get_device (GstPad *pad);

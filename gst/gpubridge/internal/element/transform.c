@@ -2,6 +2,7 @@
 
 #include "upload.h"
 
+#include <gst/gpubridge/internal/memory/loan.h>
 #include <gst/gpubridge/internal/util/deadline.h>
 
 /* How long input may pause before the buffers in flight are handed on. */
@@ -191,6 +192,7 @@ process (GstBaseTransform *trans, GstBuffer *buffer, GError **error)
               &inputs, is_shared, error)) == GST_GPU_PROCESS_NEGOTIATE) {
     gst_base_transform_reconfigure_src (trans);
     if (gst_base_transform_reconfigure (trans) && priv->upload) {
+      gst_gpu_loan_move (inputs.items, priv->upload);
       renew_tags (trans);
       continue;
     }
@@ -271,7 +273,8 @@ set_caps (GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
   priv->knows_liveness = FALSE;
   g_clear_pointer (&priv->upload, gst_gpu_endpoint_free);
   if (gst_gpu_base_configure (base, &in_caps, 1, out_caps, &error))
-    priv->upload = gst_gpu_base_new_upload (base, trans->sinkpad, in_caps, &error);
+    priv->upload =
+        gst_gpu_base_new_upload (base, trans->sinkpad, in_caps, GST_GPU_BORROW_BRIEFLY, &error);
   if (priv->upload)
     return TRUE;
   g_clear_pointer (&base->download, gst_gpu_download_free);

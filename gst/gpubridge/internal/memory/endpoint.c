@@ -46,6 +46,17 @@ gst_gpu_endpoint_free (GstGpuEndpoint *endpoint)
 }
 
 void
+gst_gpu_endpoint_end_at_shaders (GstGpuEndpoint *endpoint, GstGpuBorrowing borrowing)
+{
+  endpoint->borrowing = borrowing;
+  if (endpoint->info.is_video && !endpoint->cuda) {
+    gst_gpu_allocation_cache_free (endpoint->copies);
+    endpoint->copies =
+        gst_gpu_allocation_cache_new_private (endpoint->device, &endpoint->info.video);
+  }
+}
+
+void
 gst_gpu_endpoint_offer_pool (GstBufferPool *pool, GstQuery *query)
 {
   g_autoptr (GstBufferPool) taken = pool;

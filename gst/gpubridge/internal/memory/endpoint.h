@@ -27,6 +27,14 @@ typedef struct {
   gboolean (*run_trial) (GstGpuDevice *device, GstCudaContext *context, GError **error);
 } GstGpuCudaApi;
 
+/* Whether a stock Vulkan element's images may be read where they are: see loan.h. */
+typedef enum {
+  GST_GPU_BORROW_NEVER,
+  /* The allocation is dropped before upstream's thread goes on. */
+  GST_GPU_BORROW_BRIEFLY,
+  GST_GPU_BORROW_FOR_LONG,
+} GstGpuBorrowing;
+
 /* One kind of memory. methods.c lists them all. */
 typedef struct {
   const gchar *video_feature;
@@ -76,7 +84,8 @@ struct _GstGpuEndpoint {
   gpointer state;
   /* Downstream is one of our own elements, which submit the open batch when they need to. */
   gboolean peer_is_ours;
-  /* The Vulkan device of the stock elements downstream, if that is not @device. */
+  GstGpuBorrowing borrowing;
+  /* The Vulkan device of the stock elements beyond @pad, if there are any. */
   GstVulkanDevice *peer_device;
   GstGpuAllocationCache *staging;
 
@@ -95,6 +104,10 @@ struct _GstGpuEndpoint {
 GstGpuEndpoint *gst_gpu_endpoint_new (const GstGpuMemoryMethod *method, GstPad *pad,
     GstGpuDevice *device, GstCudaContext *cuda, const GstGpuStreamInfo *info, GstGpuStats *stats);
 void gst_gpu_endpoint_free (GstGpuEndpoint *endpoint);
+
+/* For an endpoint whose frames are read by shaders and go no further. It may borrow images, and
+ * unless CUDA fills them, its own need not be linear. Call it before the first import. */
+void gst_gpu_endpoint_end_at_shaders (GstGpuEndpoint *endpoint, GstGpuBorrowing borrowing);
 
 /* Whether the caller's reference to @buffer is the only way to its memory. */
 gboolean gst_gpu_endpoint_is_exclusive (GstBuffer *buffer);

@@ -2,7 +2,6 @@
 
 #include "relink.h"
 
-#include <gst/gpubridge/internal/vk/commandencoder.h>
 #include <gst/gpubridge/internal/vk/ownership.h>
 
 /* The user data of a wrapped memory. An idle view is attached to its allocation, under its plane as
@@ -206,6 +205,18 @@ gst_gpu_vk_memory_settle (GstBuffer *buffer, GError **error)
   return !changed || gst_gpu_ownership_begin_untracked (allocation, error);
 }
 
+VkImageLayout
+gst_gpu_vk_memory_take_over (GstMemory *image, GstGpuCommandEncoder *encoder)
+{
+  const GstVulkanBarrierImageInfo *state = &((GstVulkanImageMemory *) image)->barrier;
+  const VkImageLayout layout = state->image_layout;
+
+  if (state->parent.semaphore)
+    gst_gpu_command_encoder_wait (encoder, state->parent.semaphore, state->parent.semaphore_value);
+  reset_barrier (image);
+  return layout;
+}
+
 static gboolean
 image_fits (const GstVulkanImageMemory *image, const GstGpuAllocation *target, guint plane)
 {
@@ -248,14 +259,13 @@ record_image_copy (GstGpuCommandEncoder *encoder, GstBuffer *buffer, const GstGp
   for (guint p = 0; p < target->n_planes; p++) {
     GstVulkanImageMemory *image =
         (GstVulkanImageMemory *) gst_buffer_peek_memory (buffer, MIN (p, n_memories - 1));
-    GstVulkanBarrierImageInfo *state = &image->barrier;
 
     if (p < n_memories) {
       const VkImageMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
         .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT,
-        .oldLayout = state->image_layout,
+        .oldLayout = gst_gpu_vk_memory_take_over (GST_MEMORY_CAST (image), encoder),
         .newLayout = VK_IMAGE_LAYOUT_GENERAL,
         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
@@ -263,12 +273,8 @@ record_image_copy (GstGpuCommandEncoder *encoder, GstBuffer *buffer, const GstGp
         .subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
       };
 
-      if (state->parent.semaphore)
-        gst_gpu_command_encoder_wait (
-            encoder, state->parent.semaphore, state->parent.semaphore_value);
       vkCmdPipelineBarrier (commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
           VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
-      reset_barrier (GST_MEMORY_CAST (image));
     }
 
     const GstGpuImage *plane = &target->planes[p];

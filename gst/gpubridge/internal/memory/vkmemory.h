@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include <gst/gpubridge/internal/vk/allocation.h>
+#include <gst/gpubridge/internal/vk/commandencoder.h>
 
 /* A buffer with a view of @data. It is ready, by queue order alone, for elements that know nothing
  * of our timelines, unless @to_ours is given: a watched pad (relink.h) that leads only to ours. */
@@ -20,6 +20,10 @@ GstGpuAllocation *gst_gpu_vk_memory_get_allocation (GstBuffer *buffer);
 
 /* Catches up with what stock elements have done to a view, before a job uses it. */
 gboolean gst_gpu_vk_memory_settle (GstBuffer *buffer, GError **error);
+
+/* Makes the job wait for the last use of somebody else's @image. The job must bring the image from
+ * the layout that is returned to the general one, which stock elements are told. */
+VkImageLayout gst_gpu_vk_memory_take_over (GstMemory *image, GstGpuCommandEncoder *encoder);
 
 /* Copies somebody else's Vulkan memory on the same device to @target, and waits for the copy. */
 gboolean gst_gpu_vk_memory_copy_foreign (

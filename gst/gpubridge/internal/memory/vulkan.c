@@ -1,6 +1,8 @@
 /* GstVulkanImageMemory and GstVulkanBufferMemory. */
 #include "crossdevice.h"
+#include "loan.h"
 #include "relink.h"
+#include "stockformats.h"
 #include "vkmemory.h"
 
 #include <gst/gpubridge/internal/vk/syncmeta.h>
@@ -28,6 +30,9 @@ propose (GstGpuEndpoint *endpoint, GstQuery *query)
 {
   gst_query_add_allocation_meta (query, gst_gpu_sync_meta_api (), NULL);
   gst_query_add_allocation_meta (query, gst_gpu_relink_api_get_type (), NULL);
+  if (endpoint->info.is_video && endpoint->borrowing != GST_GPU_BORROW_NEVER &&
+      endpoint->peer_device == endpoint->device->vulkan)
+    gst_gpu_loan_propose (endpoint, query);
 }
 
 static GstVulkanDevice *
@@ -51,11 +56,16 @@ import (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *data, GError **
   }
   if (device != endpoint->device->vulkan)
     return gst_gpu_cross_device_import (endpoint, device, buffer, data, error);
+  if (!allocation && endpoint->info.is_video &&
+      !gst_gpu_stock_formats_check (&endpoint->info.video, error))
+    return FALSE;
+  if (gst_gpu_loan_is_possible (endpoint, buffer))
+    return gst_gpu_loan_begin (endpoint, buffer, data, error);
 
   endpoint->stats->host_waits++;
   return gst_gpu_endpoint_start_copy (endpoint, GST_GPU_WRITER_QUEUE,
              allocation ? "they were made for other caps, or before CUDA was in use"
-                        : "another element allocated their Vulkan memory, which cannot be shared",
+                        : "another element's Vulkan memory cannot be used here as it is",
              data, error) &&
       gst_gpu_vk_memory_copy_foreign (buffer, data->allocation, error);
 }
@@ -64,7 +74,11 @@ import (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *data, GError **
 static GstBuffer *export (
     GstGpuEndpoint *endpoint, const GstGpuData *data, GstGpuAccess access, GError **error)
 {
-  if (endpoint->peer_device && endpoint->info.is_video)
+  const gboolean to_stock = endpoint->info.is_video && endpoint->peer_device;
+
+  if (to_stock && !gst_gpu_stock_formats_check (&endpoint->info.video, error))
+    return NULL;
+  if (to_stock && endpoint->peer_device != endpoint->device->vulkan)
     return gst_gpu_cross_device_export (endpoint, data, error);
   return gst_gpu_vk_memory_new_buffer (data, endpoint->peer_is_ours ? endpoint->pad : NULL, error);
 }

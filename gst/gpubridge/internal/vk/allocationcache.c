@@ -23,6 +23,7 @@ struct _GstGpuAllocationCache {
   /* Zeroed for bytes. */
   GstVideoInfo video;
   gboolean on_host;
+  gboolean is_private;
 
   GMutex lock;
   GCond returned;
@@ -52,6 +53,15 @@ gst_gpu_allocation_cache_new (GstGpuDevice *device, const GstVideoInfo *video)
   cache->limit = CACHE_COUNT;
   g_mutex_init (&cache->lock);
   g_cond_init (&cache->returned);
+  return cache;
+}
+
+GstGpuAllocationCache *
+gst_gpu_allocation_cache_new_private (GstGpuDevice *device, const GstVideoInfo *video)
+{
+  GstGpuAllocationCache *cache = gst_gpu_allocation_cache_new (device, video);
+
+  cache->is_private = TRUE;
   return cache;
 }
 
@@ -157,11 +167,12 @@ typedef enum {
 /* Made before CUDA came to need another kind of frame, or keeping alive the CUDA stream and context
  * of a pipeline that has ended. */
 static gboolean
-is_outdated (const GstGpuAllocation *allocation)
+is_outdated (const GstGpuAllocationCache *cache, const GstGpuAllocation *allocation)
 {
   const atomic_bool *abandoned = allocation->abandoned;
 
-  return (allocation->n_planes > 0 && allocation->kind != allocation->device->frame_kind) ||
+  return (allocation->n_planes > 0 && !cache->is_private &&
+             allocation->kind != allocation->device->frame_kind) ||
       (abandoned && *abandoned);
 }
 
@@ -175,7 +186,7 @@ take (GstGpuAllocationCache *cache, gsize size, GstGpuWriter writer, Condition w
   for (GList *l = cache->idle.head; l && tried < N_CANDIDATES; l = l->next) {
     GstGpuAllocation *allocation = l->data;
     const gboolean fits =
-        !is_outdated (allocation) && (cache->video.finfo || allocation->capacity >= size);
+        !is_outdated (cache, allocation) && (cache->video.finfo || allocation->capacity >= size);
 
     if (fits == (wanted == UNFIT))
       continue;
@@ -225,13 +236,21 @@ choose_capacity (GstGpuAllocationCache *cache, gsize size)
 }
 
 static GstGpuAllocation *
+allocate (GstGpuAllocationCache *cache, gsize size, GError **error)
+{
+  if (cache->is_private)
+    return gst_gpu_video_allocation_new_private (cache->device, &cache->video, error);
+  if (cache->video.finfo)
+    return gst_gpu_video_allocation_new (
+        cache->device, &cache->video, cache->device->frame_kind, error);
+  return gst_gpu_allocation_new_bytes (
+      cache->device, choose_capacity (cache, size), cache->on_host, error);
+}
+
+static GstGpuAllocation *
 grow (GstGpuAllocationCache *cache, gsize size, GError **error)
 {
-  GstGpuAllocation *allocation = cache->video.finfo
-      ? gst_gpu_video_allocation_new (
-            cache->device, &cache->video, cache->device->frame_kind, error)
-      : gst_gpu_allocation_new_bytes (
-            cache->device, choose_capacity (cache, size), cache->on_host, error);
+  GstGpuAllocation *allocation = allocate (cache, size, error);
 
   if (allocation) {
     g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);

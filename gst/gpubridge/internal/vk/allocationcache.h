@@ -22,6 +22,9 @@ typedef enum {
 /* Frames of @video on the GPU or, without it, buffers of any size. */
 GstGpuAllocationCache *gst_gpu_allocation_cache_new (
     GstGpuDevice *device, const GstVideoInfo *video);
+/* Frames of @video that never leave the device's queue, and so have optimal tiling. */
+GstGpuAllocationCache *gst_gpu_allocation_cache_new_private (
+    GstGpuDevice *device, const GstVideoInfo *video);
 /* Buffers of any size in host memory that the GPU can reach. */
 GstGpuAllocationCache *gst_gpu_allocation_cache_new_staging (GstGpuDevice *device);
 

@@ -31,6 +31,9 @@ typedef struct {
   gboolean dedicates;
   /* How frames are made: plain until CUDA is to see them (see cudatrial.h). */
   _Atomic GstGpuFrameKind frame_kind;
+  /* Whether images on CUDA's own memory have been tried, and then whether they work. */
+  atomic_bool has_tried_imports;
+  gboolean imports_frames;
 
   /* Signalled by @queue. */
   GstGpuTimeline *timeline;

@@ -191,6 +191,22 @@ gst_gpu_video_allocation_new_scratch (
 }
 
 GstGpuAllocation *
+gst_gpu_video_allocation_new_private (
+    GstGpuDevice *device, const GstVideoInfo *video, GError **error)
+{
+  GstGpuPlaneInfo planes[GST_VIDEO_MAX_PLANES] = { 0 };
+
+  for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (video); p++)
+    planes[p] = gst_gpu_pixel_format_plane (video, p);
+
+  GstGpuAllocation *allocation =
+      gst_gpu_video_allocation_new_scratch (device, planes, GST_VIDEO_INFO_N_PLANES (video), error);
+  if (allocation)
+    allocation->video = *video;
+  return allocation;
+}
+
+GstGpuAllocation *
 gst_gpu_video_allocation_import (GstGpuDevice *device, const GstGpuForeignMemory *memory,
     const GstVideoInfo *video, GError **error)
 {

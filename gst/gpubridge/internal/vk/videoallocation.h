@@ -15,6 +15,10 @@ GstGpuAllocation *gst_gpu_video_allocation_new (
 GstGpuAllocation *gst_gpu_video_allocation_new_scratch (
     GstGpuDevice *device, const GstGpuPlaneInfo *planes, guint n_planes, GError **error);
 
+/* The same, for a frame of @video. */
+GstGpuAllocation *gst_gpu_video_allocation_new_private (
+    GstGpuDevice *device, const GstVideoInfo *video, GError **error);
+
 /* A frame on @memory, whose fd it takes, with the strides, offsets and size of @video. The contents
  * are kept. Fails if Vulkan cannot take the layout. */
 GstGpuAllocation *gst_gpu_video_allocation_import (GstGpuDevice *device,
