@@ -66,7 +66,8 @@ examine_elements (const Devices *devices)
     look_for ("vulkanplacebo", VERDICT_NOTE,
         "For mpv shaders, install libplacebo and build with -Dplacebo=enabled.", found);
     look_for ("gpudecompress", VERDICT_NOTE,
-        "Install ISA-L, libdeflate, liblz4, libzstd and zlib, and build with -Ddecompress=enabled.",
+        "Install ISA-L, libarchive, libdeflate, liblz4, libzstd and zlib, and build with "
+"-Ddecompress=enabled.",
         found);
   }
 #ifndef HAVE_WGSL

@@ -15,7 +15,10 @@ static Codec *const codecs[] = {
   [FORMAT_ZSTD] = frame_decode_zstd,
   [FORMAT_LZ4] = frame_decode_lz4,
   [FORMAT_SKIPPABLE] = frame_skip,
-  [FORMAT_LZW] = lzw_decode,
+  [FORMAT_ZLIB] = zlib_decode,
+  [FORMAT_BZIP2] = unpacker_decode,
+  [FORMAT_XZ] = unpacker_decode,
+  [FORMAT_LZW] = unpacker_decode,
   [FORMAT_ZIP] = zip_decode,
 };
 
@@ -148,6 +151,17 @@ keep_members (Decoder *decoder, Group *group, guint n)
   decoder->serial_until = group->offset + group->size + 1;
 }
 
+static void
+consume_group (Decoder *decoder, const Group *group)
+{
+  const guint n = group->members->len;
+  if (n > 0) {
+    const Member *last = group_get (group, n - 1);
+    decoder->serial.lacks_end_marker = last->is_bgzf && last->inflated_size > 0;
+  }
+  input_consume (&decoder->input, group->size);
+}
+
 static gboolean
 inflate_on_backend (Decoder *decoder, Group **owned, GError **error)
 {
@@ -168,7 +182,7 @@ inflate_on_backend (Decoder *decoder, Group **owned, GError **error)
   GError *reason = NULL;
   if (!decoder->backend->submit (decoder->backend_state, group, &reason))
     return do_without_backend (decoder, reason, error);
-  input_consume (&decoder->input, group->size);
+  consume_group (decoder, group);
   g_queue_push_tail (&decoder->under_way, g_steal_pointer (owned));
   return TRUE;
 }
@@ -181,8 +195,21 @@ inflate_on_cpu (Decoder *decoder, Group *group, GError **error)
     return FALSE;
   keep_members (decoder, group, members_inflate (group, decoder->setup->workers, dest));
   output_commit (&decoder->output, group->inflated_size);
-  input_consume (&decoder->input, group->size);
+  consume_group (decoder, group);
   return TRUE;
+}
+
+static gboolean
+inflate_serially (Decoder *decoder, Format format, GError **error)
+{
+  const guint64 sound_size = decoder->output.total;
+  decoder->serial.format = format;
+  decoder->serial.member_offset = decoder->input.offset;
+  decoder->serial.lacks_end_marker = FALSE;
+  if (codecs[format](&decoder->serial, error))
+    return TRUE;
+  output_truncate (&decoder->output, sound_size);
+  return FALSE;
 }
 
 static Group *
@@ -226,9 +253,7 @@ inflate_some (Decoder *decoder, Format format, GError **error)
     return TRUE;
   if (n_members > 1 || (n_members == 1 && group->size <= MAX_LONE_CPU_MEMBER))
     return inflate_on_cpu (decoder, group, error);
-  decoder->serial.format = format;
-  decoder->serial.member_offset = input->offset;
-  return codecs[format](&decoder->serial, error);
+  return inflate_serially (decoder, format, error);
 }
 
 static gboolean
@@ -245,33 +270,41 @@ refuse_format (const Input *input, GError **error)
         input->offset, foreign);
   } else {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,
-        "The data at byte %" G_GUINT64_FORMAT " is not gzip, Zstandard or LZ4. %s", input->offset,
+        "The data at byte %" G_GUINT64_FORMAT " is not gzip or another format that gpudecompress reads. %s", input->offset,
         input->offset == 0 ? "If the file is not compressed, leave gpudecompress out."
                            : "Get a sound copy of the file.");
   }
   return FALSE;
 }
 
-/* After its last member gzip ignores zeros, such as a tape's padding, and warns of other bytes. */
+/* Zeros may follow gzip, as a tape's padding does. Other bytes may be a damaged member. */
 static gboolean
-skip_tail (Decoder *decoder, gchar **warning, GError **error)
+check_end (Decoder *decoder, GError **error)
 {
   Input *input = &decoder->input;
   const guint64 offset = input->offset;
-  if (offset > 0 && input->size == 0)
-    return TRUE;
-  if (decoder->last_format != FORMAT_GZIP || format_name_foreign (input->data, input->size))
+  gboolean zeros = TRUE;
+  if (offset == 0 ||
+      (input->size > 0 &&
+          (decoder->last_format != FORMAT_GZIP || format_name_foreign (input->data, input->size))))
     return refuse_format (input, error);
-
-  gboolean zeros;
   if (!serial_skip_rest (&decoder->serial, &zeros, error))
     return FALSE;
+
   if (!zeros) {
-    *warning = g_strdup_printf ("Ignored %" G_GUINT64_FORMAT " bytes from byte %" G_GUINT64_FORMAT
-                                " on, which are not a gzip member.",
-        input->offset - offset, offset);
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
+        "The %" G_GUINT64_FORMAT " bytes from byte %" G_GUINT64_FORMAT " on are not a gzip member. "
+        "Get a sound copy of the file or, if they are no part of the data, cut them off with "
+        "head -c %" G_GUINT64_FORMAT ".",
+        input->offset - offset, offset, offset);
+  } else if (decoder->serial.lacks_end_marker) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
+        "The input is cut short: BGZF's end marker is missing at byte %" G_GUINT64_FORMAT
+        ". Check that the whole file was copied. If it is whole, add the marker with "
+        "bgzip </dev/null >>FILE.",
+        offset);
   }
-  return TRUE;
+  return zeros && !decoder->serial.lacks_end_marker;
 }
 
 /* Reads on while the GPU works, but never waits for slow input with groups under way. */
@@ -287,27 +320,62 @@ read_next_magic (Decoder *decoder, GError **error)
   return collect_until (decoder, 0, error) && serial_want (&decoder->serial, MAGIC_SIZE, error);
 }
 
-gboolean
-decoder_run (Decoder *decoder, gchar **warning, GError **error)
+/* After gzip, a few stray bytes may happen to start as another format does. Any bytes pass for
+ * zlib too easily. */
+static Format
+detect_format (const Decoder *decoder)
 {
+  const Input *input = &decoder->input;
+  const Format format = format_detect (input->data, input->size);
+  const gboolean is_stray = decoder->last_format == FORMAT_GZIP && format != FORMAT_GZIP &&
+      (input->size < MAGIC_SIZE || format == FORMAT_ZLIB);
+  return is_stray ? FORMAT_UNKNOWN : format;
+}
+
+static gboolean
+inflate_entry (Decoder *decoder, GError **error)
+{
+  if (!serial_want (&decoder->serial, MAGIC_SIZE, error))
+    return FALSE;
+  if (detect_format (decoder) == FORMAT_ZIP)
+    return inflate_serially (decoder, FORMAT_ZIP, error);
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,
+      "The input has no entry %s, since it is not a ZIP archive. Leave entry unset.",
+      decoder->setup->entry);
+  return FALSE;
+}
+
+static gboolean
+inflate_members (Decoder *decoder, GError **error)
+{
+  while (read_next_magic (decoder, error)) {
+    const Format format = detect_format (decoder);
+    if (format != FORMAT_UNKNOWN) {
+      if (!inflate_some (decoder, format, error))
+        break;
+    } else if (decoder->under_way.length == 0) {
+      return check_end (decoder, error);
+    } else if (!collect_until (decoder, 0, error)) {
+      break;
+    }
+  }
+  return FALSE;
+}
+
+gboolean
+decoder_run (Decoder *decoder, GError **error)
+{
+  GError *fault = NULL;
   if (decoder->setup->backend_required && !open_backend (decoder, error))
     return FALSE;
-  for (;;) {
-    if (!read_next_magic (decoder, error))
-      return FALSE;
-    const Format format = format_detect (decoder->input.data, decoder->input.size);
-    /* A few stray bytes after gzip may happen to start as another format does. */
-    const gboolean is_stray = decoder->input.size < MAGIC_SIZE &&
-        decoder->last_format == FORMAT_GZIP && format != FORMAT_GZIP;
-    if (format == FORMAT_UNKNOWN || is_stray)
-      break;
-    if (!inflate_some (decoder, format, error))
-      return FALSE;
-  }
-  if (!skip_tail (decoder, warning, error) || !output_flush (&decoder->output, error))
+  if (!(decoder->setup->entry ? inflate_entry : inflate_members) (decoder, &fault)) {
+    if (fault->domain == GST_STREAM_ERROR)
+      output_flush (&decoder->output, NULL);
+    g_propagate_error (error, fault);
     return FALSE;
+  }
   decoder->setup->progress->consumed = decoder->input.offset;
-  return TRUE;
+  return output_flush (&decoder->output, error);
 }
 
 Decoder *
@@ -319,7 +387,7 @@ decoder_new (const DecoderSetup *setup)
     .input = { setup->window_size, setup->pool, setup->workers, setup->read,
         .user_data = setup->read_data },
     .output = { setup->window_size / 2, setup->pool, send_from_cpu, .user_data = decoder },
-    .serial = { .input = &decoder->input, .output = &decoder->output },
+    .serial = { .input = &decoder->input, .output = &decoder->output, .entry = setup->entry },
     .backend = setup->backend,
     .max_members = GROUP_MAX_MEMBERS,
   };

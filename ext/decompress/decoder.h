@@ -16,11 +16,14 @@ typedef struct {
   Workers *workers;
   BlockPool *pool;
   Progress *progress;
+  
 
   InputReadFunc read;
   gpointer read_data;
   OutputFunc send;
   gpointer send_data;
+  /* The entry to take from a ZIP archive, or NULL. */
+  const gchar *entry;
 
   /* May be NULL. It is opened for the first group that it would inflate faster. */
   const Backend *backend;
@@ -36,7 +39,7 @@ Decoder *decoder_new (const DecoderSetup *setup);
 /* This may wait for the GPU, so send EOS first. */
 void decoder_free (Decoder *decoder);
 
-/* Runs to the end of the stream. Where gzip would warn and succeed, so does this, with @warning. */
-gboolean decoder_run (Decoder *decoder, gchar **warning, GError **error);
+/* Runs to the end of the stream. If that is damaged, the sound members before are still sent. */
+gboolean decoder_run (Decoder *decoder, GError **error);
 
 GST_DEBUG_CATEGORY_EXTERN (gpu_decompress_debug);

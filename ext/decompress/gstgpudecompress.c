@@ -28,7 +28,7 @@ typedef enum {
 
 /* What each choice uses besides the CPU. */
 static const Backend *const backends[] = {
-  [BACKEND_AUTO] = &nvcomp_backend,
+  [BACKEND_AUTO] = NULL,
   [BACKEND_NVCOMP] = &nvcomp_backend,
   [BACKEND_CPU] = NULL,
 };
@@ -36,6 +36,7 @@ static const Backend *const backends[] = {
 enum {
   PROP_BACKEND = 1,
   PROP_THREADS,
+  PROP_ENTRY,
   PROP_CUDA_DEVICE_ID,
   PROP_STATS,
 };
@@ -53,6 +54,8 @@ struct _GstGpuDecompress {
   /* Read when a stream starts. */
   atomic_int backend;
   atomic_uint threads;
+  /* Under the object lock. */
+  gchar *entry;
 
   /* Whether the task has been started for this stream. */
   atomic_bool started;
@@ -92,14 +95,23 @@ end_stream (GstGpuDecompress *self, const GError *error)
   reader_stop (self->reader, flow);
 }
 
+static gchar *
+get_entry (GstGpuDecompress *self)
+{
+  GST_OBJECT_LOCK (self);
+  gchar *entry = self->entry && *self->entry ? g_strdup (self->entry) : NULL;
+  GST_OBJECT_UNLOCK (self);
+  return entry;
+}
+
 static void
 run_stream (gpointer data)
 {
   GstGpuDecompress *self = data;
   const BackendChoice choice = self->backend;
-  Writer writer = { self->src, self->contexts, &self->stats, &self->progress, self->events, NULL };
+  Writer writer = { self->src, self->reader, self->contexts, &self->stats, &self->progress, self->events, NULL };
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *warning = NULL;
+  g_autofree gchar *entry = get_entry (self);
   const gboolean started = writer_start (&writer, &error);
 
   const BackendSetup backend_setup = { self->contexts, &self->stats, block_pool_new (),
@@ -114,6 +126,7 @@ run_stream (gpointer data)
     .send = writer_send,
     .push = writer_push,
     .send_data = &writer,
+    .entry = entry,
     .backend = backends[choice],
     .backend_setup = &backend_setup,
     .backend_required = backends[choice] && choice != BACKEND_AUTO,
@@ -121,10 +134,9 @@ run_stream (gpointer data)
   Decoder *decoder = decoder_new (&setup);
 
   reader_open (self->reader, setup.workers);
-  if (started && decoder_run (decoder, &warning, &error))
+  if (started && decoder_run (decoder, &error))
     writer_finish (&writer, &error);
-  if (warning)
-    GST_ELEMENT_WARNING (self, STREAM, DECODE, ("%s", warning), (NULL));
+  
   end_stream (self, error);
 
   reader_close (self->reader);
@@ -283,6 +295,11 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
     case PROP_THREADS:
       self->threads = g_value_get_uint (value);
       break;
+    case PROP_ENTRY:
+      GST_OBJECT_LOCK (self);
+      g_set_str (&self->entry, g_value_get_string (value));
+      GST_OBJECT_UNLOCK (self);
+      break;
     case PROP_CUDA_DEVICE_ID:
       gst_gpu_device_finder_set_cuda_device_id (self->contexts, g_value_get_int (value));
       break;
@@ -301,6 +318,9 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
       break;
     case PROP_THREADS:
       g_value_set_uint (value, self->threads);
+      break;
+    case PROP_ENTRY:
+      g_value_take_string (value, get_entry (self));
       break;
     case PROP_CUDA_DEVICE_ID:
       g_value_set_int (value, gst_gpu_device_finder_get_cuda_device_id (self->contexts));
@@ -336,6 +356,7 @@ finalize (GObject *object)
 {
   GstGpuDecompress *self = GST_GPU_DECOMPRESS (object);
   reader_free (self->reader);
+  g_free (self->entry);
   gst_gpu_device_finder_free (self->contexts);
   g_async_queue_unref (self->events);
   G_OBJECT_CLASS (gst_gpu_decompress_parent_class)->finalize (object);
@@ -370,8 +391,8 @@ gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
 {
   static const GEnumValue choices[] = {
     { BACKEND_AUTO, "Whichever is faster for each part of the file", "auto" },
-    { BACKEND_NVCOMP, "nvCOMP for all that it can take; an error without it", "nvcomp" },
-    { BACKEND_CPU, "The CPU only: the choice for untrusted files", "cpu" },
+    { BACKEND_NVCOMP, "nvCOMP, which is undefined for damaged files", "nvcomp" },
+    { BACKEND_CPU, "The CPU only", "cpu" },
     { 0 },
   };
   const GType choice_type = g_enum_register_static ("GstGpuDecompressBackend", choices);
@@ -392,6 +413,10 @@ gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
       g_param_spec_uint ("threads", "Threads",
           "How many threads read and inflate (0 = one for each core, up to 32)", 0, MAX_THREADS, 0,
           flags));
+  g_object_class_install_property (object_class, PROP_ENTRY,
+      g_param_spec_string ("entry", "Entry",
+          "The file to take from a ZIP archive, or the array from an .npz (default: its only one)",
+          NULL, flags));
   g_object_class_install_property (
       object_class, PROP_CUDA_DEVICE_ID, gst_gpu_device_finder_cuda_device_id_param_spec ());
   g_object_class_install_property (object_class, PROP_STATS, gst_gpu_stats_param_spec ());

@@ -1,7 +1,7 @@
 decompress_option = get_option('decompress')
 decompress_deps = []
 have_decompress = true
-foreach name : ['libisal', 'libdeflate', 'liblz4', 'libzstd', 'zlib']
+foreach name : ['libarchive', 'libisal', 'libdeflate', 'liblz4', 'libzstd', 'zlib']
   decompress_deps += dependency(name, required: decompress_option)
   have_decompress = have_decompress and decompress_deps[-1].found()
 endforeach
@@ -22,11 +22,11 @@ decoder_sources = files(
   'cpu/deflate.c',
   'cpu/frame.c',
   'cpu/gzip.c',
-  'cpu/lzw.c',
   'cpu/members.c',
   'cpu/output.c',
   'cpu/parallelinflate.c',
   'cpu/serial.c',
+  'cpu/unpacker.c',
   'cpu/zip.c',
   'decoder.c',
 )

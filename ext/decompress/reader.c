@@ -128,6 +128,15 @@ read_pushed (
   return reader->flow;
 }
 
+/* A source that has been told to end answers a pull as it does at the end of its file. */
+static gboolean
+has_more (const Reader *reader, guint64 offset)
+{
+  gint64 size;
+  return gst_pad_peer_query_duration (reader->pad, GST_FORMAT_BYTES, &size) &&
+      size > (gint64) offset;
+}
+
 static GstFlowReturn
 read_pulled (Reader *reader, guint8 *dest, gsize size, gsize *n_read, gboolean *at_end)
 {
@@ -143,7 +152,7 @@ read_pulled (Reader *reader, guint8 *dest, gsize size, gsize *n_read, gboolean *
     *n_read += n;
     *at_end = n == 0;
   }
-  return GST_FLOW_OK;
+  return *at_end && has_more (reader, reader->offset + *n_read) ? GST_FLOW_EOS : GST_FLOW_OK;
 }
 
 typedef struct {
@@ -202,13 +211,26 @@ current_flow (Reader *reader)
 }
 
 gboolean
+reader_check (Reader *reader, GError **error)
+{
+  GstFlowReturn flow = current_flow (reader);
+  g_autoptr (GstBuffer) buffer = NULL;
+
+  /* Reading the file directly would not notice. */
+  if (flow == GST_FLOW_OK && reader->file >= 0 &&
+      gst_pad_pull_range (reader->pad, 0, 1, &buffer) == GST_FLOW_EOS && has_more (reader, 0))
+    flow = GST_FLOW_EOS;
+  return flow_check (flow, error);
+}
+
+gboolean
 reader_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
     gboolean *at_end, GError **error)
 {
   Reader *reader = data;
   *n_read = 0;
   *at_end = FALSE;
-  if (!flow_check (current_flow (reader), error))
+  if (!reader_check (reader, error))
     return FALSE;
 
   gboolean ok;

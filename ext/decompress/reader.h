@@ -29,6 +29,8 @@ gboolean reader_wait_for_end (Reader *reader);
 /* For the thread that reads. @workers is borrowed until it closes. */
 void reader_open (Reader *reader, Workers *workers);
 void reader_close (Reader *reader);
+/* Fails with GST_FLOW_EOS if the source has been told to end, as on Ctrl-C. Reads do so too. */
+gboolean reader_check (Reader *reader, GError **error);
 /* An InputReadFunc. */
 gboolean reader_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
     gboolean *at_end, GError **error);

@@ -60,6 +60,10 @@ writer_push (gpointer data, GstBuffer *buffer, GError **error)
     gst_pad_push_event (writer->pad, event);
   if (!buffer)
     return TRUE;
+  if (!reader_check (writer->reader, error)) {
+    gst_buffer_unref (buffer);
+    return FALSE;
+  }
 
   GST_BUFFER_OFFSET (buffer) = writer->progress->position;
   GST_BUFFER_OFFSET_END (buffer) = writer->progress->position += gst_buffer_get_size (buffer);

@@ -4,11 +4,14 @@
 
 #include "nvcomp/cudaoutput.h"
 #include "progress.h"
+#include "reader.h"
 
 #define WRITER_CAPS "application/octet-stream; application/octet-stream(memory:CUDAMemory)"
 
 typedef struct {
   GstPad *pad;
+  /* Asked before each push, since a little input can make much output. */
+  Reader *reader;
   GstGpuDeviceFinder *contexts;
   GstGpuStats *stats;
   Progress *progress;

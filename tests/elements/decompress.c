@@ -69,7 +69,8 @@ GST_START_TEST (test_names_what_it_cannot_read)
   const gchar *cases[][2] = {
     { "", "input is empty" },
     { "plain text", "byte 0 is not gzip.*leave gpudecompress out" },
-    { "BZh91AY", "bzip2 format" },
+    { "\x1f\xa0 old", "LZH format" },
+    { "BZh91AY", "cut short" },
     { "\x1f\x8b\x07 method", "not deflate" },
     { "\x1f", "cut short" },
   };
@@ -81,27 +82,66 @@ GST_START_TEST (test_names_what_it_cannot_read)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+gather (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GByteArray *bytes = data;
+  const gsize start = bytes->len, size = gst_buffer_get_size (info->data);
+  g_byte_array_set_size (bytes, start + size);
+  gst_buffer_extract (info->data, 0, bytes->data + start, size);
+  return GST_PAD_PROBE_DROP;
+}
+
 static void
-assert_tail_is_ignored (guint8 byte, guint count)
+assert_data_then_error (const Sample *sample, gsize sound_size, const gchar *pattern)
+{
+  g_autoptr (GByteArray) output = g_byte_array_new ();
+  GstElement *pipeline = gpu_test_parse (
+      "filesrc location=\"%s\" ! gpudecompress name=d ! fakesink", write_sample (sample));
+  gpu_test_probe (pipeline, "d", "src", GST_PAD_PROBE_TYPE_BUFFER, gather, output);
+  gpu_test_expect_error (pipeline, pattern);
+  assert_equals_uint64 (output->len, sound_size);
+  fail_unless (memcmp (output->data, sample->data->data, sound_size) == 0);
+}
+
+GST_START_TEST (test_a_bad_end_gives_the_sound_data_and_an_error)
 {
   g_auto (Sample) sample = sample_new ();
   sample_add (&sample, PACK_GZIP, 1000, 0);
-  sample_pad (&sample, byte, count);
-  GstElement *pipeline = launch_file (write_sample (&sample), "! gpudecompress");
-  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (pipeline), 60 * GST_SECOND, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR);
-  g_autoptr (GError) warning = NULL;
-  gst_message_parse_warning (message, &warning, NULL);
-  fail_unless (g_str_has_prefix (warning->message, gpu_test_text ("Ignored %u bytes", count)));
-  assert_output (pipeline, sample.data->data, sample.data->len);
-  gpu_test_stop (pipeline);
-}
+  const guint second = sample.file->len;
+  sample_add (&sample, PACK_BGZF, 2000, 500);
 
-GST_START_TEST (test_warns_of_trailing_garbage)
-{
-  assert_tail_is_ignored ('x', 77);
+  sample.file->data[second] ^= 1;
+  assert_data_then_error (&sample, 1000, gpu_test_text ("from byte %u on are not a gzip", second));
+  sample.file->data[second] ^= 1;
+
+  g_byte_array_set_size (sample.file, sample.file->len - BGZF_MARKER_SIZE);
+  assert_data_then_error (&sample, 3000, "end marker is missing");
+  sample.file->data[sample.file->len - 8] ^= 1;
+  assert_data_then_error (&sample, 2500, "its CRC");
+  sample.file->data[sample.file->len - 8] ^= 1;
+  sample_pad (&sample, 0, 100);
+  assert_data_then_error (&sample, 3000, "end marker is missing");
+
   /* As a skippable frame starts. */
-  assert_tail_is_ignored ('X', 1);
+  g_byte_array_set_size (sample.file, second);
+  sample_pad (&sample, 'X', 1);
+  assert_data_then_error (&sample, 1000, "1 bytes from");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_ends_soon_when_the_source_is_told_to)
+{
+  guint64 size;
+  GstElement *pipeline = launch_file (write_huge_bgzf (&size), "! gpudecompress backend=cpu");
+  gst_buffer_unref (gpu_test_pull_buffer (pipeline, "sink"));
+  gst_element_send_event (pipeline, gst_event_new_eos ());
+  guint n_more = 0;
+  for (GstBuffer *buffer; (buffer = gpu_test_pull_buffer (pipeline, "sink")); n_more++)
+    gst_buffer_unref (buffer);
+  fail_unless (n_more <= 3);
+  gpu_test_finish (pipeline);
+  gpu_test_stop (pipeline);
 }
 GST_END_TEST;
 
@@ -205,6 +245,7 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_equals_gzip_however_it_is_fed), GPU_TEST (test_reads_zstd_and_lz4),
     GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
-    GPU_TEST (test_names_what_it_cannot_read), GPU_TEST (test_warns_of_trailing_garbage),
+    GPU_TEST (test_names_what_it_cannot_read), GPU_TEST (test_a_bad_end_gives_the_sound_data_and_an_error),
+ GPU_TEST (test_ends_soon_when_the_source_is_told_to),
     GPU_TEST (test_does_without_nvcomp_unless_it_is_named), GPU_TEST (test_reports_progress),
     GPU_TEST (test_holds_nothing_back_and_starts_afresh), GPU_TEST (test_stops_at_any_moment))

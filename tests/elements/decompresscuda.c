@@ -45,7 +45,7 @@ GST_START_TEST (test_reports_progress)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_picks_the_backend_for_the_file)
+GST_START_TEST (test_nvcomp_runs_only_if_it_is_named)
 {
   need_nvcomp ();
   const struct {
@@ -56,8 +56,7 @@ GST_START_TEST (test_picks_the_backend_for_the_file)
     { PACK_BGZF, 0, TRUE },
     { PACK_GZIP, 50000, TRUE },
     { PACK_ZSTD, 50000, TRUE },
-    { PACK_GZIP, 0, FALSE },
-    { PACK_GZIP, MIB, FALSE },
+    
     { PACK_ZSTD_CHECKSUM, 50000, FALSE },
     { PACK_LZ4, 50000, FALSE },
   };
@@ -65,7 +64,8 @@ GST_START_TEST (test_picks_the_backend_for_the_file)
     gpu_test_note ("case %u", i);
     g_auto (Sample) sample = sample_new ();
     sample_add (&sample, cases[i].packing, 3 * MIB, cases[i].member_size);
-    assert_equals_uint64 (run_sample (&sample, "! gpudecompress name=d threads=4 ! " IN_CUDA),
+    assert_equals_uint64 (run_sample (&sample, "! gpudecompress name=d ! " IN_CUDA), 0);
+ assert_equals_uint64 (run_sample (&sample, "! gpudecompress name=d backend=nvcomp ! " IN_CUDA),
         cases[i].on_gpu ? sample.data->len : 0);
   }
 }
@@ -93,7 +93,7 @@ GST_START_TEST (test_rows_reach_vulkan_without_a_copy)
     const gchar *backend;
     gsize header;
     gsize row;
-  } cases[] = { { "auto", 0, 784 }, { "auto", 16, 784 }, { "auto", 0, 2000003 },
+  } cases[] = { { "nvcomp", 0, 784 }, { "nvcomp", 16, 784 }, { "nvcomp", 0, 2000003 },
     { "cpu", 0, 784 } };
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     const gsize header = cases[i].header;
@@ -117,10 +117,10 @@ GST_START_TEST (test_cuts_and_joins_arrays_on_the_gpu)
   need_nvcomp ();
   g_auto (Sample) sample = make_many_groups (0, 1000);
   run_sample (&sample,
-      "! gpudecompress name=d ! arrayparse type=uint32 dims=0,250 rows-per-buffer=77 ! " TO_VULKAN);
+      "! gpudecompress name=d backend=nvcomp ! arrayparse type=uint32 dims=0,250 rows-per-buffer=77 ! " TO_VULKAN);
   /* Nothing tells gpudecompress of the rows here. */
   run_sample (&sample,
-      "! gpudecompress name=d ! identity drop-allocation=true ! "
+      "! gpudecompress name=d backend=nvcomp ! identity drop-allocation=true ! "
       "arrayparse type=uint32 dims=0,250 ! " TO_VULKAN);
 
   g_auto (Sample) npy = sample_new ();
@@ -210,7 +210,7 @@ GST_START_TEST (test_nvcomp_runs_whichever_device_a_shader_took)
   g_auto (Sample) sample = sample_new ();
   sample_add (&sample, PACK_BGZF, 100000, 1000);
   const guint64 on_gpu = run_sample (
-      &sample, "! gpudecompress name=d threads=4 ! arrayparse type=uint8 ! " SAME_BYTES);
+      &sample, "! gpudecompress name=d backend=nvcomp ! arrayparse type=uint8 ! " SAME_BYTES);
   assert_equals_uint64 (on_gpu, sample.data->len);
   gpu_test_supply_context (NULL);
 }
@@ -235,21 +235,12 @@ GST_START_TEST (test_recovers_from_a_wrong_guess_at_the_members)
   sample.file->data[odd_member + 9] = 99;
 
   const guint64 on_gpu = run_sample (
-      &sample, "! gpudecompress name=d ! arrayparse name=rows type=uint8 dims=0,784 ! " TO_VULKAN);
+      &sample, "! gpudecompress name=d backend=nvcomp ! arrayparse name=rows type=uint8 dims=0,784 ! " TO_VULKAN);
   fail_unless (on_gpu > 0 && on_gpu < sample.data->len);
 }
 GST_END_TEST;
 
-GST_START_TEST (test_falls_back_if_nvcomp_cannot_run)
-{
-  gpu_test_need_test_driver ();
-  g_auto (Sample) sample = make_many_groups (0, 784);
-  gpu_test_driver_fail ("nvcompBatchedGzipDecompressAsync", 1);
-  const gchar *chain = "! gpudecompress name=d ! arrayparse type=uint8 dims=0,784 ! " TO_VULKAN;
-  assert_equals_uint64 (run_sample (&sample, chain), 0);
-  fail_unless (gpu_test_driver_fail (NULL, 0));
-}
-GST_END_TEST;
+
 
 GST_START_TEST (test_a_failing_call_is_one_error_and_leaks_nothing)
 {
@@ -277,12 +268,12 @@ GST_START_TEST (test_a_failing_call_is_one_error_and_leaks_nothing)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip), GPU_TEST (test_reports_progress),
-    GPU_TEST (test_picks_the_backend_for_the_file),
+    GPU_TEST (test_nvcomp_runs_only_if_it_is_named),
     GPU_TEST (test_rows_reach_vulkan_without_a_copy),
     GPU_TEST (test_cuts_and_joins_arrays_on_the_gpu), GPU_TEST (test_memory_follows_downstream),
     GPU_TEST (test_makes_no_cuda_context_for_nothing),
     GPU_TEST (test_nvcomp_runs_whichever_device_a_shader_took),
     GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
     GPU_TEST (test_recovers_from_a_wrong_guess_at_the_members),
-    GPU_TEST (test_falls_back_if_nvcomp_cannot_run),
+    
     GPU_TEST (test_a_failing_call_is_one_error_and_leaks_nothing))

@@ -65,8 +65,7 @@ decode (Feed feed)
     &outcome, .backend = NULL };
   Decoder *decoder = decoder_new (&setup);
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *warning = NULL;
-  outcome.succeeded = decoder_run (decoder, &warning, &error);
+  outcome.succeeded = decoder_run (decoder, &error);
   decoder_free (decoder);
   fuzz_check_outcome (outcome.succeeded, error);
   return outcome;

@@ -27,8 +27,8 @@ python_suites = {
   'levels': {'modules': ['gi', 'numpy', 'PIL', 'scipy'], 'seconds': 5},
   'multifilters': filter_suite,
   'negotiation': {'env': negotiation_env, 'modules': ['gi', 'numpy'], 'seconds': 15},
-  'oldformats': {'when': have_decompress, 'seconds': 5},
   'orientation': {'modules': ['gi', 'numpy'], 'seconds': 5},
+  'otherformats': {'when': have_decompress, 'seconds': 5},
   'othergpus': {
     'when': gpu_profiles.length() > 0 and have_all,
     'env': variant_envs.get('v3d', test_env),

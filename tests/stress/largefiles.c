@@ -56,7 +56,7 @@ GST_START_TEST (test_with_nvcomp)
   need_nvcomp ();
   guint64 size;
   GstElement *pipeline =
-      gpu_test_parse ("filesrc location=\"%s\" ! gpudecompress name=d ! " IN_CUDA " ! fakesink",
+      gpu_test_parse ("filesrc location=\"%s\" ! gpudecompress name=d backend=nvcomp ! " IN_CUDA " ! fakesink",
           write_huge_bgzf (&size));
   const GpuTestFootprint before = gpu_test_footprint ();
   GpuTestFootprint peak = { 0 };

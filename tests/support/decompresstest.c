@@ -27,7 +27,6 @@ make_gzip_variant (guint index, Sample *sample)
       return "members of 1 MiB, 0 and 13 bytes";
     case 1:
       sample_add (sample, PACK_BGZF, MIB + 1, 9001);
-      sample_add (sample, PACK_BGZF, 0, 0);
       return "BGZF";
     case 2:
       sample_add (sample, PACK_GZIP_ALL_FIELDS, 300 * KIB, 2999);
@@ -126,7 +125,7 @@ assert_damage_is_an_error (const gchar *chain)
     gpu_test_note ("%s, kind %u", chain, i);
     g_auto (Sample) sample = sample_new ();
     sample_add (&sample, kinds[i].packing, 2 * MIB, kinds[i].member_size);
-    const gsize trailer = sample.file->len - 8;
+    const gsize trailer = sample.file->len - 8 - (kinds[i].packing == PACK_BGZF ? BGZF_MARKER_SIZE : 0);
     if (kinds[i].member_size > 0)
       sample_add (&sample, kinds[i].packing, 200 * KIB, kinds[i].member_size);
 
@@ -172,7 +171,8 @@ write_huge_bgzf (guint64 *inflated_size)
   sample_add_bytes (&member, PACK_BGZF, content_new (CONTENT_ZEROS, BGZF_BLOCK_SIZE, 0), 0);
   g_auto (Sample) sample = sample_new ();
   for (*inflated_size = 0; *inflated_size <= G_MAXUINT32; *inflated_size += BGZF_BLOCK_SIZE)
-    g_byte_array_append (sample.file, member.file->data, member.file->len);
+    g_byte_array_append (sample.file, member.file->data, member.file->len - BGZF_MARKER_SIZE);
+  sample_add (&sample, PACK_BGZF, 0, 0);
   return write_sample (&sample);
 }
 

@@ -57,8 +57,7 @@ decode (const GByteArray *file, Feed feed)
   Decoder *decoder = decoder_new (&setup);
 
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *warning = NULL;
-  const gboolean decoded = decoder_run (decoder, &warning, &error);
+  const gboolean decoded = decoder_run (decoder, &error);
   fail_unless (decoded == (error == NULL));
   decoder_free (decoder);
   workers_free (setup.workers);

@@ -14,12 +14,13 @@ static const Magic magics[] = {
   { FORMAT_ZSTD, "Zstandard frame", "\x28\xb5\x2f\xfd", 0 },
   { FORMAT_LZ4, "LZ4 frame", "\x04\x22\x4d\x18", 0 },
   { FORMAT_SKIPPABLE, "skippable frame", "\x50\x2a\x4d\x18", 0x0f },
+  { FORMAT_BZIP2, "bzip2 stream", "BZh", 0 },
+  { FORMAT_XZ, "xz stream", "\3757zX", 0 },
   { FORMAT_LZW, ".Z file", "\x1f\x9d", 0 },
   { FORMAT_ZIP, "ZIP archive", "PK\x03\x04", 0 },
   { FORMAT_UNKNOWN, "pack (.z)", "\x1f\x1e", 0 },
   { FORMAT_UNKNOWN, "LZH", "\x1f\xa0", 0 },
-  { FORMAT_UNKNOWN, "bzip2", "BZh", 0 },
-  { FORMAT_UNKNOWN, "xz", "\3757zX", 0 },
+  
   { FORMAT_UNKNOWN, "legacy LZ4", "\x02\x21\x4c\x18", 0 },
 };
 
@@ -34,16 +35,27 @@ find (const guint8 *data, gsize size)
   return NULL;
 }
 
+/* zlib has no magic number, only the method, the window's size, flags and a check. */
+static gboolean
+is_zlib (const guint8 *data, gsize size)
+{
+  const guint needs_dictionary = 0x20;
+  return size >= 2 && (data[0] & 0x8f) == 8 && !(data[1] & needs_dictionary) &&
+      (data[0] << 8 | data[1]) % 31 == 0;
+}
+
 Format
 format_detect (const guint8 *data, gsize size)
 {
   const Magic *m = find (data, size);
-  return m ? m->format : FORMAT_UNKNOWN;
+  return m ? m->format : is_zlib (data, size) ? FORMAT_ZLIB : FORMAT_UNKNOWN;
 }
 
 const gchar *
 format_name (Format format)
 {
+  if (format == FORMAT_ZLIB)
+    return "zlib stream";
   const Magic *m = magics;
   while (m->format != format)
     m++;

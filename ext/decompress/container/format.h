@@ -11,7 +11,10 @@ typedef enum {
   FORMAT_LZ4,
   /* The frame without data that Zstandard and LZ4 share. */
   FORMAT_SKIPPABLE,
-  /* gzip reads these too. Each takes the rest of the input. */
+  FORMAT_ZLIB,
+  FORMAT_BZIP2,
+  /* Each of these takes the rest of the input. */
+  FORMAT_XZ,
   FORMAT_LZW,
   FORMAT_ZIP,
 } Format;

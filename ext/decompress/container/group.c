@@ -61,6 +61,8 @@ scan_gzip (Scan *scan, const guint8 *data, gsize left, Member *member)
     return result;
 
   const guint8 *trailer = data + member->size - GZIP_TRAILER_SIZE;
+  member->header_size = header.size;
+  member->is_bgzf = header.member_size > 0;
   member->crc = bytes_read_le (trailer, 4);
   member->inflated_size = bytes_read_le (trailer + 4, 4);
   /* The GPU is not given empty members, nor the old magic. */

@@ -26,6 +26,8 @@ typedef struct {
   guint32 inflated_size;
   /* gzip only. */
   guint32 crc;
+  guint32 header_size;
+  gboolean is_bgzf;
   MemberEnd end;
 } Member;
 

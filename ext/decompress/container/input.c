@@ -96,3 +96,19 @@ input_unread (Input *input, Block *block, const guint8 *data, gsize size)
   input->offset -= size;
   input->at_end = FALSE;
 }
+
+gboolean
+input_rewind (Input *input, const guint8 *data, gsize size, GError **error)
+{
+  if (input->block && (gsize) (input->data - input->block->data) >= size) {
+    input->data -= size;
+    input->size += size;
+    input->offset -= size;
+    return TRUE;
+  }
+
+  g_autoptr (Block) block = block_acquire (input->pool, size, error);
+  if (block)
+    input_unread (input, block, memcpy (block->data, data, size), size);
+  return block != NULL;
+}

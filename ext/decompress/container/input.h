@@ -43,3 +43,5 @@ void input_consume (Input *input, gsize size);
 
 /* Puts back @size consumed bytes, which directly precede the window in the stream. */
 void input_unread (Input *input, Block *block, const guint8 *data, gsize size);
+/* The same for a few bytes, of which the caller has a copy. */
+gboolean input_rewind (Input *input, const guint8 *data, gsize size, GError **error);

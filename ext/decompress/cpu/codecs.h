@@ -5,8 +5,9 @@
 
 typedef gboolean Codec (Serial *serial, GError **error);
 
-Codec gzip_decode, frame_decode_zstd, frame_decode_lz4, frame_skip, lzw_decode, zip_decode;
+Codec gzip_decode, frame_decode_zstd, frame_decode_lz4, frame_skip, zip_decode, zlib_decode;
+/* xz, bzip2 and .Z. */
+Codec unpacker_decode;
 
-/* Inflates bare deflate data, and reads the @trailer_size bytes after it: eight or more. */
-gboolean gzip_inflate (
-    Serial *serial, Checksum *found, guint8 *trailer, gsize trailer_size, GError **error);
+/* Inflates and consumes bare deflate data. */
+gboolean gzip_inflate (Serial *serial, Checksum *found, GError **error);

@@ -5,8 +5,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-/* 1 GiB, what `zstd --long=30` needs. */
-#define MAX_ZSTD_WINDOW_LOG 30
+/* 2 GiB, what `zstd --long=31` needs and the most that libzstd takes. */
+#define MAX_ZSTD_WINDOW_LOG 31
 
 /* One call of a library: how much it may read and write, and afterwards how much it did. */
 typedef struct {
@@ -19,13 +19,7 @@ typedef struct {
 
 typedef gboolean (*StepFunc) (Serial *serial, Step *step, GError **error);
 
-static gboolean
-no_memory (GError **error)
-{
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-      "Could not allocate host memory for the decoder.");
-  return FALSE;
-}
+
 
 static gboolean
 zstd_failed (const Serial *serial, gsize result, GError **error)
@@ -33,9 +27,9 @@ zstd_failed (const Serial *serial, gsize result, GError **error)
   const gchar *need = NULL;
   switch (ZSTD_getErrorCode (result)) {
     case ZSTD_error_memory_allocation:
-      return no_memory (error);
+      return serial_no_memory (error);
     case ZSTD_error_frameParameter_windowTooLarge:
-      need = "a window above 1 GiB. Compress it again with --long=30 or less";
+      need = "a window above 2 GiB. Compress it again with --long=31 or less";
       break;
     case ZSTD_error_dictionary_wrong:
       need = "a dictionary. Compress it again without one";
@@ -108,7 +102,7 @@ frame_decode_zstd (Serial *serial, GError **error)
     ZSTD_DCtx_setParameter (zstd, ZSTD_d_windowLogMax, MAX_ZSTD_WINDOW_LOG);
     g_datalist_set_data_full (&serial->kept, "zstd", zstd, free_zstd);
   }
-  return zstd ? decode (serial, zstd, step_zstd, error) : no_memory (error);
+  return zstd ? decode (serial, zstd, step_zstd, error) : serial_no_memory (error);
 }
 
 static void
@@ -123,7 +117,7 @@ frame_decode_lz4 (Serial *serial, GError **error)
   LZ4F_dctx *lz4 = g_datalist_get_data (&serial->kept, "lz4");
   if (!lz4 && !LZ4F_isError (LZ4F_createDecompressionContext (&lz4, LZ4F_VERSION)))
     g_datalist_set_data_full (&serial->kept, "lz4", lz4, free_lz4);
-  return lz4 ? decode (serial, lz4, step_lz4, error) : no_memory (error);
+  return lz4 ? decode (serial, lz4, step_lz4, error) : serial_no_memory (error);
 }
 
 gboolean

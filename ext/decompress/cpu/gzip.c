@@ -4,6 +4,9 @@
 #include "ext/decompress/container/gzipheader.h"
 #include "parallelinflate.h"
 
+#define ZLIB_HEADER_SIZE 2
+#define ZLIB_TRAILER_SIZE 4
+
 /* What the serial inflater reads between looks at whether other threads could help. */
 #define STEP_SIZE (128 * KIB)
 #define MAX_BACKOFF (256 * MIB)
@@ -40,7 +43,7 @@ gzip_free (gpointer data)
 }
 
 static gboolean
-read_header (Serial *serial, GError **error)
+read_header (Serial *serial, gboolean *is_bgzf, GError **error)
 {
   Input *input = serial->input;
   GzipHeader header;
@@ -54,6 +57,7 @@ read_header (Serial *serial, GError **error)
   if (result == PARSE_INVALID)
     return serial_damaged (serial, header.fault, error);
   input_consume (input, header.size);
+  *is_bgzf = header.member_size > 0;
   return TRUE;
 }
 
@@ -182,7 +186,7 @@ advance (Gzip *gzip, GError **error)
 }
 
 gboolean
-gzip_inflate (Serial *serial, Checksum *found, guint8 *trailer, gsize trailer_size, GError **error)
+gzip_inflate (Serial *serial, Checksum *found, GError **error)
 {
   Gzip *gzip = g_datalist_get_data (&serial->kept, "gzip");
   if (!gzip) {
@@ -205,9 +209,9 @@ gzip_inflate (Serial *serial, Checksum *found, guint8 *trailer, gsize trailer_si
   *found = (Checksum) { gzip->inflated.size, gzip->inflated.crc };
 
   /* The inflater reads up to eight bytes ahead. */
-  const guint held = gzip->inflater.read_in_length / 8;
-  bytes_write_le (trailer, 8, gzip->inflater.read_in >> (gzip->inflater.read_in_length % 8));
-  return serial_read (serial, trailer + held, trailer_size - held, error);
+  guint8 held[8];
+  bytes_write_le (held, 8, gzip->inflater.read_in >> (gzip->inflater.read_in_length % 8));
+  return input_rewind (serial->input, held, gzip->inflater.read_in_length / 8, error);
 }
 
 gboolean
@@ -215,11 +219,31 @@ gzip_decode (Serial *serial, GError **error)
 {
   guint8 trailer[GZIP_TRAILER_SIZE];
   Checksum found;
-  if (!read_header (serial, error) ||
-      !gzip_inflate (serial, &found, trailer, sizeof trailer, error))
+  gboolean is_bgzf = FALSE;
+  if (!read_header (serial, &is_bgzf, error) || !gzip_inflate (serial, &found, error) ||
+      !serial_read (serial, trailer, sizeof trailer, error))
     return FALSE;
+  serial->lacks_end_marker = is_bgzf && found.size > 0;
 
   const Checksum expected = { bytes_read_le (trailer + 4, 4), bytes_read_le (trailer, 4) };
   found.size &= G_MAXUINT32;
   return serial_verify (serial, &found, &expected, error);
+}
+
+/* RFC 1950. Only the host computes Adler-32, so all of the data has to pass through it. */
+gboolean
+zlib_decode (Serial *serial, GError **error)
+{
+  guint8 trailer[ZLIB_TRAILER_SIZE];
+  guint32 adler = 1;
+  Checksum found;
+
+  serial->output->adler = &adler;
+  const gboolean inflated =
+      serial_skip (serial, ZLIB_HEADER_SIZE, error) && gzip_inflate (serial, &found, error);
+  serial->output->adler = NULL;
+  if (!inflated || !serial_read (serial, trailer, sizeof trailer, error))
+    return FALSE;
+  return GUINT32_SWAP_LE_BE (bytes_read_le (trailer, sizeof trailer)) == adler ||
+      serial_damaged (serial, "its checksum does not match its data", error);
 }

@@ -14,6 +14,8 @@ typedef struct {
   gpointer user_data;
   /* All that was ever committed. */
   guint64 total;
+  /* If this is set, it follows the Adler-32 of what is committed. */
+  guint32 *adler;
 
   /*< private >*/
   Block *block;
@@ -27,4 +29,7 @@ void output_clear (Output *output);
 guint8 *output_reserve (Output *output, gsize size, gsize *room, GError **error);
 /* Counts @size reserved bytes as written. */
 void output_commit (Output *output, gsize size);
+gboolean output_write (Output *output, const guint8 *data, gsize size, GError **error);
 gboolean output_flush (Output *output, GError **error);
+/* Drops what was committed after the first @total bytes, unless it has been sent. */
+void output_truncate (Output *output, guint64 total);

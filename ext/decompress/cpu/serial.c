@@ -17,10 +17,21 @@ serial_want (Serial *serial, gsize size, GError **error)
 gboolean
 serial_need (Serial *serial, gsize size, GError **error)
 {
-  if (!serial_want (serial, size, error))
-    return FALSE;
-  if (serial->input->size >= size)
-    return TRUE;
+  return serial_want (serial, size, error) &&
+      (serial->input->size >= size || serial_cut_short (serial, error));
+}
+
+gboolean
+serial_no_memory (GError **error)
+{
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+      "Could not allocate host memory for the decoder.");
+  return FALSE;
+}
+
+gboolean
+serial_cut_short (const Serial *serial, GError **error)
+{
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
       "The input is cut short: it ends inside the %s that starts at byte %" G_GUINT64_FORMAT
       ". Check that the whole file was copied.",

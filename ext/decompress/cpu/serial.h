@@ -10,6 +10,10 @@
 typedef struct {
   Input *input;
   Output *output;
+  /* The entry to take from a ZIP archive, or NULL for its only one. */
+  const gchar *entry;
+  /* The last member was BGZF, and not the empty one that ends such a file. */
+  gboolean lacks_end_marker;
   /* The member that is being inflated. */
   Format format;
   guint64 member_offset;
@@ -31,7 +35,9 @@ gboolean serial_read (Serial *serial, guint8 *dest, gsize size, GError **error);
 /* Consumes the rest of the input, and sets @all_zeros to whether it was. */
 gboolean serial_skip_rest (Serial *serial, gboolean *all_zeros, GError **error);
 
-/* Returns FALSE, with an error that names the member and its @fault. */
+/* These three return FALSE, with an error. The last two name the member. */
+gboolean serial_no_memory (GError **error);
+gboolean serial_cut_short (const Serial *serial, GError **error);
 gboolean serial_damaged (const Serial *serial, const gchar *fault, GError **error);
 gboolean serial_verify (
     const Serial *serial, const Checksum *found, const Checksum *expected, GError **error);

@@ -1,7 +1,8 @@
-/* A ZIP archive of one entry, read from its local header. It takes the rest of the input. */
+/* One entry of a ZIP archive, which takes the rest of the input. libarchive walks through the local
+ * headers and unpacks entries. A deflated one is inflated as a gzip member is, which is many times
+ * faster, and for that its local header is read here too. */
 #include "codecs.h"
-
-#include <libdeflate.h>
+#include "unpacker.h"
 
 enum {
   FLAGS_AT = 6,
@@ -13,126 +14,198 @@ enum {
   HEADER_SIZE = 30,
 };
 
+#define HEADER_MAGIC "PK\3\4"
+#define DESCRIPTOR_MAGIC "PK\7\10"
 #define FLAG_ENCRYPTED 0x01
 #define FLAG_DESCRIPTOR 0x08
-#define METHOD_STORED 0
 #define METHOD_DEFLATE 8
 #define EXTRA_ZIP64 1
 /* The longest descriptor and the next magic. The directory alone is longer. */
 #define TAIL_SIZE 28
+#define MAX_LISTED 20
 
 typedef struct {
-  gboolean stored;
-  /* The CRC and the sizes follow the data. */
-  gboolean has_descriptor;
+  gchar *name;
+  guint flags;
+  guint method;
   gboolean zip64;
   Checksum expected;
 } Entry;
 
-static gboolean
-refuse (const gchar *reason, GError **error)
-{
-  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-      "The ZIP archive %s. Unpack it, and compress the file with gzip, bgzip, zstd or lz4.",
-      reason);
-  return FALSE;
-}
+typedef struct {
+  Serial *serial;
+  /* NULL if the next header has to be read by a new one. */
+  Unpacker *unpacker;
+  Entry entry;
+  guint n_files;
+  GString *names;
+} Zip;
 
-static gboolean
-read_extra (Serial *serial, gsize left, Entry *entry, GError **error)
+static void
+zip_clear (Zip *zip)
 {
-  const Input *input = serial->input;
-  while (left >= 4) {
-    if (!serial_need (serial, MIN (left, 12), error))
-      return FALSE;
-    const gsize size = MIN (4 + bytes_read_le (input->data + 2, 2), left);
-    if (bytes_read_le (input->data, 2) == EXTRA_ZIP64) {
-      entry->zip64 = TRUE;
-      if (size >= 12 && entry->expected.size == G_MAXUINT32)
-        entry->expected.size = bytes_read_le (input->data + 4, 8);
-    }
-    if (!serial_skip (serial, size, error))
-      return FALSE;
-    left -= size;
+  g_clear_pointer (&zip->unpacker, unpacker_free);
+  g_free (zip->entry.name);
+  g_string_free (zip->names, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Zip, zip_clear)
+
+static void
+parse_header (const guint8 *header, const guint8 *end, Entry *entry)
+{
+  const gsize name_size = bytes_read_le (header + NAME_SIZE_AT, 2);
+  g_free (entry->name);
+  *entry = (Entry) {
+    .name = g_utf8_make_valid ((const gchar *) header + HEADER_SIZE, (gssize) name_size),
+    .flags = header[FLAGS_AT],
+    .method = bytes_read_le (header + METHOD_AT, 2),
+    .expected = { bytes_read_le (header + SIZE_AT, 4), bytes_read_le (header + CRC_AT, 4) },
+  };
+  for (const guint8 *extra = header + HEADER_SIZE + name_size; end - extra >= 4;
+      extra += MIN (4 + bytes_read_le (extra + 2, 2), (gsize) (end - extra))) {
+    if (bytes_read_le (extra, 2) != EXTRA_ZIP64)
+      continue;
+    entry->zip64 = TRUE;
+    if (end - extra >= 12 && entry->expected.size == G_MAXUINT32)
+      entry->expected.size = bytes_read_le (extra + 4, 8);
   }
-  return serial_skip (serial, left, error);
+}
+
+/* The header that libarchive has just read ends after @used bytes of the input. */
+static gboolean
+take_header (Zip *zip, gsize used, GError **error)
+{
+  Input *input = zip->serial->input;
+  for (gsize at = 0; at + HEADER_SIZE <= used; at++) {
+    const guint8 *header = input->data + at;
+    const gsize size = HEADER_SIZE + bytes_read_le (header + NAME_SIZE_AT, 2) +
+        bytes_read_le (header + EXTRA_SIZE_AT, 2);
+    if (memcmp (header, HEADER_MAGIC, MAGIC_SIZE) == 0 && size <= used - at) {
+      parse_header (header, header + size, &zip->entry);
+      input_consume (input, used);
+      return TRUE;
+    }
+  }
+  return serial_damaged (zip->serial, "an entry has no header", error);
 }
 
 static gboolean
-read_header (Serial *serial, Entry *entry, GError **error)
+next_entry (Zip *zip, gboolean *found, GError **error)
 {
-  if (!serial_need (serial, HEADER_SIZE, error))
-    return FALSE;
-  const guint8 *header = serial->input->data;
-  const guint method = bytes_read_le (header + METHOD_AT, 2);
-  if (header[FLAGS_AT] & FLAG_ENCRYPTED)
-    return refuse ("is encrypted", error);
-  if (method != METHOD_STORED && method != METHOD_DEFLATE)
-    return refuse ("uses a method other than deflate", error);
+  Input *input = zip->serial->input;
+  const gboolean is_new = !zip->unpacker;
+  if (is_new) {
+    if (!serial_need (zip->serial, MAGIC_SIZE, error))
+      return FALSE;
+    *found = memcmp (input->data, "PK\1\2", MAGIC_SIZE) != 0;
+    if (!*found)
+      return TRUE;
+    if (memcmp (input->data, HEADER_MAGIC, MAGIC_SIZE) != 0)
+      return serial_damaged (zip->serial, "no directory follows its entries", error);
+    zip->unpacker = unpacker_new (zip->serial);
+    archive_read_support_format_zip_streamable (zip->unpacker->archive);
+  } else {
+    input_consume (input, unpacker_used (zip->unpacker));
+  }
 
-  entry->stored = method == METHOD_STORED;
-  entry->has_descriptor = (header[FLAGS_AT] & FLAG_DESCRIPTOR) != 0;
-  entry->expected =
-      (Checksum) { bytes_read_le (header + SIZE_AT, 4), bytes_read_le (header + CRC_AT, 4) };
-  const gsize extra_size = bytes_read_le (header + EXTRA_SIZE_AT, 2);
-  if (!serial_skip (serial, HEADER_SIZE + bytes_read_le (header + NAME_SIZE_AT, 2), error) ||
-      !read_extra (serial, extra_size, entry, error))
+  zip->unpacker->holds_input = TRUE;
+  if ((is_new && !unpacker_open (zip->unpacker, error)) ||
+      !unpacker_next (zip->unpacker, found, error))
     return FALSE;
-  if (entry->stored && entry->has_descriptor && entry->expected.size == 0)
-    return refuse ("stores its data without telling the length first", error);
+  zip->unpacker->holds_input = FALSE;
+  return !*found || take_header (zip, unpacker_used (zip->unpacker), error);
+}
+
+/* Some writers use 64 bits without notice. */
+static gboolean
+read_descriptor (Serial *serial, const Checksum *found, Entry *entry, GError **error)
+{
+  const gsize width = entry->zip64 || found->size >= G_MAXUINT32 ? 8 : 4;
+  Input *input = serial->input;
+  if (!serial_need (serial, TAIL_SIZE, error))
+    return FALSE;
+  if (memcmp (input->data, DESCRIPTOR_MAGIC, MAGIC_SIZE) == 0)
+    input_consume (input, MAGIC_SIZE);
+  entry->expected =
+      (Checksum) { bytes_read_le (input->data + 4 + width, width), bytes_read_le (input->data, 4) };
+  input_consume (input, 4 + 2 * width);
   return TRUE;
 }
 
 static gboolean
-copy_stored (Serial *serial, guint64 total, Checksum *found, guint8 *tail, GError **error)
+unpack_entry (Zip *zip, GError **error)
 {
-  Input *input = serial->input;
-  while (found->size < total) {
-    gsize room;
-    guint8 *dest =
-        serial_need (serial, 1, error) ? output_reserve (serial->output, 1, &room, error) : NULL;
-    if (!dest)
-      return FALSE;
-    const gsize size = MIN (MIN (room, input->size), total - found->size);
-    memcpy (dest, input->data, size);
-    found->crc = libdeflate_crc32 (found->crc, dest, size);
-    found->size += size;
-    input_consume (input, size);
-    output_commit (serial->output, size);
+  Entry *entry = &zip->entry;
+  if (entry->flags & FLAG_ENCRYPTED) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECRYPT,
+        "The entry %s of the ZIP archive is encrypted. Unpack it first.", entry->name);
+    return FALSE;
   }
-  return serial_read (serial, tail, TAIL_SIZE, error);
+  if (entry->method != METHOD_DEFLATE)
+    return unpacker_copy (zip->unpacker, error);
+
+  Checksum found;
+  g_clear_pointer (&zip->unpacker, unpacker_free);
+  return gzip_inflate (zip->serial, &found, error) &&
+      (!(entry->flags & FLAG_DESCRIPTOR) || read_descriptor (zip->serial, &found, entry, error)) &&
+      serial_verify (zip->serial, &found, &entry->expected, error);
 }
 
-/* Returns what follows the descriptor at @tail. Some writers use 64 bits without notice. */
-static const guint8 *
-read_descriptor (const guint8 *tail, const Checksum *found, Entry *entry)
+/* macOS adds an entry with the attributes of each file. */
+static gboolean
+is_file (const gchar *name)
 {
-  const gsize width = entry->zip64 || found->size >= G_MAXUINT32 ? 8 : 4;
-  if (memcmp (tail, "PK\7\10", MAGIC_SIZE) == 0)
-    tail += MAGIC_SIZE;
-  entry->expected = (Checksum) { bytes_read_le (tail + 4 + width, width), bytes_read_le (tail, 4) };
-  return tail + 4 + 2 * width;
+  return !g_str_has_suffix (name, "/") && !g_str_has_prefix (name, "__MACOSX/");
+}
+
+/* NumPy calls the entry x.npy `x`. */
+static gboolean
+is_named (const gchar *name, const gchar *wanted)
+{
+  const gchar *rest = g_str_has_prefix (name, wanted) ? name + strlen (wanted) : NULL;
+  return rest && (*rest == '\0' || g_str_equal (rest, ".npy"));
+}
+
+static gboolean
+refuse_choice (const Zip *zip, GError **error)
+{
+  const gchar *wanted = zip->serial->entry, *more = zip->n_files > MAX_LISTED ? ", ..." : "";
+  if (zip->n_files == 0) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The ZIP archive holds no file. Check that it is the right one.");
+  } else if (wanted) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The ZIP archive has no entry %s. Set entry to one of: %s%s", wanted, zip->names->str,
+        more);
+  } else {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The ZIP archive has more than one entry. Set entry to one of: %s%s", zip->names->str,
+        more);
+  }
+  return FALSE;
 }
 
 gboolean
 zip_decode (Serial *serial, GError **error)
 {
-  Entry entry = { 0 };
-  Checksum found = { 0 };
-  guint8 tail[TAIL_SIZE];
-  if (!read_header (serial, &entry, error))
-    return FALSE;
-  if (entry.stored ? !copy_stored (serial, entry.expected.size, &found, tail, error)
-                   : !gzip_inflate (serial, &found, tail, sizeof tail, error))
-    return FALSE;
+  g_auto (Zip) zip = { serial, .names = g_string_new (NULL) };
+  gboolean found;
+  while (next_entry (&zip, &found, error)) {
+    if (!found && (serial->entry || zip.n_files != 1))
+      return refuse_choice (&zip, error);
+    if (!found) {
+      gboolean all_zeros;
+      return serial_skip_rest (serial, &all_zeros, error);
+    }
 
-  const guint8 *next = entry.has_descriptor ? read_descriptor (tail, &found, &entry) : tail;
-  if (!serial_verify (serial, &found, &entry.expected, error))
-    return FALSE;
-  if (format_detect (next, MAGIC_SIZE) == FORMAT_ZIP)
-    return refuse ("has more than one entry", error);
-  if (memcmp (next, "PK\1\2", MAGIC_SIZE) != 0)
-    return serial_damaged (serial, "no directory follows its entry", error);
-  gboolean all_zeros;
-  return serial_skip_rest (serial, &all_zeros, error);
+    const gchar *name = zip.entry.name;
+    if (is_file (name) && ++zip.n_files <= MAX_LISTED)
+      g_string_append_printf (zip.names, "%s%s", zip.n_files > 1 ? ", " : "", name);
+    if (serial->entry && is_named (name, serial->entry))
+      return unpack_entry (&zip, error);
+    const gboolean is_first = !serial->entry && is_file (name) && zip.n_files == 1;
+    if (is_first ? !unpack_entry (&zip, error) : !unpacker_skip (zip.unpacker, error))
+      return FALSE;
+  }
+  return FALSE;
 }

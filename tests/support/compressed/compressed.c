@@ -178,6 +178,8 @@ sample_add_bytes (Sample *sample, Packing packing, GBytes *content, gsize member
 
   for (gsize at = 0; at < MAX (size, 1); at += step)
     pack (sample->file, packing, data + at, MIN (step, size - at));
+  if (packing == PACK_BGZF && size > 0)
+    pack (sample->file, packing, data, 0);
   if (packing != PACK_SKIPPABLE)
     g_byte_array_append (sample->data, data, size);
   g_bytes_unref (content);

@@ -4,6 +4,8 @@
 #include "ext/decompress/container/bytes.h"
 
 #define BGZF_BLOCK_SIZE 65280
+/* The empty member that ends each BGZF part of a sample. */
+#define BGZF_MARKER_SIZE 28
 
 /* A file, and the data that it must inflate to. */
 typedef struct {

@@ -125,7 +125,7 @@ pub fn doubles_what_was_decompressed() {
                   ! arrayparse type=uint32 ! cudatovulkan name=in";
     let relay = Relay::new(source, Stage::new(&bridge, DOUBLE), CUDA_READER).unwrap();
 
-    // Members that are short enough for nvCOMP, where it is installed.
+    // Members that are short enough to be inflated in groups.
     let rounds: Vec<gst::Buffer> = (0..DISTINCT)
         .map(|round| to_bytes((0..MILLION).map(|index| value(round, index))))
         .map(|bytes| bytes.chunks(200_000).flat_map(gzip).collect::<Vec<u8>>())

@@ -1,8 +1,11 @@
-"""gpudecompress on .Z and ZIP files, against `gzip -dc`."""
+"""gpudecompress on zlib, xz, bzip2, .Z and ZIP files."""
 
+import bz2
 import io
+import lzma
 import subprocess
 import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +21,9 @@ def decompress(file, feed=FEEDS[0]):
     return launch(f"filesrc location=in {feed} ! fdsink")
 
 
-def assert_reads(file, data):
+def assert_reads(file, data, options=""):
     for feed in FEEDS:
-        result = decompress(file, feed)
+        result = decompress(file, f"{feed} {options}")
         assert result.returncode == 0 and result.stdout == data, result.stderr
 
 
@@ -29,8 +32,8 @@ def assert_reads_as_gzip(file, data):
     assert_reads(file, data)
 
 
-def assert_refused(file, cause):
-    result = decompress(file)
+def assert_refused(file, cause, options=""):
+    result = decompress(file, f"{FEEDS[0]} {options}")
     assert result.returncode != 0 and cause in result.stderr.decode(), result.stderr
 
 
@@ -87,9 +90,9 @@ def test_compress_equals_gzip():
 
 def test_damaged_compress_is_an_error():
     assert_refused(b"\x1f\x9d", "cut short")
-    assert_refused(b"\x1f\x9d\x91", "9 to 16 bits")
-    assert_refused(b"\x1f\x9d\x90\x01\x01", "not defined")
-    assert_refused(b"\x1f\x9d\x90a\xfe\x03", "not defined")
+    assert_refused(b"\x1f\x9d\x91" + bytes(99), ".Z file")
+    assert_refused(b"\x1f\x9d\x90\x01\x01" + bytes(99), ".Z file")
+    assert_refused(b"\x1f\x9d\x90a\xfe\x03" + bytes(99), ".Z file")
 
 
 def test_zip_equals_gzip():
@@ -111,20 +114,68 @@ def test_npz_of_one_array():
     assert result.stdout == b"0\n1\n2\n", result.stderr
 
 
-def test_other_zip_is_an_error():
-    def flipped(at):
-        file = bytearray(archive(DATA))
-        file[at] ^= 1
-        return file
+def flipped(file, at):
+    file = bytearray(file)
+    file[at] ^= 1
+    return file
 
-    assert_refused(flipped(6), "encrypted")
-    assert_refused(flipped(14), "CRC does not match")
-    assert_refused(flipped(22), "length does not match")
-    assert_refused(archive(DATA)[:9999], "cut short")
-    assert_refused(archive(DATA, b"more"), "more than one entry")
-    assert_refused(archive(DATA, b"more", target=Pipe), "more than one entry")
-    assert_refused(archive(DATA, method=zipfile.ZIP_BZIP2), "other than deflate")
-    assert_refused(archive(DATA, method=zipfile.ZIP_STORED, target=Pipe), "telling the length")
+
+def test_entry_picks_from_any_kind_of_zip():
+    parts = [DATA[:70_000], b"", DATA[5:90_000]]
+    for method in [zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]:
+        assert_reads(archive(*parts, method=method), parts[2], "entry=2")
+    for method in [zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED]:
+        file = archive(*parts, method=method, target=Pipe)
+        assert_reads(file, parts[2], "entry=2")
+        assert_refused(file, "more than one entry. Set entry to one of: 0, 1, 2")
+    assert_refused(archive(*parts), "no entry 3. Set entry to one of: 0, 1, 2", "entry=3")
+    assert_refused(zlib.compress(b"x"), "not a ZIP archive", "entry=3")
+
+
+def test_entry_picks_from_an_npz():
+    for save in [np.savez, np.savez_compressed]:
+        save("in.npz", xy=np.ones(3), x=np.arange(3))
+        result = launch(
+            "filesrc location=in.npz ! gpudecompress entry=x ! arrayparse ! "
+            "arrayenc format=text ! fdsink"
+        )
+        assert result.stdout == b"0\n1\n2\n", result.stderr
+
+
+def test_a_folder_that_macos_has_zipped():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as writer:
+        writer.writestr("données/", b"")
+        writer.writestr("données/x", DATA)
+        writer.writestr("__MACOSX/données/._x", b"attributes")
+    assert_reads(file.getvalue(), DATA)
+
+
+def test_other_zip_is_an_error():
+    assert_refused(flipped(archive(DATA), 6), "encrypted")
+    assert_refused(flipped(archive(DATA), 14), "CRC does not match")
+    assert_refused(flipped(archive(DATA), 22), "length does not match")
+    assert_refused(flipped(archive(DATA, method=zipfile.ZIP_STORED), 9999), "CRC")
+    for method in [zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED]:
+        assert_refused(archive(DATA, method=method)[:9999], "cut short")
+
+
+def test_zlib_xz_and_bzip2():
+    part = DATA[350_000:450_000]
+    for pack in [zlib.compress, lzma.compress, bz2.compress]:
+        file = pack(part)
+        assert_reads(file + pack(b"") + pack(b"more"), part + b"more")
+        assert_reads(pack(b""), b"")
+        assert_refused(file[:-3], "cut short")
+        assert_refused(flipped(file, len(file) // 2), "damaged")
+        assert_refused(file + flipped(file, 0), "sound copy")
+    assert_refused(flipped(zlib.compress(DATA), -1), "checksum does not match")
+    assert_reads(zlib.compress(DATA * 3), DATA * 3)
+
+
+def test_the_largest_zstd_window():
+    command = ["zstd", "--long=31"]
+    assert_reads(subprocess.run(command, input=DATA, capture_output=True).stdout, DATA)
 
 
 if __name__ == "__main__":
