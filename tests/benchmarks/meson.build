@@ -43,6 +43,8 @@ if have_decompress and cargo.found() and fs.is_file(images)
   rehearsals += {'inflate': [program, ['--images', images]]}
 endif
 
+subdir('filters')
+
 # Run by hand: it takes minutes.
 rehearsals += {'soak': [executable('soak', 'soak.c', dependencies: bench_dep), []]}
 

@@ -101,8 +101,9 @@ print_field (GQuark name, const GValue *value, gpointer unused)
   if (G_VALUE_HOLDS_STRING (value)) {
     g_autofree gchar *text = g_strescape (g_value_get_string (value), NULL);
     printf (", \"%s\": \"%s\"", key, text);
-  } else {
-    g_autofree gchar *text = gst_value_serialize (value);
+  } else if (G_VALUE_HOLDS_DOUBLE (value)) {
+    printf (", \"%s\": %.3f", key, g_value_get_double (value));
+  } else { g_autofree gchar *text = gst_value_serialize (value);
     printf (", \"%s\": %s", key, text);
   }
   return TRUE;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../direct.h"
+#include "../filters/filters.h"
 
 #include <libavfilter/avfilter.h>
 #include <libavutil/hwcontext.h>
@@ -26,4 +27,4 @@ AVFrame *bench_graph_run (BenchGraph *graph, AVFrame *input);
 
 /* The two parts of the benchmark. */
 void bench_ffmpeg_roundtrip (void);
-void bench_ffmpeg_filters (gboolean rehearsing);
+void bench_ffmpeg_filter (const BenchRun *run);

@@ -1,13 +1,13 @@
 ffmpeg_deps = [dependency('libavfilter', required: false), dependency('libavutil', required: false)]
 if ffmpeg_deps[0].found() and ffmpeg_deps[1].found()
   ffmpeg = executable('ffmpeg-peer', 'filters.c', 'graph.c', 'main.c', 'roundtrip.c',
-    dependencies: [bench_dep, ffmpeg_deps, m_dep],
+    dependencies: [filters_dep, ffmpeg_deps, m_dep],
     # In a bundle, FFmpeg's libraries and all that they load are found beside it.
     build_rpath: '$ORIGIN/lib',
     link_args: '-Wl,--disable-new-dtags',
   )
   benchmark('ffmpeg', ffmpeg, env: bench_env, timeout: 600)
-  benchmark('ffmpeg-filters', ffmpeg, args: '--filters', env: bench_env, depends: test_depends,
+  benchmark('ffmpeg-filters', ffmpeg, args: 'filters', env: bench_env, depends: test_depends,
     timeout: 600,
   )
 endif
