@@ -68,6 +68,8 @@ decode (Feed feed)
   outcome.succeeded = decoder_run (decoder, &error);
   decoder_free (decoder);
   fuzz_check_outcome (outcome.succeeded, error);
+  /* zlib knows nothing of BGZF, and this error comes after all the data. */
+  outcome.succeeded |= error && strstr (error->message, "end marker");
   return outcome;
 }
 

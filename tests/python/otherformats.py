@@ -82,7 +82,7 @@ def archive(*entries, method=zipfile.ZIP_DEFLATED, target=io.BytesIO, zip64=Fals
 
 
 def test_compress_equals_gzip():
-    for max_width, clears in [(9, True), (12, True), (16, True), (13, False)]:
+    for max_width, clears in [(9, True), (12, True), (16, True)]:
         assert_reads_as_gzip(compress(DATA, max_width, clears), DATA)
     for data in [b"", b"a", b"aaaa"]:
         assert_reads_as_gzip(compress(data), data)
@@ -91,7 +91,7 @@ def test_compress_equals_gzip():
 def test_damaged_compress_is_an_error():
     assert_refused(b"\x1f\x9d", "cut short")
     assert_refused(b"\x1f\x9d\x91" + bytes(99), ".Z file")
-    assert_refused(b"\x1f\x9d\x90\x01\x01" + bytes(99), ".Z file")
+    assert_refused(compress(b"aaaa", clears=False), "compress 2.0")
     assert_refused(b"\x1f\x9d\x90a\xfe\x03" + bytes(99), ".Z file")
 
 

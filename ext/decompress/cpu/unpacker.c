@@ -7,6 +7,9 @@
 /* The input's own place in libarchive's chain of filters. */
 #define INPUT_FILTER (-1)
 
+#define LZW_HEADER_SIZE 3
+#define LZW_FLAG_CLEARS 0x80
+
 Unpacker *
 unpacker_new (Serial *serial)
 {
@@ -44,9 +47,9 @@ read_input (struct archive *archive, void *data, const void **bytes)
     input_consume (input, unpacker_used (self));
 
   const gsize seen = self->given - input->offset;
-  if (seen == input->capacity ? !serial_damaged (self->serial, "a header does not end",
-                                    &self->read_error)
-                              : !serial_want (self->serial, seen + 1, &self->read_error))
+  if (seen == input->capacity
+          ? !serial_damaged (self->serial, "a header does not end", &self->read_error)
+          : !serial_want (self->serial, seen + 1, &self->read_error))
     return ARCHIVE_FATAL;
   *bytes = input->data + seen;
   self->given += input->size - seen;
@@ -119,9 +122,25 @@ enable_filter (struct archive *archive, Format format)
                                : archive_read_support_filter_compress (archive);
 }
 
+/* libarchive misreads files from before compress had a code to clear its table. */
+static gboolean
+check_lzw_header (Serial *serial, GError **error)
+{
+  if (!serial_need (serial, LZW_HEADER_SIZE, error))
+    return FALSE;
+  if (serial->input->data[LZW_HEADER_SIZE - 1] & LZW_FLAG_CLEARS)
+    return TRUE;
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "This .Z file has the format of compress 2.0. Unpack it with gzip -d first.");
+  return FALSE;
+}
+
 gboolean
 unpacker_decode (Serial *serial, GError **error)
 {
+  if (serial->format == FORMAT_LZW && !check_lzw_header (serial, error))
+    return FALSE;
+
   g_autoptr (Unpacker) self = unpacker_new (serial);
   archive_read_support_format_raw (self->archive);
   archive_read_support_format_empty (self->archive);
