@@ -53,9 +53,11 @@ report_format_feature (const GstGpuFeatures *features, guint index, VkFormatFeat
   g_autoptr (GString) missing = g_string_new (NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
-    const VkFormat swapped = gst_gpu_features_swapped_format (features, formats[i]);
-    const VkFormat format =
-        swapped && flag == VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT ? swapped : formats[i];
+    const VkFormat swapped = gst_gpu_features_swapped_format (formats[i]);
+    const VkFormat format = gst_gpu_features_need_swapped_view (features, formats[i]) &&
+            flag == VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT
+        ? swapped
+        : formats[i];
 
     add_missing (missing,
         (gst_gpu_features_of_format (features, format, VK_IMAGE_TILING_OPTIMAL) & flag) != 0,

@@ -210,7 +210,7 @@ placebo_frame_wrap (PlaceboFrame *frame, PlaceboBackend *backend,
 
   for (gint p = 0; p < frame->pl.num_planes; p++) {
     const GstGpuImage *plane = &allocation->planes[p];
-    /* libplacebo would declare BGRA as rgba8 where a shader must declare something. */
+    /* libplacebo would declare BGRA as rgba8, which makes its stores undefined. */
     const gboolean swapped = writes && plane->swapped_format;
     const struct pl_vulkan_wrap_params params = {
       .image = plane->handle,

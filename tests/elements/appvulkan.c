@@ -341,7 +341,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_misuse_is_an_error)
 {
-  const GstVideoInfo yuy2 = gpu_test_video_info (GST_VIDEO_FORMAT_YUY2, 8, 8);
+  const GstVideoInfo ayuv = gpu_test_video_info (GST_VIDEO_FORMAT_AYUV, 8, 8);
   GstGpuWaits waits;
 
   open_application (TRUE);
@@ -357,7 +357,7 @@ GST_START_TEST (test_misuse_is_an_error)
   REFUSED (gst_gpu_queue_export_timeline (link_to_pipeline, G_MAXUINT64, &error) >= 0, "neither");
   REFUSED (gst_gpu_array_read_bytes (other, array, GST_GPU_ARRAY_TYPE_UINT32, 1, NULL, &error),
       "another Vulkan device");
-  REFUSED (gst_gpu_frame_new (gpu, &yuy2, GST_GPU_LOCATION_VULKAN, &error), "YUY2.*NV12");
+  REFUSED (gst_gpu_frame_new (gpu, &ayuv, GST_GPU_LOCATION_VULKAN, &error), "AYUV.*NV12");
   REFUSED (gst_gpu_context_new ("no such GPU", &error), "no such GPU");
 
   g_object_unref (other);

@@ -118,14 +118,19 @@ GST_START_TEST (test_each_branch_posts_its_own_failure_and_origin)
   for (guint i = 0; i < 2; i++) {
     g_autoptr (GstMessage) message = NULL;
     g_autofree gchar *debug = NULL;
+    gboolean has_stopped = FALSE;
 
     gpu_test_driver_fail (calls[i], 1);
     gpu_test_push (pipeline, gpu_test_text ("in%u", i), array_buffer (ARRAY (guint32, 1)));
-    while (!message || gpu_test_is_streaming_stopped (message)) {
-      gst_clear_message (&message);
-      message = gst_bus_timed_pop_filtered (
+    while (!message || !has_stopped) {
+      g_autoptr (GstMessage) next = gst_bus_timed_pop_filtered (
           GST_ELEMENT_BUS (pipeline), 20 * GST_SECOND, GST_MESSAGE_ERROR);
-      fail_unless (message != NULL, "failure %u was not posted", i);
+
+      fail_unless (next != NULL, "failure %u was not posted", i);
+      if (gpu_test_is_streaming_stopped (next))
+        has_stopped = TRUE;
+      else
+        gst_message_replace (&message, next);
     }
     gst_message_parse_error (message, NULL, &debug);
     assert_equals_string (GST_MESSAGE_SRC_NAME (message), gpu_test_text ("c%u", i));

@@ -356,7 +356,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_size_changes_mid_stream)
 {
-  GstElement *pipeline = launch (with_shader (EXACT "scale=2", DOUBLER), "video/x-raw", "identity");
+  GstElement *pipeline = launch (with_shader (EXACT "scale=2", DOUBLER),
+      "video/x-raw,format=RGBA,width=1,height=1", "identity");
 
   for (guint i = 0; i < 4; i++) {
     const GstVideoInfo in = gpu_test_video_info (

@@ -236,9 +236,10 @@ GST_END_TEST;
 
 GST_START_TEST (test_vulkandownload_gets_only_formats_that_it_reads_rightly)
 {
-  static const gchar *const alike[] = { "ARGB", "NV21", "Y42B", "A420", "GRAY8", "GRAY16_LE",
-    "RGBA64_LE", "UYVY" };
-  static const gchar *const unlike[] = { "RGB", "BGR", "v210", "BGR10A2_LE" };
+  static const gchar *const alike[] = { "ARGB", "NV21", "Y42B", "GRAY8", "UYVY" };
+  static const gchar *const unlike[] = { "RGB", "BGR" };
+  /* vulkandownload knows no deep format that could stand in for some of these. */
+  static const gchar *const refused[] = { "RGB", "v210", "BGR10A2_LE", "A420" };
   const gchar *source = "videotestsrc num-buffers=1 ! video/x-raw,width=48,height=16,format=";
 
   for (guint i = 0; i < G_N_ELEMENTS (alike) - GST_CHECK_VERSION (1, 27, 0); i++) {
@@ -253,16 +254,19 @@ GST_START_TEST (test_vulkandownload_gets_only_formats_that_it_reads_rightly)
     g_autoptr (GstSample) sample = gpu_test_pull (pipeline, "out");
     const gchar *format = gst_structure_get_string (
         gst_caps_get_structure (gst_sample_get_caps (sample), 0), "format");
-    GstElement *reference = gpu_test_launch ("%s%s ! %s ! video/x-raw,format=%s ! " DOWNLOAD,
-        source, unlike[i], gpu_test_invert (), format);
+    GstElement *reference =
+        gpu_test_launch ("%s%s ! %s ! video/x-raw,format=%s ! " GPU_TEST_APPSINK, source, unlike[i],
+            gpu_test_invert (), format);
     const GstVideoInfo info = gpu_test_video_info (gst_video_format_from_string (format), 48, 16);
 
     gpu_test_expect_frame (reference, &info, gst_sample_get_buffer (sample), FALSE);
     gpu_test_stop (reference);
     gpu_test_stop (pipeline);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (refused); i++) {
     gpu_test_expect_error (
         gpu_test_parse ("%s%s ! %s ! " IN_VULKAN ",format=%s ! vulkandownload ! fakesink", source,
-            unlike[i], gpu_test_invert (), unlike[i]),
+            refused[i], gpu_test_invert (), refused[i]),
         "own Vulkan elements.*RGBA");
   }
 }

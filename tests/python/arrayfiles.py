@@ -35,7 +35,8 @@ def noise(dtype, shape):
 
 def assert_same(actual, expected):
     expected = np.asarray(expected)
-    expected = expected.astype(expected.dtype.newbyteorder("="))
+    if not expected.dtype.isnative:
+        expected = expected.astype(expected.dtype.newbyteorder("="))
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), (actual, expected)
     assert actual.tobytes() == expected.tobytes()
 
@@ -111,9 +112,9 @@ def test_empty():
 
 
 def test_booleans_and_complex_numbers():
-    check(npy([True, False]), np.array([1, 0], "u1"))
+    check(npy([True, False]), [True, False])
     array = np.asfortranarray((rng.random((2, 3)) + 1j * rng.random((2, 3))).astype(">c8"))
-    check(npy(array), np.stack([array.real, array.imag], axis=-1))
+    check(npy(array), array)
 
 
 def test_records():
@@ -124,7 +125,7 @@ def test_records():
     ]
     array = noise(np.dtype(fields, align=True), (5,))
     records = array.view(f"V{array.itemsize}")
-    check(npy(array), records)
+    check(npy(array), array)
     check(array.tobytes(), records, f"type=struct stride={array.itemsize}")
 
 

@@ -327,14 +327,16 @@ def check_draw(given, element, asked):
         for name in kept:
             assert getattr(output.info.colorimetry, name) == getattr(given.info.colorimetry, name)
 
-    # A matrix can double the input's rounding error, and a scaler's lobes add to that.
-    allowed = TOLERANCE + 1.6 * 2 ** (8 - given.format.depth[0]) + 0.5
+    # The input is rounded, and so are a filter's planes. A matrix can triple either error.
+    allowed = TOLERANCE + 2 * 1.6 * 2 ** (8 - given.format.depth[0]) + 0.5
+    # libplacebo leaves chroma to the GPU's filter, and lavapipe's rounds down at 8 bits.
+    allowed_bias = TOLERANCE + (element == PLACEBO and given.format.depth[0] == 8)
     pairs = zip(output.unpack(result), output.paint(FILTERS[element](picture)), strict=True)
     for i, (actual, expected) in enumerate(pairs):
         down, across = MARGIN >> output.format.h_sub[i], MARGIN >> output.format.w_sub[i]
         error = (actual - expected)[down:-down, across:-across] * 256 / (output.tops[i] + 1)
         worst, bias = np.abs(error).max(), abs(error.mean())
-        assert worst <= allowed and bias <= TOLERANCE, (
+        assert worst <= allowed and bias <= allowed_bias, (
             f"component {i} of {output.caps} is off by up to {worst:.2f}, {bias:.2f} on average"
         )
 

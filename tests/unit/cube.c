@@ -42,7 +42,7 @@ GST_START_TEST (test_spelling_does_not_matter)
     { "LUT_3D_SIZE", "\xef\xbb\xbfLUT_3D_SIZE" },
     { "LUT_3D_SIZE", "TITLE \"Caf\xe9 #2 LUT_3D_SIZE 33\"\nlut_3d_size" },
     { "SIZE 2\n", "SIZE 2\nDOMAIN_MIN 0.0 0.0 0.0\nDOMAIN_MAX 1.0 1.0 1.0\n" },
-    { "SIZE 2\n", "SIZE 2\nLUT_3D_INPUT_RANGE 0.0 1.0\nLUT_IN_VIDEO_RANGE\n" },
+    { "SIZE 2\n", "SIZE 2\nLUT_3D_INPUT_RANGE 0.0 1.0\n" },
     { "0.25 -0.5 1.5\n", "2.5E-01 -.5 +15e-1" },
   };
 

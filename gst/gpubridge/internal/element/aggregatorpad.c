@@ -2,6 +2,8 @@
 
 #include "upload.h"
 
+#include <gst/gpubridge/internal/memory/vkmemory.h>
+
 /* Containers round timestamps, often to a millisecond. */
 #define TOLERANCE (2 * GST_MSECOND)
 
@@ -238,8 +240,18 @@ gst_gpu_aggregator_pad_class_init (GstGpuAggregatorPadClass *klass)
           FALSE, G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING | G_PARAM_STATIC_STRINGS));
 }
 
+/* This runs in upstream's thread. Once that goes on, vulkanupload fills its staging memory anew,
+ * whether or not the GPU has read the last frame from there. */
+static GstPadProbeReturn
+on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  gst_gpu_vk_memory_wait_for_foreign (info->data);
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 gst_gpu_aggregator_pad_init (GstGpuAggregatorPad *pad)
 {
+  gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_BUFFER, on_buffer, NULL, NULL);
   let_go (pad);
 }

@@ -79,7 +79,7 @@ get_plane_reading (const GstGpuEndpoint *endpoint, GstBuffer *buffer, guint plan
   if (info->extent.width > shape.width || info->extent.height > shape.height)
     return GST_GPU_READING_FETCH;
   if (multi_planar || (image->usage & ANY_READ) != ANY_READ ||
-      gst_gpu_features_swapped_format (&endpoint->device->features, shape.format))
+      gst_gpu_features_need_swapped_view (&endpoint->device->features, shape.format))
     return GST_GPU_READING_SAMPLE;
   return GST_GPU_READING_ANY;
 }
@@ -188,12 +188,7 @@ gst_gpu_loan_begin (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *dat
   gst_gpu_command_encoder_use (&encoder, allocation, GST_GPU_WRITE);
   gst_gpu_command_encoder_end (&encoder, &written);
   endpoint->stats->host_waits++;
-  if (endpoint->borrowing == GST_GPU_BORROW_BRIEFLY)
-    return TRUE;
-
-  /* vulkanupload goes on before this loan ends. */
-  endpoint->stats->host_waits++;
-  return gst_gpu_device_wait (endpoint->device, &written, error);
+  return TRUE;
 }
 
 void

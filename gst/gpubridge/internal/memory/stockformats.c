@@ -14,6 +14,8 @@ is_alike (GstVideoFormat format)
     case GST_VIDEO_FORMAT_BGR:
     case GST_VIDEO_FORMAT_v210:
     case GST_VIDEO_FORMAT_BGR10A2_LE:
+    /* vulkandownload aborts at four planes. */
+    case GST_VIDEO_FORMAT_A420:
       return FALSE;
     case GST_VIDEO_FORMAT_YUY2:
     case GST_VIDEO_FORMAT_UYVY:
@@ -30,8 +32,8 @@ gst_gpu_stock_formats_check (const GstVideoInfo *video, GError **error)
 {
   return is_alike (GST_VIDEO_INFO_FORMAT (video)) ||
       gst_gpu_fail (error, UNSUPPORTED,
-          "%s frames cannot pass to or from GStreamer's own Vulkan elements, which lay them out "
-          "in another way. Use RGBA or NV12 there, or give this element system memory.",
+          "%s frames cannot pass to or from GStreamer's own Vulkan elements, which do not "
+          "handle them as we do. Use RGBA or NV12 there, or give this element system memory.",
           GST_VIDEO_INFO_NAME (video));
 }
 

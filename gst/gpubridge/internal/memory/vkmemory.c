@@ -217,6 +217,28 @@ gst_gpu_vk_memory_take_over (GstMemory *image, GstGpuCommandEncoder *encoder)
   return layout;
 }
 
+void
+gst_gpu_vk_memory_wait_for_foreign (GstBuffer *buffer)
+{
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+    GstMemory *memory = gst_buffer_peek_memory (buffer, i);
+    const GstVulkanImageMemory *image = (GstVulkanImageMemory *) memory;
+
+    if (!gst_is_vulkan_image_memory (memory) || get_view (memory) ||
+        !image->barrier.parent.semaphore)
+      continue;
+
+    const VkSemaphoreWaitInfo info = {
+      .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+      .semaphoreCount = 1,
+      .pSemaphores = &image->barrier.parent.semaphore,
+      .pValues = &image->barrier.parent.semaphore_value,
+    };
+    /* The next job reports a lost device. */
+    (void) vkWaitSemaphores (image->device->device, &info, G_MAXUINT64);
+  }
+}
+
 static gboolean
 image_fits (const GstVulkanImageMemory *image, const GstGpuAllocation *target, guint plane)
 {

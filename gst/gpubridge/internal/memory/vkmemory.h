@@ -25,6 +25,9 @@ gboolean gst_gpu_vk_memory_settle (GstBuffer *buffer, GError **error);
  * the layout that is returned to the general one, which stock elements are told. */
 VkImageLayout gst_gpu_vk_memory_take_over (GstMemory *image, GstGpuCommandEncoder *encoder);
 
+/* Blocks until somebody else's images in @buffer, if it has any, have been written. */
+void gst_gpu_vk_memory_wait_for_foreign (GstBuffer *buffer);
+
 /* Copies somebody else's Vulkan memory on the same device to @target, and waits for the copy. */
 gboolean gst_gpu_vk_memory_copy_foreign (
     GstBuffer *buffer, GstGpuAllocation *target, GError **error);

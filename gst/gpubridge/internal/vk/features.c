@@ -87,16 +87,19 @@ gst_gpu_features_of_format (const GstGpuFeatures *features, VkFormat format, VkI
 }
 
 VkFormat
-gst_gpu_features_swapped_format (const GstGpuFeatures *features, VkFormat format)
+gst_gpu_features_swapped_format (VkFormat format)
 {
-  const VkFormatFeatureFlags2 flags =
-      gst_gpu_features_of_format (features, format, VK_IMAGE_TILING_OPTIMAL);
-
-  if ((flags & GST_GPU_WITHOUT_FORMAT) == GST_GPU_WITHOUT_FORMAT)
-    return VK_FORMAT_UNDEFINED;
   if (format == VK_FORMAT_A2R10G10B10_UNORM_PACK32)
     return VK_FORMAT_A2B10G10R10_UNORM_PACK32;
   return format == VK_FORMAT_B8G8R8A8_UNORM ? VK_FORMAT_R8G8B8A8_UNORM : VK_FORMAT_UNDEFINED;
+}
+
+gboolean
+gst_gpu_features_need_swapped_view (const GstGpuFeatures *features, VkFormat format)
+{
+  return gst_gpu_features_swapped_format (format) &&
+      (gst_gpu_features_of_format (features, format, VK_IMAGE_TILING_OPTIMAL) &
+          GST_GPU_WITHOUT_FORMAT) != GST_GPU_WITHOUT_FORMAT;
 }
 
 /* Vulkan's own table of names is in another package than its headers. */

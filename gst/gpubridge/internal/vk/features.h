@@ -33,9 +33,11 @@ void gst_gpu_features_init (GstGpuFeatures *features, VkPhysicalDevice physical)
 VkFormatFeatureFlags2 gst_gpu_features_of_format (
     const GstGpuFeatures *features, VkFormat format, VkImageTiling tiling);
 
-/* No shader can declare a format that starts with blue. If the device needs it declared, this gives
- * the format with red and blue swapped, for a storage view. Otherwise it is VK_FORMAT_UNDEFINED. */
-VkFormat gst_gpu_features_swapped_format (const GstGpuFeatures *features, VkFormat format);
+/* SPIR-V has no name for a format that starts with blue. For those this is the format with red and
+ * blue swapped, and otherwise VK_FORMAT_UNDEFINED. */
+VkFormat gst_gpu_features_swapped_format (VkFormat format);
+/* Whether even our shaders must declare a format to store in @format, and so need such a view. */
+gboolean gst_gpu_features_need_swapped_view (const GstGpuFeatures *features, VkFormat format);
 
 /* "R16_UNORM", for messages. */
 const gchar *gst_gpu_features_format_name (VkFormat format);

@@ -126,7 +126,7 @@ create_view (const GstGpuImage *image, VkDevice device, VkFormat format, VkImage
   };
   const VkImageViewCreateInfo info = {
     .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-    .pNext = image->swapped_format ? &only : NULL,
+    .pNext = image->needs_swapped_view ? &only : NULL,
     .image = image->handle,
     .viewType = VK_IMAGE_VIEW_TYPE_2D,
     .format = format,
@@ -146,7 +146,7 @@ gst_gpu_image_bind (GstGpuImage *image, VkDevice device, VkDeviceMemory memory, 
   if (!GST_GPU_VK (error, vkBindImageMemory, device, image->handle, memory, image->memory_offset) ||
       !create_view (image, device, image->format, VK_IMAGE_USAGE_SAMPLED_BIT, &image->view, error))
     return FALSE;
-  return !image->swapped_format ||
+  return !image->needs_swapped_view ||
       create_view (image, device, image->swapped_format, VK_IMAGE_USAGE_STORAGE_BIT,
           &image->swapped_view, error);
 }

@@ -15,8 +15,9 @@ typedef struct {
   VkImage handle;
   /* For sampling and, unless there is a swapped view, for storage. */
   VkImageView view;
-  /* Optional: see gst_gpu_features_swapped_format(). Set the format before creating the image. */
+  /* Optional: see gst_gpu_features_swapped_format(). Set these two before creating the image. */
   VkFormat swapped_format;
+  gboolean needs_swapped_view;
   VkImageView swapped_view;
   gsize memory_offset;
 } GstGpuImage;

@@ -29,7 +29,9 @@ add_plane (GstGpuAllocation *allocation, GstGpuPlaneInfo plane)
 {
   allocation->planes[allocation->n_planes++] = (GstGpuImage) {
     .format = plane.format,
-    .swapped_format = gst_gpu_features_swapped_format (&allocation->device->features, plane.format),
+    .swapped_format = gst_gpu_features_swapped_format (plane.format),
+    .needs_swapped_view =
+        gst_gpu_features_need_swapped_view (&allocation->device->features, plane.format),
     .width = plane.width,
     .height = plane.height,
   };
@@ -56,7 +58,7 @@ check_formats (const GstGpuAllocation *allocation, GError **error)
 
   for (guint p = 0; p < allocation->n_planes; p++) {
     const GstGpuImage *plane = &allocation->planes[p];
-    const VkFormat format = plane->swapped_format ? plane->swapped_format : plane->format;
+    const VkFormat format = plane->needs_swapped_view ? plane->swapped_format : plane->format;
 
     if (needed & ~gst_gpu_features_of_format (&device->features, format, VK_IMAGE_TILING_OPTIMAL))
       return gst_gpu_fail (error, UNSUPPORTED,
