@@ -8,6 +8,32 @@
 #ifndef GST_SHADE
 #define GST_SHADE
 
+vec4 shade(ivec2, vec4);
+
+vec4 gst_shade(ivec2 at, vec4 colour)
+{
+#ifndef GST_UNCLIPPED
+  colour = clamp(colour, 0.0, 1.0);
+#endif
+  return shade(at, colour);
+}
+
+#ifdef GST_SHADES_RGB
+
+// As a step of a chain it is a plain RGB shader, which the element fuses with its neighbours.
+layout(local_size_x = 32, local_size_y = 4) in;
+layout(binding = 100) uniform sampler2D gst_step_input;
+layout(binding = 104) uniform writeonly image2D gst_step_output;
+
+void main()
+{
+  ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+  if (all(lessThan(at, imageSize(gst_step_output))))
+    imageStore(gst_step_output, at, gst_shade(at, texelFetch(gst_step_input, at, 0)));
+}
+
+#else
+
 #include "format.glsl"
 #include "load.glsl"
 #include "store.glsl"
@@ -18,8 +44,6 @@ layout(local_size_x = 32, local_size_y = 4) in;
 #ifndef GST_KEEPS_COLOURS
 #define GST_KEEPS_COLOURS false
 #endif
-
-vec4 shade(ivec2, vec4);
 
 void main()
 {
@@ -40,16 +64,13 @@ void main()
   }
   [[unroll]] for (int row = -margin.y; row < 2; row++) {
     [[unroll]] for (int column = -margin.x; column < gst_to_block; column++) {
-      vec4 colour = gst_pixels[row + 1][column + 1];
-#ifndef GST_UNCLIPPED
-      colour = clamp(colour, 0.0, 1.0);
-#endif
       ivec2 at = ivec2(clamp(first.x + column, 0, to.size.x - 1),
           gst_clamp_row(first.y + row * gst_to_fields, to.size.y));
-      gst_pixels[row + 1][column + 1] = shade(at, colour);
+      gst_pixels[row + 1][column + 1] = gst_shade(at, gst_pixels[row + 1][column + 1]);
     }
   }
   gst_store(block, nearest);
 }
 
+#endif
 #endif

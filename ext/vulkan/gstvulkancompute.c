@@ -28,7 +28,7 @@
 #include <gst/gpubridge/internal/element/aggregator.h>
 #include <gst/gpubridge/internal/element/transform.h>
 
-/* The children are the request pads, and then "params". Sets @count to the number of pads. */
+/* The children are the request pads, and then those of paramproxy.h. Sets @count to the number of pads. */
 static GObject *
 get_pad (GstElement *element, guint index, guint *count)
 {
@@ -45,17 +45,17 @@ get_child_by_index (GstChildProxy *proxy, guint index)
   guint n_pads;
   GObject *pad = get_pad (GST_ELEMENT (proxy), index, &n_pads);
 
-  return index == n_pads ? gst_gpu_compute_filter_get_child (GST_ELEMENT (proxy)) : pad;
+  return pad ? pad : gst_gpu_compute_filter_get_child (GST_ELEMENT (proxy), index - n_pads);
 }
 
 static guint
 get_children_count (GstChildProxy *proxy)
 {
-  g_autoptr (GObject) params = gst_gpu_compute_filter_get_child (GST_ELEMENT (proxy));
-  guint n_pads;
-
-  get_pad (GST_ELEMENT (proxy), G_MAXUINT, &n_pads);
-  return n_pads + (params != NULL);
+  for (guint count = 0;; count++) {
+    g_autoptr (GObject) child = get_child_by_index (proxy, count);
+    if (!child)
+      return count;
+  }
 }
 
 static void

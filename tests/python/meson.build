@@ -18,6 +18,7 @@ filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants'
 python_suites = {
   'arrayfiles': {'seconds': 10},
   'arrayfilters': filter_suite + {'seconds': 30},
+  'chains': filter_suite + {'seconds': 15, 'env': negotiation_env},
   'debayer': {'modules': ['gi', 'numpy', 'scipy']},
   'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 25},
   'examples': {'when': have_wgsl, 'env': examples_env},

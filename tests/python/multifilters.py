@@ -22,7 +22,7 @@ def test_blend_modes():
     def case(mode, inputs):
         def blended(a, b):
             share = 0.8 * b[..., 3:]
-            return with_alpha(((1 - share) * a + share * modes[mode](a, b))[..., :3], a)
+            return with_alpha(((1 - share) * a + share * modes[mode](a.clip(0, 1), b))[..., :3], a)
 
         return through_rgb(f"builtin=blend params=mode={mode},opacity=0.8", inputs, blended)
 

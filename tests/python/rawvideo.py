@@ -99,8 +99,8 @@ class Frame:
             [luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)]
         )
 
-    def rgba(self):
-        """From 0 to 1, with chroma interpolated linearly."""
+    def rgba(self, clipped=True):
+        """Black is 0 and white is 1. Chroma is interpolated linearly."""
         channels = []
         for i, component in enumerate(self.components):
             zero, span = self.levels(i)
@@ -111,7 +111,7 @@ class Frame:
         picture = np.dstack([*channels, np.ones(self.shape)][:4])
         if not self.is_rgb:
             picture[..., :3] = picture[..., :3] @ np.linalg.inv(self._ycbcr_matrix()).T
-        return picture.clip(0, 1)
+        return picture.clip(0, 1) if clipped else picture
 
     def holding(self, picture):
         """A frame like this one with the RGBA of `picture`."""

@@ -16,9 +16,10 @@ from rawvideo import MATRICES, frame, picture
 
 # A GPU need not round to the nearest code value: an H100 is off by up to 0.5625.
 ROUNDING = 0.6
-# What a trip through RGB may add to rounding, in 8-bit code values.
-THROUGH_RGB = 1.5
+# Rounding, and what a trip through RGB may add, in 8-bit code values.
+THROUGH_RGB = 0.7
 LUMA = np.array([0.2126, 0.7152, 0.0722])
+BALANCE = "brightness=0.05,contrast=0.9,saturation=0.7,hue=25,gain=<1.1,1,0.8>"
 rng = np.random.default_rng(6)
 
 
@@ -34,15 +35,15 @@ def frames(number=0):
 
 
 def through_rgb(settings, inputs, function, model=None, tolerance=THROUGH_RGB):
-    """The case of a filter that is `function` of its inputs' RGBA."""
+    """The case of a filter that is `function` of its inputs' RGBA. The first is not clipped."""
     model = model or inputs[0]
-    expected = model.holding(function(*(item.rgba() for item in inputs)))
+    expected = model.holding(function(inputs[0].rgba(False), *(item.rgba() for item in inputs[1:])))
     exact = all(item.is_rgb for item in [*inputs, model]) and tolerance == THROUGH_RGB
     return Case(settings, inputs, expected, 0.6 if exact else tolerance * (model.top + 1) / 256)
 
 
 def with_alpha(rgb, image):
-    return np.dstack([rgb.clip(0, 1), image[..., 3]])
+    return np.dstack([rgb, image[..., 3]])
 
 
 def balanced(image):
@@ -57,14 +58,13 @@ def balanced(image):
 
 
 def test_balance_in_every_matrix_range_and_depth():
-    settings = "builtin=balance params=brightness=0.05,contrast=0.9,saturation=0.7,hue=25"
     inputs = [frame("RGBA", picture()), frame("GBR", picture())] + [
         frame(format, picture(), matrix=matrix, full=full, cosited=not full)
         for format, matrix, full in itertools.product(
             ["NV12", "P010_10LE"], MATRICES, [False, True]
         )
     ]
-    check(through_rgb(f"{settings},gain=<1.1,1,0.8>", [item], balanced) for item in inputs)
+    check(through_rgb(f"builtin=balance params={BALANCE}", [item], balanced) for item in inputs)
 
 
 def composite(above, below):
@@ -80,7 +80,7 @@ def test_chromakey():
         def chroma(rgb):
             return (rgb[..., ::2] - (rgb @ LUMA)[..., None]) / [1.5748, 1.8556]
 
-        apart = np.linalg.norm(chroma(image[..., :3]) - chroma(np.array([0, 1.0, 0])), axis=-1)
+        apart = np.linalg.norm(chroma(image[..., :3].clip(0, 1)) - chroma(np.eye(3)[1]), axis=-1)
         image[..., 3] *= np.interp(apart, [0.3, 0.7], [0, 1])
         return composite(image, np.broadcast_to(background, image.shape))
 
@@ -90,7 +90,7 @@ def test_chromakey():
     check(
         [
             through_rgb(settings, [rgba], functools.partial(keyed, [0, 0, 0, 0])),
-            through_rgb(f"{settings},background=<0,0,1,1>", [frames()[1]], over_blue, rgba, 6),
+            through_rgb(f"{settings},background=<0,0,1,1>", [frames()[1]], over_blue, rgba),
         ]
     )
 
@@ -137,7 +137,8 @@ def test_lut_follows_its_domain_and_shaper():
         return with_alpha(inside @ mixer.T, image)
 
     def half_shaped(image):
-        return with_alpha(((1 + 2 * image[..., :3]) / 4 @ mixer.T + image[..., :3]) / 2, image)
+        shaped = np.interp(image[..., :3], [0, 1, 2], [1, 3, 4])
+        return with_alpha((shaped / 4 @ mixer.T + image[..., :3]) / 2, image)
 
     bgra, nv12 = frames()[:2]
     check(
@@ -197,25 +198,27 @@ def bt2390(light, peak, white):
     return pq_light(np.where(level < knee, level, spline) * pq_signal(peak))
 
 
+def tone_mapped(image, to_light=pq_light, peak=1000):
+    signal = image[..., :3].clip(0, 1)
+    if to_light:
+        light = to_light(signal)
+        brightest = light.max(-1, keepdims=True).clip(1e-9)
+        light = light * bt2390(brightest, peak, 203) / brightest / 203
+    else:
+        light = signal**2.4
+    return with_alpha((light @ np.linalg.solve(BT709, BT2020).T).clip(0, 1) ** (1 / 2.4), image)
+
+
 def test_tonemap_follows_bt2390():
     # BT.2408 puts white at 58% of PQ and 75% of HLG.
     assert abs(pq_light(0.5807) - 203) < 0.5 and abs(hlg_light(np.full(3, 0.75))[0] - 203) < 0.5
-
-    def mapped(to_light, peak, image):
-        if to_light:
-            light = to_light(image[..., :3])
-            brightest = light.max(-1, keepdims=True).clip(1e-9)
-            light = light * bt2390(brightest, peak, 203) / brightest / 203
-        else:
-            light = image[..., :3] ** 2.4
-        return with_alpha((light @ np.linalg.solve(BT709, BT2020).T).clip(0) ** (1 / 2.4), image)
 
     def case(light, params, to_light, peak=1000):
         # The slope of the output's gamma has no bound at black, so stay inside its gamut.
         image = picture()
         image[..., :3] = 0.1 + 0.05 * image[..., :3] + 0.75 * (image[..., :3] @ LUMA)[..., None]
         item = frame("P010_10LE", image, matrix="bt2020", cosited=True, light=light)
-        function = functools.partial(mapped, to_light, peak)
+        function = functools.partial(tone_mapped, to_light=to_light, peak=peak)
         model = replace(item, matrix="bt709")
         return through_rgb(f"builtin=tonemap {params}", [item], function, model, 0.5)
 

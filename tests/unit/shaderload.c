@@ -310,7 +310,7 @@ GST_START_TEST (test_builtins_load_and_document_all_their_parameters)
     g_autofree gchar *name = g_strndup (file_name, strcspn (file_name, "."));
     g_autoptr (GstGpuShader) shader = load ((GstGpuShaderOrigin) { .builtin = name });
     g_autoptr (GstGpuParams) params = params_for (shader, NULL);
-    g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader);
+    g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader, TRUE);
     g_autofree gchar *line = g_strdup_printf ("%s: %s", name, shader->about);
 
     gpu_test_note ("%s", name);

@@ -130,7 +130,7 @@ GST_START_TEST (test_updates_merge_over_defaults)
   g_autoptr (GstGpuParams) params = params_for (shader, NULL);
   assert_taken_string (gst_gpu_params_list_unset (params), "n, at, spare");
 
-  g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader);
+  g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader, TRUE);
   const GstGpuScalarParam *list = (GstGpuScalarParam *) scalars->data;
   fail_unless_equals_int (scalars->len, 3);
   fail_unless_equals_string (list[0].description, "How much of it");

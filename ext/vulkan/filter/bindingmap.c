@@ -127,27 +127,58 @@ parse_output_dims (GstGpuBindingMap *self, const gchar *text, GError **error)
   return TRUE;
 }
 
-GstGpuBindingMap *
-gst_gpu_binding_map_new (
-    GstGpuShader *shader, const GstGpuBindingMapOptions *options, GError **error)
+/* The last step whose job is scaling, unless one after it has a size of its own. Else the last. */
+static const GstGpuShader *
+find_sizing_step (const GstGpuShader *chain)
+{
+  const GstGpuShader *scaler = NULL;
+
+  for (;; chain = chain->next) {
+    if (chain->stretches && !chain->keeps_size)
+      scaler = chain;
+    else if (gst_gpu_shader_has_output_size (chain))
+      scaler = NULL;
+    if (!chain->next)
+      return scaler ? scaler : chain;
+  }
+}
+
+static gboolean
+check_step (const GstGpuBindingMap *self, GError **error)
+{
+  if (self->workgroups[0] > 0)
+    return gst_gpu_invalid (error,
+        "workgroups cannot serve all steps of a chain. Give the size in a //gst:pass line of the "
+        "shader that needs it");
+  return self->makes_video ||
+      gst_gpu_invalid (error,
+          "%s writes an array, but the steps of a chain pass on video. Give it an element of its "
+          "own",
+          self->shader->label);
+}
+
+static GstGpuBindingMap *
+map_step (GstGpuShader *shader, const GstGpuShader *chain, const GstGpuBindingMapOptions *options,
+    GError **error)
 {
   g_autoptr (GstGpuBindingMap) self = g_atomic_rc_box_new0 (GstGpuBindingMap);
 
   self->shader = gst_gpu_shader_ref (shader);
   self->original = GST_GPU_NO_PAD;
+  self->sets_size = shader == find_sizing_step (chain);
 
   self->planes = options->planes;
   if (self->planes == GST_GPU_PLANES_AUTO && shader->planes)
     self->planes = g_str_equal (shader->planes, "each") ? GST_GPU_PLANES_EACH : GST_GPU_PLANES_RGB;
 
-  if (shader->shades && self->planes == GST_GPU_PLANES_EACH)
+  if ((shader->shades || shader->shades_rgb) && self->planes == GST_GPU_PLANES_EACH)
     return gst_gpu_fail_null (error, INVALID,
         "%s works on whole pixels, so it cannot run with planes=each. Use planes=auto",
         shader->label);
   if (shader->shades)
     self->planes = GST_GPU_PLANES_AUTO;
 
-  self->roles = gst_gpu_role_assign_all (shader, options->bind, error);
+  self->roles = gst_gpu_role_assign_all (shader, chain, options->bind, error);
   if (!self->roles)
     return NULL;
   for (guint i = 0; i < shader->n_bindings; i++) {
@@ -155,9 +186,18 @@ gst_gpu_binding_map_new (
       gst_gpu_watch_add (options->watch, self->roles[i].path);
   }
   if (!decide_roles (self, error) || !parse_workgroups (self, options->workgroups, error) ||
-      !parse_output_dims (self, options->output_dims, error))
+      (chain->next && !check_step (self, error)) ||
+      (self->sets_size && !parse_output_dims (self, options->output_dims, error)) ||
+      (shader->next && !(self->next = map_step (shader->next, chain, options, error))))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+GstGpuBindingMap *
+gst_gpu_binding_map_new (
+    GstGpuShader *shader, const GstGpuBindingMapOptions *options, GError **error)
+{
+  return map_step (shader, shader, options, error);
 }
 
 GstGpuBindingMap *
@@ -171,6 +211,7 @@ map_clear (gpointer data)
 {
   GstGpuBindingMap *self = data;
 
+  g_clear_pointer (&self->next, gst_gpu_binding_map_unref);
   gst_gpu_role_free_all (self->roles, self->shader);
   gst_gpu_shader_unref (self->shader);
 }

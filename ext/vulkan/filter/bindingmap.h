@@ -21,8 +21,12 @@ typedef struct {
   GstGpuWatch *watch;
 } GstGpuBindingMapOptions;
 
-typedef struct {
+typedef struct _GstGpuBindingMap GstGpuBindingMap;
+
+struct _GstGpuBindingMap {
   GstGpuShader *shader;
+  /* That of the next step of a chain. */
+  GstGpuBindingMap *next;
   /* One for each of the shader's bindings. */
   GstGpuRole *roles;
   GstGpuPlanes planes;
@@ -35,12 +39,14 @@ typedef struct {
   gint original;
   gboolean needs_original;
 
+  /* It is the one step of its chain that gets `output-dims`, and the size that downstream wants. */
+  gboolean sets_size;
   /* The dimensions alone count, and only with @has_output_dims. */
   gboolean has_output_dims;
   GstGpuArrayInfo output_dims;
   /* All 0 unless given. */
   guint64 workgroups[3];
-} GstGpuBindingMap;
+};
 
 /* Decides the roles and reads the files that `bind` names. */
 GstGpuBindingMap *gst_gpu_binding_map_new (

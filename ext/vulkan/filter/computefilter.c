@@ -5,9 +5,9 @@
 #include "executor.h"
 #include "geometry.h"
 #include "paramproxy.h"
+#include "steps.h"
 
 #include <gst/gpubridge/internal/memory/loan.h>
-#include "scaler.h"
 
 #define GST_CAT_DEFAULT gst_gpu_compute_debug
 
@@ -140,11 +140,8 @@ lay_out (const Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, g
     return NULL;
 
   io->inputs[0].info.orientation = self->base->tags.input;
-  g_autoptr (GstCaps) caps = output
-      ? gst_caps_ref (output)
-      : gst_gpu_caps_choose_output (io, setup->params, self->base->srcpad, error);
-  return caps && gst_gpu_scaler_set_output (io, setup->params, caps, error) ? g_steal_pointer (&io)
-                                                                            : NULL;
+  return gst_gpu_steps_lay_out (io, setup->params, self->base->srcpad, output, error)
+ ? g_steal_pointer (&io) : NULL;
 }
 
 /* Makes the executor one for @setup and those caps. If that fails, nothing has changed. */
@@ -281,7 +278,8 @@ ask_for_same_output (const GstGpuIoLayout *io, const GstGpuParams *a, const GstG
       memcmp (size_a.v, size_b.v, size_a.n * sizeof size_a.v[0]) == 0 &&
       (io->map->makes_video ||
           g_strcmp0 (gst_gpu_expr_output_type (a, output, &facts),
-              gst_gpu_expr_output_type (b, output, &facts)) == 0);
+              gst_gpu_expr_output_type (b, output, &facts)) == 0) &&
+      (!a->next || ask_for_same_output (io->next, a->next, b->next));
 }
 
 static void
@@ -323,22 +321,25 @@ get_orientation (gpointer data, GstGpuOrientation tag)
   /* Tags may come before caps. If that misleads, the first buffer puts it right. */
   GstGpuStreamInfo input = self->executor ? gst_gpu_executor_get_io (self->executor)->inputs[0].info
                                           : (GstGpuStreamInfo) { .array.stride = 1 };
-  GstGpuOrientation orientation;
+  GstGpuOrientation all = GST_GPU_ORIENTATION_IDENTITY, applied;
 
   input.orientation = tag;
-  gst_gpu_expr_orientation (
-      self->setup.params, &(GstGpuFacts) { .in.info = &input }, &orientation, NULL);
-  return orientation;
+  for (const GstGpuParams *step = self->setup.params; step; step = step->next) {
+    gst_gpu_expr_orientation (step, &(GstGpuFacts) { .in.info = &input }, &applied, NULL);
+    input.orientation = gst_gpu_orientation_remaining (input.orientation, applied);
+    all = gst_gpu_orientation_compose (all, applied);
+  }
+  return all;
 }
 
 static gboolean
 may_skip (gpointer data)
 {
-  const GstGpuBindingMap *map = ((const Filter *) data)->setup.map;
-
-  for (guint i = 0; i < map->shader->n_bindings; i++) {
-    if (gst_gpu_role_infos[map->roles[i].kind].needs_every_buffer)
-      return FALSE;
+  for (const GstGpuBindingMap *map = ((const Filter *) data)->setup.map; map; map = map->next) {
+    for (guint i = 0; i < map->shader->n_bindings; i++) {
+      if (gst_gpu_role_infos[map->roles[i].kind].needs_every_buffer)
+        return FALSE;
+    }
   }
   return TRUE;
 }
@@ -427,7 +428,7 @@ run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError
             &inputs->items[pad], get_reading (io, pad), &readable.items[readable.len++], error))
       return FALSE;
   }
-  return gst_gpu_geometry_get_orientation (
+  return gst_gpu_geometry_get_chain_orientation (
              io, self->setup.params, has_fields, &self->base->tags.applied, error) &&
       gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, &readable, outputs,
           timer_for_job (self), error);
@@ -505,7 +506,7 @@ gst_gpu_compute_filter_setup_class (GObjectClass *klass)
 }
 
 GObject *
-gst_gpu_compute_filter_get_child (GstElement *element)
+gst_gpu_compute_filter_get_child (GstElement *element, guint index)
 {
-  return gst_gpu_param_proxy_get_child (((Filter *) gst_gpu_base_get (element)->self)->proxy);
+  return gst_gpu_param_proxy_get_child (((Filter *) gst_gpu_base_get (element)->self)->proxy, index);
 }

@@ -9,4 +9,4 @@ extern const GstGpuProcessor gst_gpu_compute_filter;
 /* Installs its own properties. */
 void gst_gpu_compute_filter_setup_class (GObjectClass *klass);
 /* See gst_gpu_param_proxy_get_child(). Any thread may call it. */
-GObject *gst_gpu_compute_filter_get_child (GstElement *element);
+GObject *gst_gpu_compute_filter_get_child (GstElement *element, guint index);

@@ -31,10 +31,20 @@ gst_gpu_converter_new (GstGpuDevice *device, const GstGpuStreamInfo *from,
 
   GstGpuShader *shader = gst_gpu_load_shader_once (
       &kept, &(GstGpuShaderOrigin) { .code = "#include <gst/reformat.glsl>" }, error);
-  if (!shader || !(self->program = gst_gpu_program_new (device, shader, error)))
+  return shader ? gst_gpu_converter_new_shading (device, &self->from, &self->to, shader, error)
+                : NULL;
+}
+
+GstGpuConverter *
+gst_gpu_converter_new_shading (GstGpuDevice *device, const GstGpuStreamInfo *from,
+    const GstGpuStreamInfo *to, GstGpuShader *shader, GError **error)
+{
+  GstGpuProgram *program = gst_gpu_program_new (device, shader, error);
+  if (!program)
     return NULL;
-  self->params = gst_gpu_params_new (shader);
-  return g_steal_pointer (&self);
+
+  const GstGpuConverter self = { *from, *to, program, gst_gpu_params_new (shader) };
+  return g_memdup2 (&self, sizeof self);
 }
 
 void
@@ -49,12 +59,20 @@ gboolean
 gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from, GstGpuAllocation *to,
     gboolean interlaced, GstGpuCommandList *list, guint stage, GError **error)
 {
-  if (!converter->program) {
-    for (guint i = 0; i < to->n_planes; i++)
-      gst_gpu_command_list_copy (list, stage, GST_GPU_PLANE_OF (from, i), GST_GPU_PLANE_OF (to, i));
-    return TRUE;
-  }
+  GstGpuResource planes[GST_GPU_CONVERTER_PLANES];
 
+  if (converter->program)
+    return gst_gpu_converter_shade (converter, from, to, interlaced, planes, NULL, list, stage, error);
+  for (guint i = 0; i < to->n_planes; i++)
+    gst_gpu_command_list_copy (list, stage, GST_GPU_PLANE_OF (from, i), GST_GPU_PLANE_OF (to, i));
+  return TRUE;
+}
+
+gboolean
+gst_gpu_converter_shade (GstGpuConverter *converter, GstGpuAllocation *from, GstGpuAllocation *to,
+    gboolean interlaced, GstGpuResource *resources, gconstpointer push, GstGpuCommandList *list,
+    guint stage, GError **error)
+{
   const GstGpuFacts facts = { .in.info = &converter->from,
     .out.info = &converter->to,
     .plane = GST_GPU_PLANE_RGB,
@@ -65,13 +83,13 @@ gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from, G
             converter->program, converter->params, 0, &facts, error)))
     return FALSE;
 
-  GstGpuResource resources[2 * GST_VIDEO_MAX_PLANES];
-  GstGpuLaunch launch = { .variant = *variant, .resources = resources };
+  GstGpuResource *planes = resources + converter->params->shader->n_bindings - GST_GPU_CONVERTER_PLANES;
+  GstGpuLaunch launch = { .variant = *variant, .resources = resources, .push = push };
   guint64 blocks[3];
 
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
-    resources[i] = GST_GPU_PLANE_OF (from, MIN (i, from->n_planes - 1));
-    resources[GST_VIDEO_MAX_PLANES + i] = GST_GPU_PLANE_OF (to, MIN (i, to->n_planes - 1));
+    planes[i] = GST_GPU_PLANE_OF (from, MIN (i, from->n_planes - 1));
+    planes[GST_VIDEO_MAX_PLANES + i] = GST_GPU_PLANE_OF (to, MIN (i, to->n_planes - 1));
   }
   gst_gpu_facts_count_blocks (&facts, blocks);
   gst_gpu_program_cover (&launch, blocks);

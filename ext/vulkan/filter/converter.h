@@ -3,6 +3,7 @@
 
 #include "colour.h"
 
+#include "../shader/shader.h"
 #include <gst/gpubridge/internal/compute/commandlist.h>
 #include <gst/gpubridge/internal/format/streaminfo.h>
 
@@ -13,6 +14,9 @@ typedef struct _GstGpuConverter GstGpuConverter;
  */
 GstGpuConverter *gst_gpu_converter_new (GstGpuDevice *device, const GstGpuStreamInfo *from,
     const GstGpuStreamInfo *to, gboolean relight, GError **error);
+/* The same through the shade() of @shader, whose last bindings are the planes. */
+GstGpuConverter *gst_gpu_converter_new_shading (GstGpuDevice *device, const GstGpuStreamInfo *from,
+    const GstGpuStreamInfo *to, GstGpuShader *shader, GError **error);
 /* The GPU must be done with it. */
 void gst_gpu_converter_free (GstGpuConverter *converter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConverter, gst_gpu_converter_free)
@@ -21,6 +25,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConverter, gst_gpu_converter_free)
 gboolean gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from,
     GstGpuAllocation *to, gboolean interlaced, GstGpuCommandList *list, guint stage,
     GError **error);
+
+/* The same with a shader's own @push and @resources. The last of those are filled in here. */
+#define GST_GPU_CONVERTER_PLANES (2 * GST_VIDEO_MAX_PLANES)
+gboolean gst_gpu_converter_shade (GstGpuConverter *converter, GstGpuAllocation *from,
+    GstGpuAllocation *to, gboolean interlaced, GstGpuResource *resources, gconstpointer push,
+    GstGpuCommandList *list, guint stage, GError **error);
 
 /* A frame of @info that never leaves the device. */
 GstGpuAllocation *gst_gpu_converter_new_scratch (

@@ -2,8 +2,10 @@
 
 #include "auxresources.h"
 #include "coverage.h"
+#include "fusion.h"
 #include "streamresources.h"
 
+#include "../shader/chain.h"
 #include "../shader/expr.h"
 #include <gst/gpubridge/internal/compute/devicelimits.h>
 
@@ -28,11 +30,15 @@ struct _GstGpuExecutor {
   GstGpuProgram *program;
   GstGpuIoLayout *io;
   const GstGpuShader *shader;
+  /* NULL for as long as a fusion does its work. */
   GstGpuStreamResources *streams;
   GstGpuAuxResources *aux;
-  /* For the layout's next, with that shader's defaults. */
+  /* Of this and the following layouts, @n_fused in all. */
+  GstGpuFusion *fusion;
+  guint n_fused;
+  /* For the layout's next. If that is a scaler and no step of the chain, it has its defaults. */
   GstGpuExecutor *next;
-  GstGpuParams *next_params;
+  GstGpuParams *scaler_params;
 
   /* For each binding. */
   GstGpuResource *resources;
@@ -57,8 +63,9 @@ typedef struct {
 static void
 free_executors (GstGpuExecutor *self)
 {
+  g_clear_pointer (&self->fusion, gst_gpu_fusion_free);
   g_clear_pointer (&self->next, free_executors);
-  g_clear_pointer (&self->next_params, gst_gpu_params_free);
+  g_clear_pointer (&self->scaler_params, gst_gpu_params_free);
   g_clear_pointer (&self->aux, gst_gpu_aux_resources_free);
   g_clear_pointer (&self->streams, gst_gpu_stream_resources_free);
   for (guint i = 0; i < self->n_steps; i++)
@@ -71,7 +78,16 @@ free_executors (GstGpuExecutor *self)
 }
 
 static gboolean
-init (GstGpuExecutor *self, const GstGpuExecutor *old, GError **error)
+ensure_streams (GstGpuExecutor *self, GError **error)
+{
+  if (!self->streams)
+    self->streams = gst_gpu_stream_resources_new (self->device, self->list, self->io, error);
+  return self->streams != NULL;
+}
+
+/* An earlier fusion covers @n_fused layouts from this one on. */
+static gboolean
+init (GstGpuExecutor *self, const GstGpuExecutor *old, guint n_fused, GError **error)
 {
   GstGpuIoLayout *io = self->io;
   GstGpuShader *shader = io->map->shader;
@@ -86,17 +102,19 @@ init (GstGpuExecutor *self, const GstGpuExecutor *old, GError **error)
 
   self->program = old && old->shader == shader ? gst_gpu_program_ref (old->program)
                                                : gst_gpu_program_new (self->device, shader, error);
-  if (!self->program ||
-      !(self->streams = gst_gpu_stream_resources_new (self->device, self->list, io, error)) ||
+  if (n_fused == 0 && (n_fused = self->n_fused = gst_gpu_fusion_count_steps (io)) > 0)
+    self->fusion = gst_gpu_fusion_new (self->device, self->list, io);
+  if (!self->program || (n_fused == 0 && !ensure_streams (self, error)) ||
       !(self->aux = gst_gpu_aux_resources_new (self->device, self->list, io, error)))
     return FALSE;
   if (!io->next)
     return TRUE;
 
-  self->next_params = gst_gpu_params_new (io->next->map->shader);
+  if (!io->map->next)
+    self->scaler_params = gst_gpu_params_new (io->next->map->shader);
   self->next = g_new (GstGpuExecutor, 1);
   *self->next = (GstGpuExecutor) { .device = self->device, .list = self->list, .io = io->next };
-  return init (self->next, old ? old->next : NULL, error);
+  return init (self->next, old ? old->next : NULL, MAX (n_fused, 1) - 1, error);
 }
 
 GstGpuExecutor *
@@ -106,7 +124,7 @@ gst_gpu_executor_new (GstGpuDevice *device, GstGpuCommandList *list, GstGpuIoLay
   g_autoptr (GstGpuExecutor) self = g_new (GstGpuExecutor, 1);
 
   *self = (GstGpuExecutor) { .device = device, .list = list, .io = io };
-  return init (self, old, error) ? g_steal_pointer (&self) : NULL;
+  return init (self, old, 0, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
@@ -127,7 +145,16 @@ gst_gpu_executor_get_io (const GstGpuExecutor *executor)
 void
 gst_gpu_executor_forget (GstGpuExecutor *executor)
 {
-  gst_gpu_stream_resources_forget (executor->streams);
+  for (const GstGpuExecutor *each = executor; each; each = each->next) {
+    if (each->streams)
+      gst_gpu_stream_resources_forget (each->streams);
+  }
+}
+
+static const GstGpuParams *
+next_params (const GstGpuExecutor *self, const GstGpuParams *params)
+{
+  return params->next ? params->next : self->scaler_params;
 }
 
 static gboolean
@@ -208,7 +235,7 @@ gst_gpu_executor_check (GstGpuExecutor *executor, const GstGpuParams *params, GE
         return FALSE;
     }
   }
-  return !executor->next || gst_gpu_executor_check (executor->next, executor->next_params, error);
+  return !executor->next || gst_gpu_executor_check (executor->next, next_params (executor, params), error);
 }
 
 /* The binding whose pixels or elements get an invocation each: the output, unless the pass writes
@@ -397,7 +424,7 @@ write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
   const gchar *name = self->shader->bindings[self->io->map->output].name;
   guint stage = GST_GPU_STAGE_FIRST_PASS;
 
-  if (!gst_gpu_device_limits_check_range (
+  if (!ensure_streams (self, error) || !gst_gpu_device_limits_check_range (
           self->device, self->shader->label, name, run->output_size, error) ||
       !gst_gpu_stream_resources_open (
           self->streams, inputs, run->facts.interlaced, run->output_size, outputs, error))
@@ -415,24 +442,80 @@ write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
 }
 
 static gboolean
+start_run_at (GstGpuExecutor *self, Run *run, const GstGpuParams *params,
+    const GstGpuMoment *moment, const GstGpuDataList *inputs, GError **error)
+{
+  if (!start_run (self, run, params, inputs->items, error))
+    return FALSE;
+  run->facts.time = moment->time;
+  run->facts.frame = moment->frame;
+  run->facts.interlaced |= moment->flagged_interlaced && run->facts.in.info->is_video &&
+      GST_VIDEO_INFO_INTERLACE_MODE (&run->facts.in.info->video) == GST_VIDEO_INTERLACE_MODE_MIXED;
+  drop_stale_steps (self, &run->facts);
+  return TRUE;
+}
+
+/* Sets @launches to what each fused layout would launch, but for its images. */
+static gboolean
+describe_fused (GstGpuExecutor *self, const GstGpuParams *params, const GstGpuMoment *moment,
+    const GstGpuDataList *inputs, GstGpuLaunch *launches, GError **error)
+{
+  const guint n_fused = self->n_fused;
+  Run run;
+
+  for (guint i = 0; i < n_fused; i++, params = params->next, self = self->next) {
+    if (!start_run_at (self, &run, params, moment, inputs, error))
+      return FALSE;
+    set_run (self, &run, 0);
+    if (!work_out_step (self, &run, 0, self->steps, error) ||
+        !gst_gpu_aux_resources_provide (self->aux, params, &run.facts, 0, self->resources, error))
+      return FALSE;
+    gst_gpu_params_write_push (params, 0, &run.facts, self->push);
+    launches[i] = (GstGpuLaunch) { self->steps->variant, self->resources, self->push };
+  }
+  return TRUE;
+}
+
+static gboolean
 add_job (GstGpuExecutor *self, const GstGpuParams *params, const GstGpuMoment *moment,
     const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
 {
+  GstGpuLaunch launches[GST_GPU_MAX_STEPS];
   g_auto (GstGpuDataList) middle = { 0 };
+  GstGpuExecutor *last = self;
   Run run;
 
-  if (!start_run (self, &run, params, inputs->items, error))
+  if (!start_run_at (self, &run, params, moment, inputs, error) ||
+      !describe_fused (self, params, moment, inputs, launches, error))
     return FALSE;
-  run.facts.time = moment->time;
-  run.facts.frame = moment->frame;
-  run.facts.interlaced |= moment->flagged_interlaced && run.facts.in.info->is_video &&
-      GST_VIDEO_INFO_INTERLACE_MODE (&run.facts.in.info->video) == GST_VIDEO_INTERLACE_MODE_MIXED;
-  drop_stale_steps (self, &run.facts);
-  if (!write_commands (self, &run, inputs, self->next ? &middle : outputs, error))
+
+  const gboolean is_fused = self->fusion && gst_gpu_fusion_prepare (self->fusion, launches);
+  for (guint i = 1; is_fused && i < self->n_fused; i++, last = last->next)
+    params = params->next;
+
+  GstGpuDataList *results = last->next ? &middle : outputs;
+  if (is_fused ? !gst_gpu_fusion_launch (self->fusion, launches, inputs->items[0].allocation,
+                     run.facts.interlaced, results, error)
+               : !write_commands (self, &run, inputs, results, error))
     return FALSE;
 
   gst_gpu_command_list_restart_stages (self->list);
-  return !self->next || add_job (self->next, self->next_params, moment, &middle, outputs, error);
+  return !last->next ||
+      add_job (last->next, next_params (last, params), moment, &middle, outputs, error);
+}
+
+static void
+trim (GstGpuExecutor *executor)
+{
+  gboolean trimmed = FALSE;
+
+  for (GstGpuExecutor *each = executor; each; each = each->next)
+    trimmed |= gst_gpu_program_trim (each->program, each->list);
+  for (GstGpuExecutor *each = executor; trimmed && each; each = each->next) {
+    each->same_params = FALSE;
+    if (each->fusion)
+      gst_gpu_fusion_trim (each->fusion);
+  }
 }
 
 gboolean
@@ -440,8 +523,7 @@ gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
     const GstGpuMoment *moment, const GstGpuDataList *inputs, GstGpuDataList *outputs,
     GstGpuTimer *timer, GError **error)
 {
-  for (GstGpuExecutor *each = executor; each; each = each->next)
-    each->same_params &= !gst_gpu_program_trim (each->program, each->list);
+  trim (executor);
   if (add_job (executor, params, moment, inputs, outputs, error) &&
       gst_gpu_command_list_record (executor->list, timer, error))
     return TRUE;

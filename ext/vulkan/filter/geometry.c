@@ -19,6 +19,22 @@ gst_gpu_geometry_get_orientation (const GstGpuIoLayout *io, const GstGpuParams *
   return TRUE;
 }
 
+gboolean
+gst_gpu_geometry_get_chain_orientation (const GstGpuIoLayout *io, const GstGpuParams *params,
+    gboolean has_fields, GstGpuOrientation *orientation, GError **error)
+{
+  GstGpuOrientation all = GST_GPU_ORIENTATION_IDENTITY, applied;
+
+  for (; params; params = params->next, io = io->next) {
+    has_fields = has_fields && GST_VIDEO_INFO_IS_INTERLACED (&io->inputs[0].info.video);
+    if (!gst_gpu_geometry_get_orientation (io, params, has_fields, &applied, error))
+      return FALSE;
+    all = gst_gpu_orientation_compose (all, applied);
+  }
+  *orientation = all;
+  return TRUE;
+}
+
 /* A shader that swaps width and height in //gst:output turns its pixels as well. */
 static gboolean
 swaps_sides (const GstGpuParams *params, const GstGpuStreamInfo *input)

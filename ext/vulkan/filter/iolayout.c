@@ -281,7 +281,7 @@ gst_gpu_io_layout_equal (const GstGpuIoLayout *a, const GstGpuIoLayout *b)
 
   for (guint pad = 0; equal && pad < a->n_inputs; pad++)
     equal = gst_caps_is_strictly_equal (a->inputs[pad].caps, b->inputs[pad].caps);
-  return equal;
+  return equal && (!a->map->next || gst_gpu_io_layout_equal (a->next, b->next));
 }
 
 /* The input whose format and colours the shader's output has, because the shader works on raw

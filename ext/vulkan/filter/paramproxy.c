@@ -12,26 +12,38 @@ typedef struct {
   GstObject parent;
   /* Valid for as long as the child has its parent. */
   GstGpuProperties *properties;
+  /* Interned: "", or the name of its step and a dot. */
+  const gchar *prefix;
 } Child;
 
 /* A property's nick is the parameter's name, in which GObject would have replaced underscores. */
+static gchar *
+name_param (GObject *child, GParamSpec *pspec)
+{
+  return g_strconcat (((Child *) child)->prefix, g_param_spec_get_nick (pspec), NULL);
+}
+
 static void
 child_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   g_autoptr (GstObject) element = gst_object_get_parent (GST_OBJECT (object));
+  g_autofree gchar *name = name_param (object, pspec);
+
   if (element)
     gst_gpu_properties_set_scalar (
-        ((Child *) object)->properties, g_param_spec_get_nick (pspec), g_value_get_double (value));
+        ((Child *) object)->properties, name, g_value_get_double (value));
 }
 
 static void
 child_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   g_autoptr (GstObject) element = gst_object_get_parent (GST_OBJECT (object));
+  g_autofree gchar *name = name_param (object, pspec);
+
   if (element)
     g_value_set_double (value,
         gst_gpu_properties_get_scalar (
-            ((Child *) object)->properties, g_param_spec_get_nick (pspec)));
+            ((Child *) object)->properties, name));
 }
 
 static void
@@ -56,10 +68,10 @@ child_class_init (gpointer klass, gpointer data)
 
 /* Types are never freed, so shaders with the same scalars share one. */
 static GType
-child_type_for (const GstGpuShader *shader)
+child_type_for (const GstGpuShader *shader, gboolean whole_chain)
 {
   static GMutex lock;
-  g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader);
+  g_autoptr (GArray) scalars = gst_gpu_params_list_scalars (shader, whole_chain);
   g_autoptr (GString) signature = g_string_new (NULL);
 
   for (guint i = 0; i < scalars->len; i++) {
@@ -105,20 +117,26 @@ gst_gpu_param_proxy_free (GstGpuParamProxy *proxy)
 }
 
 GObject *
-gst_gpu_param_proxy_get_child (GstGpuParamProxy *proxy)
+gst_gpu_param_proxy_get_child (GstGpuParamProxy *proxy, guint index)
 {
   g_autoptr (GstGpuBindingMap) map = gst_gpu_properties_get_map (proxy->properties);
-  if (!map)
+  const GstGpuShader *shader = map ? map->shader : NULL;
+
+  for (guint i = 1; shader && i < index; i++)
+    shader = shader->next;
+  if (!shader || (index > 0 && !shader->step))
     return NULL;
 
-  const GType type = child_type_for (map->shader);
+  const GType type = child_type_for (shader, index == 0);
+  g_autofree gchar *prefix = index > 0 ? g_strconcat (shader->step, ".", NULL) : g_strdup ("");
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&proxy->lock);
   for (const GSList *child = proxy->children; child; child = child->next) {
-    if (G_OBJECT_TYPE (child->data) == type)
+    if (G_OBJECT_TYPE (child->data) == type && g_str_equal (((Child *) child->data)->prefix, prefix))
       return g_object_ref (child->data);
   }
 
-  Child *child = g_object_new (type, "name", "params", NULL);
+  Child *child = g_object_new (type, "name", index > 0 ? shader->step : "params", NULL);
+  child->prefix = g_intern_string (prefix);
   child->properties = proxy->properties;
   gst_object_set_parent (GST_OBJECT (child), GST_OBJECT (proxy->element));
   proxy->children = g_slist_prepend (proxy->children, child);

@@ -1,7 +1,7 @@
 #include "properties.h"
 
 #include "../shader/builtins.h"
-#include "../shader/load.h"
+#include "../shader/chain.h"
 
 enum {
   PROP_LOCATION = 1,
@@ -102,7 +102,7 @@ gst_gpu_properties_install (GObjectClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING;
   g_autofree gchar *list = gst_gpu_builtins_describe ();
-  g_autofree gchar *builtins = g_strconcat ("The name of a built-in shader:\n", list, NULL);
+  g_autofree gchar *builtins = g_strconcat ("A built-in shader, or a chain of them and of files, such as tonemap,lut,look.comp:\n", list, NULL);
   const gchar *const texts[][3] = {
     [PROP_LOCATION] = { "location", "Location", "A GLSL, WGSL or SPIR-V compute shader file" },
     [PROP_CODE] = { "code", "Code", "The text of a GLSL or WGSL compute shader" },
@@ -212,7 +212,7 @@ load_shader (GstGpuProperties *self, GError **error)
 
   if (!self->shader_is_stale && !self->load_error)
     return gst_gpu_shader_ref (self->setup.map->shader);
-  return gst_gpu_load_shader (&origin, error);
+  return gst_gpu_chain_load (&origin, error);
 }
 
 static GstGpuBindingMap *

@@ -63,6 +63,13 @@ init_port (GstGpuStreamResources *self, Port *port, const GstGpuIoSide *side, GE
       (port->converted = gst_gpu_converter_new_scratch (self->device, &side->seen.video, error));
 }
 
+GstGpuAllocationCache *
+gst_gpu_stream_resources_new_frames (GstGpuDevice *device, const GstGpuIoLayout *io)
+{
+  return io->next ? gst_gpu_allocation_cache_new_private (device, &io->output.info.video)
+                  : gst_gpu_allocation_cache_new (device, &io->output.info.video);
+}
+
 static gboolean
 init_video_output (GstGpuStreamResources *self, GError **error)
 {
@@ -70,7 +77,7 @@ init_video_output (GstGpuStreamResources *self, GError **error)
   const GstVideoInfo *seen = &io->output.seen.video;
   const GstGpuStreamInfo *first = &io->inputs[0].info;
 
-  self->outputs = gst_gpu_allocation_cache_new (self->device, &io->output.info.video);
+  self->outputs = gst_gpu_stream_resources_new_frames (self->device, io);
   if (io->original) {
     self->from_original =
         gst_gpu_converter_new (self->device, &io->original->info, &io->output.seen, FALSE, error);

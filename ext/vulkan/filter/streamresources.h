@@ -20,6 +20,10 @@ GstGpuStreamResources *gst_gpu_stream_resources_new (
 void gst_gpu_stream_resources_free (GstGpuStreamResources *streams);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuStreamResources, gst_gpu_stream_resources_free)
 
+/* A cache for the output of @io, which is video. */
+GstGpuAllocationCache *gst_gpu_stream_resources_new_frames (
+    GstGpuDevice *device, const GstGpuIoLayout *io);
+
 /* Adds what precedes the shader to the list. It appends the output, of @output_size bytes if it
  * is an array, to @outputs. */
 gboolean gst_gpu_stream_resources_open (GstGpuStreamResources *streams,

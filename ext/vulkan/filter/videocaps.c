@@ -181,8 +181,12 @@ GstCaps *
 gst_gpu_video_caps_for_input (const GstGpuBindingMap *map, const GstCaps *offers)
 {
   g_autoptr (GstStructure) declared = map ? gst_gpu_declared_caps_parse (map->shader, NULL) : NULL;
+  g_autoptr (GstCaps) for_next =
+      map && map->next ? gst_gpu_video_caps_for_input (map->next, offers) : NULL;
   GstCaps *caps = gst_caps_new_empty ();
 
+  if (for_next)
+    offers = for_next;
   for (Bearing least = BEARING_PREFERRED; least <= BEARING_REQUIRED; least++) {
     for (guint i = 0; i < gst_caps_get_size (offers); i++) {
       const GstStructure *offer = gst_caps_get_structure (offers, i);

@@ -101,8 +101,11 @@ annotate_shader (GstGpuShader *shader, GError **error)
   shader->caps = directives_text (all, DIRECTIVE_CAPS);
   shader->reads_mosaic = directives_count (all, DIRECTIVE_MOSAIC) > 0;
   shader->shades = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_INPUT "0") >= 0;
-  shader->overwrites = shader->shades || directives_count (all, DIRECTIVE_OVERWRITES) > 0;
-  shader->keeps_size = shader->shades || directives_count (all, DIRECTIVE_KEEPS_SIZE) > 0;
+  shader->shades_rgb = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_RGB_INPUT) >= 0;
+
+  const gboolean has_shade = shader->shades || shader->shades_rgb;
+  shader->overwrites = has_shade || directives_count (all, DIRECTIVE_OVERWRITES) > 0;
+  shader->keeps_size = has_shade || directives_count (all, DIRECTIVE_KEEPS_SIZE) > 0;
   shader->stretches = shader->keeps_size || directives_count (all, DIRECTIVE_STRETCHES) > 0;
   return TRUE;
 }

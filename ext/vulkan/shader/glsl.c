@@ -144,6 +144,8 @@ prepare_text (const Source *source, const gchar *entry_point)
     g_string_append (text, "\n#extension GL_EXT_shader_image_load_formatted : enable");
   if (source->avoids_float64)
     g_string_append (text, "\n#define " NO_FLOAT64_MACRO " 1");
+  if (source->shades_rgb)
+    g_string_append (text, "\n#define GST_SHADES_RGB 1");
 
   const gboolean is_main = g_str_equal (entry_point, "main");
   g_string_append_printf (text, "\n#define PASS_%s 1\n%s#line %u\n%s\n", entry_point,
@@ -248,6 +250,13 @@ preprocess (Includer *includer, const gchar *text, const gchar *entry_point, GEr
   return lex_check_depth (expanded, label, error) ? g_steal_pointer (&expanded) : NULL;
 }
 
+static gboolean
+has_only_shade (const gchar *expanded)
+{
+  return g_regex_match_simple ("\\bvec4\\s+shade\\s*\\(", expanded, 0, 0) &&
+      !g_regex_match_simple ("\\bvoid\\s+main\\s*\\(", expanded, 0, 0);
+}
+
 GBytes *
 glsl_compile (Source *source, const gchar *entry_point, GBytes **defaults, GError **error)
 {
@@ -271,6 +280,14 @@ glsl_compile (Source *source, const gchar *entry_point, GBytes **defaults, GErro
       source->is_builtin ? NULL : preprocess (&includer, text, entry_point, error);
   if (!source->is_builtin && !expanded)
     return NULL;
+  if (expanded && has_only_shade (expanded)) {
+    g_autofree gchar *own = g_steal_pointer (&text);
+
+    text = g_strconcat (own, "#include <gst/shade.glsl>\n", NULL);
+    g_free (g_steal_pointer (&expanded));
+    if (!(expanded = preprocess (&includer, text, entry_point, error)))
+      return NULL;
+  }
 
   g_autoptr (GBytes) spirv =
       run_shaderc (&includer, shaderc_compile_into_spv, text, entry_point, error);

@@ -1,5 +1,7 @@
 #include "load.h"
 
+#include "../spirv/clamp.h"
+#include "../spirv/pointwise.h"
 #include "annotate.h"
 #include "defaults.h"
 #include "expr.h"
@@ -12,8 +14,6 @@
 /* Enough for the deepest code that lex_check_depth() lets through. Only what is used takes memory.
  */
 #define STACK_SIZE ((gsize) 256 << 20)
-#include "../spirv/clamp.h"
-#include "../spirv/module.h"
 
 /* @name if it is among @entry_points; for NULL, the only one or "main". */
 static const gchar *
@@ -143,6 +143,19 @@ add_passes (GstGpuShader *self, Source *source, const gchar *entry_point, GError
   return self->n_passes > 0 || add_pass (self, source, entry_points, entry_point, NULL, error);
 }
 
+/* A shader that loops may well cost more than converting does, and fused it runs more often. */
+static gboolean
+is_pointwise (const GstGpuShader *self)
+{
+  const GstGpuPass *pass = self->passes;
+
+  if (self->shades || self->n_passes > 1 || (pass->directive && pass->directive->expr))
+    return FALSE;
+
+  g_autoptr (Module) module = module_new (pass->spirv);
+  return pointwise_holds (module, self->shades_rgb);
+}
+
 static GstGpuShader *
 load (const GstGpuShaderOrigin *origin, GError **error)
 {
@@ -160,6 +173,7 @@ load (const GstGpuShaderOrigin *origin, GError **error)
       !add_passes (self, source, entry_point, error) || !annotate_shader (self, error) ||
       !expr_check_all (self, error))
     return NULL;
+  self->is_pointwise = is_pointwise (self);
   return g_steal_pointer (&self);
 }
 

@@ -2,40 +2,82 @@
 
 #define SPACE " \t\r\n"
 
+/* With the values of @model, if given. */
 static GstGpuParams *
-params_new (GstGpuShader *shader, const Number *values)
+params_new (GstGpuShader *shader, const GstGpuParams *model)
 {
   GstGpuParams *params = g_new (GstGpuParams, 1);
 
   params->shader = gst_gpu_shader_ref (shader);
-  params->values = g_memdup2 (values, shader->initial->len * sizeof *values);
-  params->is_set = g_new0 (gboolean, shader->n_params);
+  params->next = shader->next ? params_new (shader->next, model ? model->next : NULL) : NULL;
+  params->values = g_memdup2 (model ? model->values : (const Number *) shader->initial->data,
+      shader->initial->len * sizeof (Number));
+  params->is_set = model ? g_memdup2 (model->is_set, shader->n_params * sizeof (gboolean))
+                         : g_new0 (gboolean, shader->n_params);
   return params;
 }
 
 GstGpuParams *
 gst_gpu_params_new (GstGpuShader *shader)
 {
-  return params_new (shader, (const Number *) shader->initial->data);
+  return params_new (shader, NULL);
 }
 
 GstGpuParams *
 gst_gpu_params_copy (const GstGpuParams *params)
 {
-  GstGpuParams *copy = params_new (params->shader, params->values);
-
-  for (guint i = 0; i < params->shader->n_params; i++)
-    copy->is_set[i] = params->is_set[i];
-  return copy;
+  return params_new (params->shader, params);
 }
 
 void
 gst_gpu_params_free (GstGpuParams *params)
 {
+  g_clear_pointer (&params->next, gst_gpu_params_free);
   gst_gpu_shader_unref (params->shader);
   g_free (params->values);
   g_free (params->is_set);
   g_free (params);
+}
+
+/* The steps of @chain that have a parameter @name, and the last of them. */
+static guint
+count_owners (const GstGpuShader *chain, const gchar *name, const GstGpuShader **owner)
+{
+  guint n = 0;
+
+  for (const GstGpuShader *step = chain; step; step = step->next) {
+    if (gst_gpu_shader_find_param (step, name, -1)) {
+      *owner = step;
+      n++;
+    }
+  }
+  return n;
+}
+
+/* The parameter @name, with @params moved on to its step, or NULL. */
+static const Param *
+find (const GstGpuParams **params, const gchar *name)
+{
+  const GstGpuShader *owner = NULL;
+
+  if (count_owners ((*params)->shader, name, &owner) != 1)
+    owner = gst_gpu_shader_find_step ((*params)->shader, name, &name);
+
+  const Param *param = owner ? gst_gpu_shader_find_param (owner, name, -1) : NULL;
+  while (param && (*params)->shader != owner)
+    *params = (*params)->next;
+  return param;
+}
+
+/* Adds the name of @param, which belongs to @step of @chain, to a list. */
+static void
+append_name (GString *list, const gchar *separator, const GstGpuParams *chain,
+    const GstGpuParams *step, const Param *param)
+{
+  g_string_append (list, list->len ? separator : "");
+  if (chain->next)
+    g_string_append_printf (list, "%s.", step->shader->step);
+  g_string_append (list, param->name);
 }
 
 /* Bytes up to the first separator outside brackets, or -1 if the brackets do not pair. */
@@ -98,11 +140,13 @@ list_names (const GstGpuParams *params, gboolean only_unset)
 {
   GString *names = g_string_new (NULL);
 
-  for (guint i = 0; i < params->shader->n_params; i++) {
-    const Param *param = &params->shader->params[i];
-    const gboolean has_value = params->is_set[i] || param->default_kind != DEFAULT_NONE;
-    if (param->fact < 0 && !(only_unset && has_value))
-      g_string_append_printf (names, "%s%s", names->len ? ", " : "", param->name);
+  for (const GstGpuParams *step = params; step; step = step->next) {
+    for (guint i = 0; i < step->shader->n_params; i++) {
+      const Param *param = &step->shader->params[i];
+      const gboolean has_value = step->is_set[i] || param->default_kind != DEFAULT_NONE;
+      if (param->fact < 0 && !(only_unset && has_value))
+        append_name (names, ", ", params, step, param);
+    }
   }
   return g_string_free (names, names->len == 0);
 }
@@ -114,14 +158,24 @@ gst_gpu_params_list_unset (const GstGpuParams *params)
 }
 
 static gboolean
-assign (GstGpuParams *params, const gchar *name, const gchar *text, GError **error)
+explain_name (const GstGpuParams *params, const gchar *name, GError **error)
 {
-  const Param *param = gst_gpu_shader_find_param (params->shader, name, -1);
-  if (!param) {
-    g_autofree gchar *known = list_names (params, FALSE);
-    return gst_gpu_invalid (
-        error, "there is no parameter '%s'; it has %s", name, known ? known : "none");
-  }
+  g_autofree gchar *known = list_names (params, FALSE);
+  const GstGpuShader *owner = NULL;
+
+  if (count_owners (params->shader, name, &owner) > 1)
+    return gst_gpu_invalid (error, "several steps have a parameter '%s'; name one, as in %s.%s",
+        name, owner->step, name);
+  return gst_gpu_invalid (
+      error, "there is no parameter '%s'; it has %s", name, known ? known : "none");
+}
+
+static gboolean
+assign (const GstGpuParams *params, const gchar *name, const gchar *text, GError **error)
+{
+  const Param *param = find (&params, name);
+  if (!param)
+    return explain_name (params, name, error);
 
   g_autofree Number *values = g_new (Number, param->count);
   if (!value_parse (param, text, values, error))
@@ -141,7 +195,7 @@ gst_gpu_params_update (GstGpuParams *params, const gchar *text, GError **error)
     return FALSE;
   for (guint i = 0; i < pairs->len; i += 2) {
     if (!assign (changed, pairs->pdata[i], pairs->pdata[i + 1], error)) {
-      g_prefix_error (error, "%s: ", params->shader->label);
+      g_prefix_error (error, "%s: ", params->next ? "The chain" : params->shader->label);
       return FALSE;
     }
   }
@@ -155,13 +209,21 @@ gst_gpu_params_update (GstGpuParams *params, const gchar *text, GError **error)
 void
 gst_gpu_params_inherit (GstGpuParams *params, const GstGpuParams *old)
 {
-  for (guint i = 0; i < old->shader->n_params; i++) {
-    const Param *param = &old->shader->params[i];
-    if (!old->is_set[i])
-      continue;
-    g_autoptr (GString) text = g_string_new (NULL);
-    value_append (text, param, old->values + param->first);
-    assign (params, param->name, text->str, NULL);
+  const gboolean by_step = params->next || old->next;
+
+  for (const GstGpuParams *step = old; step; step = step->next) {
+    for (guint i = 0; i < step->shader->n_params; i++) {
+      const Param *param = &step->shader->params[i];
+      if (!step->is_set[i])
+        continue;
+
+      g_autoptr (GString) text = g_string_new (NULL);
+      g_autofree gchar *name = by_step && step->shader->step
+          ? g_strconcat (step->shader->step, ".", param->name, NULL)
+          : g_strdup (param->name);
+      value_append (text, param, step->values + param->first);
+      assign (params, name, text->str, NULL);
+    }
   }
 }
 
@@ -170,29 +232,35 @@ gst_gpu_params_to_string (const GstGpuParams *params)
 {
   GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < params->shader->n_params; i++) {
-    const Param *param = &params->shader->params[i];
-    if (!params->is_set[i])
-      continue;
-    g_string_append_printf (text, "%s%s=", text->len ? "," : "", param->name);
-    value_append (text, param, params->values + param->first);
+  for (const GstGpuParams *step = params; step; step = step->next) {
+    for (guint i = 0; i < step->shader->n_params; i++) {
+      const Param *param = &step->shader->params[i];
+      if (!step->is_set[i])
+        continue;
+      append_name (text, ",", params, step, param);
+      value_append (g_string_append_c (text, '='), param, step->values + param->first);
+    }
   }
   return g_string_free (text, FALSE);
 }
 
 GArray *
-gst_gpu_params_list_scalars (const GstGpuShader *shader)
+gst_gpu_params_list_scalars (const GstGpuShader *shader, gboolean whole_chain)
 {
   GArray *scalars = g_array_new (FALSE, FALSE, sizeof (GstGpuScalarParam));
+  const GstGpuShader *owner;
 
-  for (guint i = 0; i < shader->n_params; i++) {
-    const Param *param = &shader->params[i];
-    const Number initial = g_array_index (shader->initial, Number, param->first);
-    const GstGpuScalarParam scalar = { param->name, param->description,
-      (gdouble) value_minimum (param), (gdouble) value_maximum (param),
-      (gdouble) value_clamp (param, initial) };
-    if (param->count == 1 && param->fact < 0)
-      g_array_append_val (scalars, scalar);
+  for (const GstGpuShader *step = shader; step; step = whole_chain ? step->next : NULL) {
+    for (guint i = 0; i < step->n_params; i++) {
+      const Param *param = &step->params[i];
+      const Number initial = g_array_index (step->initial, Number, param->first);
+      const GstGpuScalarParam scalar = { param->name, param->description,
+        (gdouble) value_minimum (param), (gdouble) value_maximum (param),
+        (gdouble) value_clamp (param, initial) };
+      if (param->count == 1 && param->fact < 0 &&
+          (!whole_chain || count_owners (shader, param->name, &owner) == 1))
+        g_array_append_val (scalars, scalar);
+    }
   }
   return scalars;
 }
@@ -200,7 +268,7 @@ gst_gpu_params_list_scalars (const GstGpuShader *shader)
 gboolean
 gst_gpu_params_get_scalar (const GstGpuParams *params, const gchar *name, gdouble *value)
 {
-  const Param *param = gst_gpu_shader_find_param (params->shader, name, -1);
+  const Param *param = find (&params, name);
   if (!param || param->count != 1)
     return FALSE;
   *value = (gdouble) params->values[param->first];
@@ -210,11 +278,12 @@ gst_gpu_params_get_scalar (const GstGpuParams *params, const gchar *name, gdoubl
 gboolean
 gst_gpu_params_set_scalar (GstGpuParams *params, const gchar *name, gdouble value)
 {
-  const Param *param = gst_gpu_shader_find_param (params->shader, name, -1);
+  const GstGpuParams *step = params;
+  const Param *param = find (&step, name);
   if (!param || param->count != 1)
     return FALSE;
-  params->values[param->first] = value_clamp (param, value);
-  params->is_set[param - params->shader->params] = TRUE;
+  step->values[param->first] = value_clamp (param, value);
+  step->is_set[param - step->shader->params] = TRUE;
   return TRUE;
 }
 

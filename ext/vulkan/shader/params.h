@@ -1,20 +1,25 @@
 /* Values for a shader's parameters, and everything that follows from them.
  *
  * A parameter is a push constant, a uniform member, a specialisation constant or a WGSL override.
- * Declarations that share a name share a value. Not thread-safe: lock, or work on a copy. */
+ * Declarations that share a name share a value. In a chain, a name is "STEP.NAME", or "NAME" if only
+ * one step has that. Not thread-safe: lock, or work on a copy. */
 #pragma once
 
 #include "facts.h"
 #include "shader.h"
 
-typedef struct {
+typedef struct _GstGpuParams GstGpuParams;
+
+struct _GstGpuParams {
   GstGpuShader *shader;
+  /* Those of the next step of a chain. */
+  GstGpuParams *next;
 
   /*< private >*/
   /* Like GstGpuShader.initial, and a flag for each parameter. */
   Number *values;
   gboolean *is_set;
-} GstGpuParams;
+};
 
 /* Starts from the shader's defaults, and keeps a reference to it. */
 GstGpuParams *gst_gpu_params_new (GstGpuShader *shader);
@@ -46,8 +51,9 @@ typedef struct {
   gdouble initial;
 } GstGpuScalarParam;
 
-/* An array of GstGpuScalarParam; those that are filled in are left out. */
-GArray *gst_gpu_params_list_scalars (const GstGpuShader *shader);
+/* An array of GstGpuScalarParam; those that are filled in are left out. With @whole_chain, it has
+ * those of all steps that need no step in their name. */
+GArray *gst_gpu_params_list_scalars (const GstGpuShader *shader, gboolean whole_chain);
 
 /* FALSE if there is no such scalar. Setting clamps, and rounds where the type is an integer. */
 gboolean gst_gpu_params_get_scalar (const GstGpuParams *params, const gchar *name, gdouble *value);

@@ -7,8 +7,6 @@
 /* Orders slots or bindings. */
 #define PLACE(slot) ((guint64) (slot).set << 32 | (slot).binding)
 
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC (spvc_context, spvc_context_destroy, NULL)
-
 static const struct {
   spvc_resource_type type;
   VkDescriptorType kind;

@@ -61,6 +61,36 @@ parse_role (GstGpuRole *role, const GstGpuShader *shader, const gchar *text, con
   return gst_gpu_invalid (error, "bind: '%s' is not a role: use one of %s", text, known->str);
 }
 
+/* The step of @chain that has the binding @name, or NULL unless there is exactly one. In
+ * "lut,lut", "lut2" is short for "lut2.lut". */
+static const GstGpuShader *
+find_owner (const GstGpuShader *chain, const gchar *name, gint *index)
+{
+  const GstGpuShader *owner = gst_gpu_shader_find_step (chain, name, &name);
+  g_autofree gchar *stem = g_strdup (name);
+  guint n_owners = 0;
+
+  if (owner)
+    return (*index = gst_gpu_shader_find_binding (owner, name)) >= 0 ? owner : NULL;
+  for (gsize end = strlen (stem); end > 0 && g_ascii_isdigit (stem[end - 1]); end--)
+    stem[end - 1] = '\0';
+  for (const GstGpuShader *step = chain; step; step = step->next) {
+    const gboolean is_named = g_strcmp0 (step->step, name) == 0;
+    gint found = gst_gpu_shader_find_binding (step, name);
+
+    if (found < 0 && is_named)
+      found = gst_gpu_shader_find_binding (step, stem);
+    if (found < 0)
+      continue;
+    *index = found;
+    if (is_named)
+      return step;
+    owner = step;
+    n_owners++;
+  }
+  return n_owners == 1 ? owner : NULL;
+}
+
 /* Whether @text starts with "NAME=", and NAME is a binding or a role follows. */
 static gboolean
 starts_entry (const GstGpuShader *shader, const gchar *text)
@@ -68,9 +98,10 @@ starts_entry (const GstGpuShader *shader, const gchar *text)
   g_autofree gchar *item = g_strndup (text, strcspn (text, ","));
   g_auto (GStrv) pair = g_strsplit (item, "=", 2);
   GstGpuRole role = { 0 };
+  gint index;
 
   const gboolean is_entry = pair[0] && pair[1] &&
-      (gst_gpu_shader_find_binding (shader, g_strstrip (pair[0])) >= 0 ||
+      (find_owner (shader, g_strstrip (pair[0]), &index) ||
           parse_role (&role, shader, g_strstrip (pair[1]), NULL, NULL));
   g_free (role.path);
   return is_entry;
@@ -99,12 +130,13 @@ split_entries (const GstGpuShader *shader, const gchar *text)
   return g_strv_builder_end (entries);
 }
 
-/* Relative paths start at @folder, if given. */
+/* @text is about all of @chain or, without that, about @shader alone and starts from its folder. */
 static gboolean
-parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const gchar *text, const gchar *folder,
-    GError **error)
+parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const GstGpuShader *chain,
+    const gchar *text, GError **error)
 {
-  g_auto (GStrv) entries = split_entries (shader, text ? text : "");
+  g_auto (GStrv) entries = split_entries (chain ? chain : shader, text ? text : "");
+  const gchar *folder = chain ? NULL : shader->folder;
 
   for (guint i = 0; entries[i]; i++) {
     g_auto (GStrv) pair = g_strsplit (g_strstrip (entries[i]), "=", 2);
@@ -113,7 +145,15 @@ parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const gchar *text, co
     if (!pair[1])
       return gst_gpu_invalid (error, "bind: '%s' is not NAME=ROLE, such as src=input", entries[i]);
 
-    const gint index = gst_gpu_shader_find_binding (shader, g_strstrip (pair[0]));
+    gint index = gst_gpu_shader_find_binding (shader, g_strstrip (pair[0]));
+    const GstGpuShader *owner = chain ? find_owner (chain, pair[0], &index) : shader;
+    if (!owner && chain->next)
+      return gst_gpu_invalid (error,
+          "bind: no step of the chain has a binding '%s', or several do. Write STEP.NAME=ROLE, "
+          "such as lut2.lut=file:grade.cube",
+          pair[0]);
+    if (owner && owner != shader)
+      continue;
     if (index < 0)
       return gst_gpu_shader_mismatch (
           shader, error, "`bind` names '%s', which the shader does not use", pair[0]);
@@ -160,7 +200,7 @@ check_alpha (const GstGpuShader *shader, const GstGpuRole *roles, guint index, G
 }
 
 GstGpuRole *
-gst_gpu_role_assign_all (const GstGpuShader *shader, const gchar *bind, GError **error)
+gst_gpu_role_assign_all (const GstGpuShader *shader, const GstGpuShader *chain, const gchar *bind, GError **error)
 {
   GstGpuRole *roles = g_new (GstGpuRole, MAX (shader->n_bindings, 1));
 
@@ -169,8 +209,8 @@ gst_gpu_role_assign_all (const GstGpuShader *shader, const gchar *bind, GError *
       .pad =
           g_str_has_prefix (shader->bindings[i].name, GST_GPU_SHADE_INPUT) ? 0 : GST_GPU_NO_PAD };
 
-  gboolean ok = parse_bind (roles, shader, shader->bind, shader->folder, error) &&
-      parse_bind (roles, shader, bind, NULL, error);
+  gboolean ok = parse_bind (roles, shader, NULL, shader->bind, error) &&
+      parse_bind (roles, shader, chain, bind, error);
   for (guint i = 0; ok && i < shader->n_bindings; i++)
     ok = check (shader, &shader->bindings[i], &gst_gpu_role_infos[roles[i].kind], error) &&
         check_alpha (shader, roles, i, error);

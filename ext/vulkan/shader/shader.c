@@ -37,6 +37,8 @@ shader_clear (gpointer data)
   g_free (self->passes);
   g_free (self->params);
   g_free (self->label);
+  g_free (self->step);
+  g_clear_pointer (&self->next, gst_gpu_shader_unref);
   g_free (self->folder);
   g_array_unref (self->initial);
   directives_clear (&self->directives);
@@ -72,6 +74,18 @@ gst_gpu_shader_find_binding (const GstGpuShader *shader, const gchar *name)
   }
   /* Several blocks may call their array "data". */
   return n_found == 1 ? found : -1;
+}
+
+const GstGpuShader *
+gst_gpu_shader_find_step (const GstGpuShader *chain, const gchar *name, const gchar **rest)
+{
+  for (const GstGpuShader *step = chain; step && step->step; step = step->next) {
+    if (g_str_has_prefix (name, step->step) && name[strlen (step->step)] == '.') {
+      *rest = name + strlen (step->step) + 1;
+      return step;
+    }
+  }
+  return NULL;
 }
 
 gchar *

@@ -11,6 +11,8 @@
 
 /* With the number of a plane, the names of shade.glsl's bindings for the input. */
 #define GST_GPU_SHADE_INPUT "gst_from"
+/* The name of its input when it takes one RGB image. */
+#define GST_GPU_SHADE_RGB_INPUT "gst_step_input"
 
 /* A storage buffer seen as an array. A block that ends in a runtime array, or whose one member is
  * an array, is that array. Any other block is a single element. */
@@ -106,9 +108,14 @@ typedef struct {
   GArray *constants;
 } GstGpuPass;
 
-typedef struct {
+typedef struct _GstGpuShader GstGpuShader;
+
+struct _GstGpuShader {
   /* The path, "code" or "builtin NAME", as messages should name it. */
   gchar *label;
+  /* If `builtin` names it: its name as a step of that chain, and the step after it, if any. */
+  gchar *step;
+  GstGpuShader *next;
   /* From //gst:about, //gst:planes, //gst:bind and //gst:caps; NULL where absent. */
   const gchar *about;
   const gchar *planes;
@@ -126,6 +133,11 @@ typedef struct {
   /* It has the main() of shaders/shade.glsl, which binds the planes of any format as they are. That
    * implies @overwrites and @keeps_size. */
   gboolean shades;
+  /* It has the other main() of that file, which takes and gives one RGB image, to be fused. That
+   * implies the same two, and that it clips colours by itself. */
+  gboolean shades_rgb;
+  /* It has one pass, for which spirv/pointwise.h holds. */
+  gboolean is_pointwise;
   /* Where relative paths start; NULL unless the shader is from a file. */
   gchar *folder;
 
@@ -149,7 +161,7 @@ typedef struct {
   /* Parsed WGSL, which is compiled again for each value of an override. */
   gpointer wgsl;
   GDestroyNotify free_wgsl;
-} GstGpuShader;
+};
 
 GstGpuShader *gst_gpu_shader_ref (GstGpuShader *shader);
 void gst_gpu_shader_unref (GstGpuShader *shader);
@@ -157,6 +169,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuShader, gst_gpu_shader_unref)
 
 /* The index of the binding that answers to @name, or -1. */
 gint gst_gpu_shader_find_binding (const GstGpuShader *shader, const gchar *name);
+
+/* The step of @chain that @name starts with, as in "balance.hue", or NULL. Sets @rest to "hue". */
+const GstGpuShader *gst_gpu_shader_find_step (
+    const GstGpuShader *chain, const gchar *name, const gchar **rest);
 
 /* For errors: "src (binding 0, storage image, read), dst (binding 1, storage image, written)". */
 gchar *gst_gpu_shader_describe_bindings (const GstGpuShader *shader);

@@ -56,7 +56,7 @@ detect_language (const Source *source)
   if (g_regex_match_simple (
           "@\\s*(compute|fragment|vertex|group)\\b|\\bfn\\s+\\w+\\s*\\(", source->bare, 0, 0))
     return LANGUAGE_WGSL;
-  if (g_regex_match_simple ("\\bvoid\\s+\\w+\\s*\\(", source->bare, 0, 0))
+  if (g_regex_match_simple ("\\b(void\\s+\\w+|vec4\\s+shade)\\s*\\(", source->bare, 0, 0))
     return LANGUAGE_GLSL;
   return has_extension (source->path, "wgsl") ? LANGUAGE_WGSL : LANGUAGE_GLSL;
 }
@@ -130,6 +130,7 @@ source_open (const GstGpuShaderOrigin *origin, GError **error)
 
   g_autoptr (Source) source = g_new0 (Source, 1);
   source->watch = origin->watch;
+  source->shades_rgb = origin->shades_rgb;
   g_autoptr (GBytes) bytes = find_bytes (source, origin, error);
   return bytes && take_bytes (source, bytes, error) ? g_steal_pointer (&source) : NULL;
 }

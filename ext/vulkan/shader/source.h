@@ -16,6 +16,8 @@ typedef struct {
   const gchar *builtin;
   /* Runs this entry point alone. NULL: the shader's passes, else its only entry point or "main". */
   const gchar *entry_point;
+  /* Asks shaders/shade.glsl for the main() that can be fused. */
+  gboolean shades_rgb;
   /* If set, gets each file before it is read, so that no save is missed even if loading fails. */
   GstGpuWatch *watch;
 } GstGpuShaderOrigin;
@@ -38,6 +40,7 @@ typedef struct {
   /* Whether a file that has been read names NO_FLOAT64_MACRO, and whether to define it. */
   gboolean can_avoid_float64;
   gboolean avoids_float64;
+  gboolean shades_rgb;
   GBytes *spirv;
   GstGpuWatch *watch;
 } Source;

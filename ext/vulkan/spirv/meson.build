@@ -10,6 +10,7 @@ spirv_sources = files(
   'fold.c',
   'imageformats.c',
   'module.c',
+  'pointwise.c',
   'proof.c',
   'scalar.c',
   'spareoffsets.c',

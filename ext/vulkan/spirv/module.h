@@ -6,6 +6,8 @@
 
 #define HEADER_WORDS 5
 
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC (spvc_context, spvc_context_destroy, NULL)
+
 typedef struct {
   SpvOp opcode;
   /* The whole instruction, inside the module's words. */

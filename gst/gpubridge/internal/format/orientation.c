@@ -34,8 +34,8 @@ invert (GstGpuOrientation orientation)
 }
 
 /* A mirror reverses the turns that came before it. */
-static GstGpuOrientation
-compose (GstGpuOrientation first, GstGpuOrientation second)
+GstGpuOrientation
+gst_gpu_orientation_compose (GstGpuOrientation first, GstGpuOrientation second)
 {
   const guint turns = second & MIRRORED ? second - first : second + first;
 
@@ -46,9 +46,9 @@ GstGpuOrientation
 gst_gpu_orientation_remaining (GstGpuOrientation tag, GstGpuOrientation applied)
 {
   const gboolean is_edit = tag == GST_GPU_ORIENTATION_IDENTITY || (applied & ~tag & MIRRORED);
-  const GstGpuOrientation to_upright = compose (invert (applied), tag);
+  const GstGpuOrientation to_upright = gst_gpu_orientation_compose (invert (applied), tag);
 
-  return is_edit ? compose (to_upright, applied) : to_upright;
+  return is_edit ? gst_gpu_orientation_compose (to_upright, applied) : to_upright;
 }
 
 gboolean

@@ -16,6 +16,9 @@ const gchar *gst_gpu_orientation_to_tag (GstGpuOrientation orientation);
 /* FALSE if @tags have no orientation, or an unknown one. */
 gboolean gst_gpu_orientation_from_tags (const GstTagList *tags, GstGpuOrientation *orientation);
 
+/* @first, and then @second. */
+GstGpuOrientation gst_gpu_orientation_compose (GstGpuOrientation first, GstGpuOrientation second);
+
 /* The tag of video that had @tag, once @applied has been done to its frames.
  *
  * That is what remains to be done, unless @applied cannot be a step towards upright: the video was
