@@ -56,7 +56,7 @@ cuda_include() {
 configure() {
   local include options stamp log=$build/configure.log
   include=$(cuda_include)
-  options=("-Dcuda-include=$include" "${build_options[@]}")
+  options=("-Dcuda-include=$include" "-Dbench-ffmpeg=${GPUBRIDGE_FFMPEG-}" "${build_options[@]}")
   stamp="${options[*]} ${GPUBRIDGE_IN_ROOT-} $checkout"
   if [[ ! -f $build/configured || $(head -n 1 "$build/configured") != "$stamp" ]]; then
     find "$build" -mindepth 1 ! -name .lock -delete

@@ -27,7 +27,7 @@ def read_times(path: Path) -> dict[tuple[str, int], float]:
     latest: dict[tuple[str, int, int], float] = {}
     for line in path.read_text(encoding="utf-8").splitlines():
         result = json.loads(line)
-        if result["benchmark"] != "throughput" or result["shaders"] != 1:
+        if result["benchmark"] != "throughput" or result["shaders"] != 1 or result.get("builtin"):
             continue
         route, depth = result["route"], result["max_in_flight"]
         if route != "gpubridge" or (depth == 0 and result["format"] == "NV12"):

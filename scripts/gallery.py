@@ -30,7 +30,8 @@ INTRODUCTION = """\
 <!-- Written by scripts/gallery.py from the shaders' own comments. -->
 
 `vulkancompute builtin=NAME` runs a filter, and `params` sets its parameters.
-`gst-inspect-1.0 vulkancompute` lists them too.
+`gst-inspect-1.0 vulkancompute` lists them too. Several video filters make a
+[chain](shaders.md#chains), as in `builtin="tonemap,lut,balance"`.
 
 ```sh
 gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! \\

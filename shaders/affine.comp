@@ -4,7 +4,7 @@
 //gst:param offset = 0 -- Added afterwards
 //gst:any-type src
 //gst:any-type dst = type == 11 ? 11 : 10
-//gst:pass main over out_count / 4
+//gst:pass main over 128 * ceil(out_count / 1024)
 //gst:overwrites
 
 #include "elements.glsl"
@@ -22,17 +22,18 @@ layout(push_constant) uniform Params {
   uint gst_count, gst_out_count;
 };
 
-float to_float(uvec2 bits)
+float to_float(uvec2 bits, uint type)
 {
-  return uintBitsToFloat(convert(bits, FLOAT64, FLOAT32).x);
+  return uintBitsToFloat(convert(bits, type, FLOAT32).x);
 }
 
-uvec2 map(uint i)
+uvec2 map(uvec2 bits)
 {
+  float value = to_float(bits, gst_type);
   if (gst_out_type == FLOAT32 && gst_type != FLOAT64)
-    return uvec2(floatBitsToUint(load_float(i) * to_float(BITS(scale)) + to_float(BITS(offset))));
+    return uvec2(floatBitsToUint(value * to_float(BITS(scale), FLOAT64) + to_float(BITS(offset), FLOAT64)));
 
-  uvec2 scaled = multiply_doubles(convert(load_bits(i), gst_type, FLOAT64), BITS(scale));
+  uvec2 scaled = multiply_doubles(convert(bits, gst_type, FLOAT64), BITS(scale));
   return convert(add_doubles(scaled, BITS(offset)), FLOAT64, gst_out_type);
 }
 

@@ -15,12 +15,17 @@ layout(push_constant) uniform Params {
   float brightness, contrast, saturation, hue;
 };
 
-vec4 shade(ivec2 at, vec4 texel)
+vec3 adjust(vec3 rgb)
 {
-  vec3 colour = to_ycbcr(texel.rgb * gain);
+  vec3 colour = to_ycbcr(rgb * gain) * contrast;
   float c = cos(radians(mod(hue, 360.0))), s = sin(radians(mod(hue, 360.0)));
 
-  colour.x = (colour.x - 0.5) * contrast + 0.5 + brightness;
-  colour.yz = mat2(c, s, -s, c) * colour.yz * contrast * saturation;
-  return vec4(to_rgb(colour), texel.a);
+  return to_rgb(vec3(colour.x, mat2(c, s, -s, c) * colour.yz * saturation));
+}
+
+vec4 shade(ivec2 at, vec4 texel)
+{
+  // The driver works the matrix out once for all the pixels of an invocation.
+  mat3 linear = mat3(adjust(vec3(1, 0, 0)), adjust(vec3(0, 1, 0)), adjust(vec3(0, 0, 1)));
+  return vec4(linear * texel.rgb + (0.5 - 0.5 * contrast + brightness), texel.a);
 }

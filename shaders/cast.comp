@@ -3,7 +3,7 @@
 //gst:param type = float32 of uint8|uint16|uint32|uint64|int8|int16|int32|int64|float16|float32|float64 -- The output's type
 //gst:any-type src
 //gst:any-type dst = type + 1
-//gst:pass main over out_count / 4
+//gst:pass main over 128 * ceil(out_count / 1024)
 //gst:overwrites
 
 #include "elements.glsl"
@@ -13,9 +13,9 @@ layout(push_constant) uniform Params {
   uint gst_count, gst_out_count;
 };
 
-uvec2 map(uint i)
+uvec2 map(uvec2 bits)
 {
-  return convert(load_bits(i), gst_type, gst_out_type);
+  return convert(bits, gst_type, gst_out_type);
 }
 
 #include "map.glsl"

@@ -7,6 +7,24 @@ layout(constant_id = 100) const uint gst_type = FLOAT32;
 layout(binding = 0) readonly buffer Source {
   uint src[];
 };
+// The same memory, for reads of several words at once.
+layout(binding = 0) readonly buffer SourcePairs {
+  uvec2 src_pairs[];
+};
+layout(binding = 0) readonly buffer SourceQuads {
+  uvec4 src_quads[];
+};
+
+// The low and the high words of four elements in a row.
+struct Run {
+  uvec4 low, high;
+};
+
+uint extract(uint word, int offset)
+{
+  int bits = bits_of(gst_type);
+  return is_signed(gst_type) ? uint(bitfieldExtract(int(word), offset, bits)) : bitfieldExtract(word, offset, bits);
+}
 
 uvec2 load_bits(uint i)
 {
@@ -14,10 +32,27 @@ uvec2 load_bits(uint i)
   if (bits == 64)
     return uvec2(src[2 * i], src[2 * i + 1]);
 
-  uint per_word = 32 / bits, word = src[i / per_word];
-  int offset = int(i % per_word) * bits;
-  return extend(is_signed(gst_type) ? uint(bitfieldExtract(int(word), offset, bits))
-                                    : bitfieldExtract(word, offset, bits), gst_type);
+  uint per_word = 32 / bits;
+  return extend(extract(src[i / per_word], int(i % per_word) * bits), gst_type);
+}
+
+// The elements from 4 * @index on, which must all exist.
+Run load_run(uint index)
+{
+  int bits = bits_of(gst_type);
+  if (bits == 64) {
+    uvec4 a = src_quads[2 * index], b = src_quads[2 * index + 1];
+    return Run(uvec4(a.xz, b.xz), uvec4(a.yw, b.yw));
+  }
+
+  uvec4 words = bits == 32 ? src_quads[index] : bits == 16 ? src_pairs[index].xxyy : uvec4(src[index]);
+  return Run(uvec4(extract(words.x, 0), extract(words.y, bits & 31), extract(words.z, 2 * bits & 31),
+      extract(words.w, 3 * bits & 31)), uvec4(0));
+}
+
+uvec2 element_of(Run run, int i)
+{
+  return bits_of(gst_type) == 64 ? uvec2(run.low[i], run.high[i]) : extend(run.low[i], gst_type);
 }
 
 float load_float(uint i)

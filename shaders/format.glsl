@@ -8,9 +8,10 @@
 struct gst_Format {
   ivec2 size;
   // A row of a plane is a run of elements, @channels to a texel. Sample x of a component is element
-  // `x * stride + offset` of its plane. An absent component has a stride of 0.
-  ivec4 plane, stride, offset;
-  ivec4 channels;
+  // `x * stride + offset` of its plane. An absent component has a stride of 0. These four
+  // have a hexadecimal digit for each component or plane. As vectors they would keep NVIDIA's
+  // compiler from seeing that indices are constants, at twenty times the cost.
+  int planes, strides, offsets, channels;
   // Pixels for each chroma sample, and whether that sits on the first of them or in their middle.
   ivec2 sub;
   bvec2 cosited;
@@ -41,15 +42,39 @@ struct gst_Format {
   layout(constant_id = id + 15) const int side##_fields = 1; \
   gst_Format side() \
   { \
-    return gst_Format(ivec2(side##_width, side##_height), gst_digits(side##_planes), \
-        gst_digits(side##_strides), gst_digits(side##_offsets), gst_digits(side##_channels), \
+    return gst_Format(ivec2(side##_width, side##_height), side##_planes, \
+        side##_strides, side##_offsets, side##_channels, \
         ivec2(side##_sub_x, side##_sub_y), bvec2(side##_cosited_x, side##_cosited_y), side##_kr, \
         side##_kb, side##_depth, side##_limited, side##_step); \
   }
 
-ivec4 gst_digits(int hexadecimal)
+// An invocation works on a block: two rows of one field, as wide as makes whole texels in every
+// plane of the input and the output.
+layout(constant_id = 240) const int gst_to_block = 2;
+const int GST_WIDEST_BLOCK = 12;
+
+int gst_digit(int digits, int i)
 {
-  return ivec4(hexadecimal) >> ivec4(0, 4, 8, 12) & 15;
+  return digits >> 4 * i & 15;
+}
+
+ivec2 gst_subsampling(gst_Format format, int component)
+{
+  return component == 1 || component == 2 ? format.sub : ivec2(1);
+}
+
+// The first component in @plane.
+int gst_component_in(gst_Format format, int plane)
+{
+  return gst_digit(format.planes, 0) == plane ? 0 : gst_digit(format.planes, 1) == plane ? 1 : gst_digit(format.planes, 2) == plane ? 2 : 3;
+}
+
+// How many texels a row of a block has in @plane.
+int gst_count_texels(gst_Format format, int plane)
+{
+  int component = gst_component_in(format, plane);
+  int elements = gst_to_block / gst_subsampling(format, component).x * gst_digit(format.strides, component);
+  return gst_digit(format.channels, plane) > 0 ? elements / max(gst_digit(format.channels, plane), 1) : 0;
 }
 
 // The code values of black, and the distances from there to white or across all colours.

@@ -30,10 +30,14 @@ vec3 power(vec3 base, float exponent)
   return pow(max(base, 1e-20), vec3(exponent));
 }
 
-vec3 pq_to_light(vec3 signal)
+// A rational fit to the root of ST 2084's curve, whose powers would take most of a tone mapper's
+// time. It is within a tenth of a 12-bit code value of that curve.
+vec3 pq_to_light(vec3 s)
 {
-  vec3 p = power(signal, 1.0 / PQ_M2);
-  return 10000.0 * power((p - PQ_C1) / (PQ_C2 - PQ_C3 * p), 1.0 / PQ_M1);
+  vec3 p = ((((639274.63 * s + 983030.14) * s + 1235390.8) * s + 289610.29) * s + 5034.4562) * s + 8.4624864;
+  vec3 q = ((((42151.026 * s - 110475.57) * s + 27653.411) * s + 71154.344) * s + 1039.6354) * s + 1.0;
+  vec3 root = s * p / q;
+  return root * root;
 }
 
 vec3 light_to_pq(vec3 light)
@@ -87,18 +91,18 @@ vec3 to_signal(vec3 light, uint transfer, float white)
 }
 
 // ITU-R BT.2390's curve: it leaves light below a knee alone, and bends the rest so that @peak lands
-// on @white. One factor for all three channels keeps the hue.
-vec3 roll_off(vec3 light, float peak, float white)
+// on @white. One factor for all three channels keeps the hue. @light is that of @signal.
+vec3 roll_off(vec3 light, vec3 signal, uint transfer, float peak, float white)
 {
   float brightest = max(max(light.r, light.g), max(light.b, 1e-6));
-  vec3 signals = light_to_pq(vec3(min(brightest, peak), white, peak));
-  float level = signals.x / signals.z, top = signals.y / signals.z, knee = 1.5 * top - 0.5;
-  if (top >= 1.0 || level <= knee)
-    return light * min(1.0, white / brightest);
+  float in_pq = transfer == H273_PQ ? max(max(signal.r, signal.g), signal.b) : light_to_pq(vec3(brightest)).x;
+  vec3 ends = light_to_pq(vec3(white, peak, 0.0));
+  float top = ends.x, knee = 1.5 * top - 0.5 * ends.y, span = ends.y - knee;
 
-  float t = (level - knee) / (1.0 - knee);
-  level = mix(knee, top, t * t * (3.0 - 2.0 * t)) + t * (1.0 - t) * (1.0 - t) * (1.0 - knee);
-  return light * (pq_to_light(vec3(level * signals.z)).x / brightest);
+  // Its Hermite spline comes to this cubic.
+  float left = clamp((ends.y - in_pq) * (1.0 / span), 0.0, 1.0);
+  float bent = pq_to_light(vec3(max(top - (top - knee) * left * left * left, 0.0))).x;
+  return light * ((top >= ends.y || in_pq <= knee ? min(brightest, white) : bent) / brightest);
 }
 
 #endif

@@ -62,10 +62,11 @@ uvec2 combine(uvec2 a, uvec2 b)
   if (op == SUM)
     return is_float(gst_type) ? add_doubles(a, b) : add(a, b);
 
-  uint sign = uint(is_signed(gst_type)) << 31;
-  bool less = bits_of(gst_type) < 64 ? (a.x ^ sign) < (b.x ^ sign)
-                                     : is_less(a ^ uvec2(0, sign), b ^ uvec2(0, sign));
-  return less == (op == MIN) ? a : b;
+  if (bits_of(gst_type) < 64 && is_signed(gst_type))
+    return extend(uint(op == MIN ? min(int(a.x), int(b.x)) : max(int(a.x), int(b.x))), gst_type);
+
+  uvec2 sign = uvec2(0, uint(is_signed(gst_type)) << 31);
+  return is_less(a ^ sign, b ^ sign) == (op == MIN) ? a : b;
 }
 
 // In a fixed order, so that a sum of floats comes out the same each time.
@@ -88,15 +89,27 @@ uint n_partials()
   return clamp(gst_count / 4096 + uint(gst_count % 4096 != 0), 1, partial.length());
 }
 
+uvec2 combine_run(uvec2 result, Run run)
+{
+  uvec2 a = combine(to_value(element_of(run, 0)), to_value(element_of(run, 1)));
+  uvec2 b = combine(to_value(element_of(run, 2)), to_value(element_of(run, 3)));
+  return combine(result, combine(a, b));
+}
+
 void gather()
 {
   uint first = gl_GlobalInvocationID.x, stride = n_partials() * GROUP;
-  uint n = count_strided(gst_count, first, stride);
-  uvec2 result = identity();
+  uint n = count_strided(gst_count / 4, first, stride);
+  uvec2 result = first < gst_count % 4 ? to_value(load_bits(gst_count - 1 - first)) : identity();
 
-  for (uint k = 0; k < n; k++)
-    result = combine(result, to_value(load_bits(first + k * stride)));
-  result = combine_workgroup(result);
+  // Two reads at a time hide each other's wait.
+  for (uint k = 1; k < n; k += 2) {
+    Run a = load_run(first + (k - 1) * stride), b = load_run(first + k * stride);
+    result = combine_run(combine_run(result, a), b);
+  }
+  if (n % 2 == 1)
+    result = combine_run(result, load_run(first + (n - 1) * stride));
+result = combine_workgroup(result);
   if (gl_LocalInvocationIndex == 0)
     partial[gl_WorkGroupID.x] = result;
 }

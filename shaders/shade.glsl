@@ -27,9 +27,13 @@ layout(binding = 104) uniform writeonly image2D gst_step_output;
 
 void main()
 {
-  ivec2 at = ivec2(gl_GlobalInvocationID.xy);
-  if (all(lessThan(at, imageSize(gst_step_output))))
-    imageStore(gst_step_output, at, gst_shade(at, texelFetch(gst_step_input, at, 0)));
+  ivec2 at = ivec2(gl_GlobalInvocationID.xy), last = imageSize(gst_step_output) - 1;
+  bool is_inside = all(lessThanEqual(at, last));
+
+  // Outside any branch, what is the same for all pixels of a block is worked out once.
+  vec4 colour = gst_shade(min(at, last), is_inside ? texelFetch(gst_step_input, at, 0) : vec4(0.0));
+  if (is_inside)
+    imageStore(gst_step_output, at, colour);
 }
 
 #else
@@ -45,31 +49,69 @@ layout(local_size_x = 32, local_size_y = 4) in;
 #define GST_KEEPS_COLOURS false
 #endif
 
+// Shades the pixel at @offset in @block.
+void gst_shade_pixel(ivec2 block, ivec2 offset, bvec2 nearest)
+{
+  ivec2 first = gst_block_corner(block);
+  ivec2 at = ivec2(min(first.x + offset.x, gst_to_width - 1),
+      gst_clamp_row(first.y + offset.y * gst_to_fields, gst_to_height));
+  vec4 colour = gst_pixel(offset, block.y & gst_to_fields - 1, nearest);
+  gst_pixels[offset.y + 1][offset.x + 1] = gst_shade(at, colour);
+}
+
+// Written out, since drivers do not unroll a loop around a long shade(). The arrays would then lie
+// in memory.
+#define GST_SHADE_COLUMN(x) \
+  if (gst_to_cosited_y && margin.y > 0) \
+    gst_shade_pixel(block, ivec2(x, -1), nearest); \
+  gst_shade_pixel(block, ivec2(x, 0), nearest); \
+  gst_shade_pixel(block, ivec2(x, 1), nearest);
+#define GST_SHADE_PAIR(x) \
+  if (x < gst_to_block) { \
+    GST_SHADE_COLUMN(x) \
+    GST_SHADE_COLUMN(x + 1) \
+  }
+
+shared vec3 gst_last_columns[3][gl_WorkGroupSize.y][gl_WorkGroupSize.x];
+
+// Takes the column to the left of @block from the invocation that has shaded it.
+void gst_share_column(ivec2 block, int top)
+{
+  uvec2 id = gl_LocalInvocationID.xy;
+
+  [[unroll]] for (int row = 0; row < 3; row++) {
+    if (row >= top)
+      gst_last_columns[row][id.y][id.x] = gst_pixels[row][gst_to_block].rgb;
+  }
+  barrier();
+  [[unroll]] for (int row = 0; row < 3; row++) {
+    vec3 left = gst_last_columns[row][id.y][max(id.x, 1) - 1];
+    gst_pixels[row][0].rgb = mix(left, gst_pixels[row][1].rgb, bvec3(block.x == 0));
+  }
+}
+
 void main()
 {
   gst_Format from = gst_from(), to = gst_to();
-  ivec2 block = ivec2(gl_GlobalInvocationID.xy), first = gst_block_corner(block);
-  if (any(greaterThanEqual(first, to.size)))
-    return;
-
   bvec2 nearest = bvec2(
       GST_KEEPS_COLOURS && from.sub.x == to.sub.x && from.cosited.x == to.cosited.x,
       GST_KEEPS_COLOURS && from.sub.y == to.sub.y && from.cosited.y == to.cosited.y);
   ivec2 margin = gst_block_margin(nearest);
 
-  // All fetches come first, so that none waits behind a branch of shade().
-  [[unroll]] for (int row = -margin.y; row < 2; row++) {
-    [[unroll]] for (int column = -margin.x; column < gst_to_block; column++)
-      gst_pixels[row + 1][column + 1] = gst_load(first, ivec2(column, row), nearest);
-  }
-  [[unroll]] for (int row = -margin.y; row < 2; row++) {
-    [[unroll]] for (int column = -margin.x; column < gst_to_block; column++) {
-      ivec2 at = ivec2(clamp(first.x + column, 0, to.size.x - 1),
-          gst_clamp_row(first.y + row * gst_to_fields, to.size.y));
-      gst_pixels[row + 1][column + 1] = gst_shade(at, gst_pixels[row + 1][column + 1]);
-    }
-  }
-  gst_store(block, nearest);
+  // Where blocks need a column from the left, a workgroup's first ones only supply that.
+  ivec2 own = ivec2(gl_GlobalInvocationID.xy) - ivec2(margin.x * (gl_WorkGroupID.x + 1), 0);
+  bool stores = gl_LocalInvocationID.x >= margin.x && all(lessThan(gst_block_corner(own), to.size));
+  ivec2 block = clamp(own, ivec2(0), ivec2((to.size.x - 1) / gst_to_block, own.y));
+  if (gst_block_corner(block).y >= to.size.y)
+    block.y = 0;
+
+  gst_load(block, gst_block_corner(block));
+  GST_SHADE_PAIR(0) GST_SHADE_PAIR(2) GST_SHADE_PAIR(4)
+  GST_SHADE_PAIR(6) GST_SHADE_PAIR(8) GST_SHADE_PAIR(10)
+  if (gst_to_cosited_x && margin.x > 0)
+    gst_share_column(block, 1 - margin.y);
+  if (stores)
+    gst_store(block, nearest);
 }
 
 #endif

@@ -1,20 +1,16 @@
 // Writes a block of pixels to the output's planes, in any format. Include format.glsl first.
-//
-// A block is two rows of one field, and as wide as makes whole texels in every plane.
 
 GST_FORMAT(gst_to, 220)
-layout(constant_id = 240) const int gst_to_block = 2;
 
 layout(binding = 104) uniform writeonly image2D gst_to0;
 layout(binding = 105) uniform writeonly image2D gst_to1;
 layout(binding = 106) uniform writeonly image2D gst_to2;
 layout(binding = 107) uniform writeonly image2D gst_to3;
 
-const int GST_WIDEST_BLOCK = 6;
-
 // RGBA of the block's pixels from [1][1] on. Cosited chroma needs the row above and the column to
 // the left as well.
 vec4 gst_pixels[3][GST_WIDEST_BLOCK + 1];
+vec4 gst_packed[4][2][GST_WIDEST_BLOCK];
 
 ivec2 gst_block_corner(ivec2 block)
 {
@@ -63,73 +59,61 @@ vec3 gst_mean(int x, int row, int field, bvec2 nearest)
   return weights.x > 0.0 ? mean + weights.x * gst_mean_in_row(x, -1, nearest.x) : mean;
 }
 
-// The value of @element in the block's part of a @row of @plane. Padding is opaque.
-float gst_element(int plane, int element, int row, int field, bvec2 nearest)
+void gst_pack(int component, int field, bvec2 nearest)
 {
   gst_Format format = gst_to();
-  float value = 1.0;
+  ivec2 sub = gst_subsampling(format, component);
+  int plane = gst_digit(format.planes, component), channels = gst_digit(format.channels, plane);
 
-  [[unroll]] for (int component = 0; component < 4; component++) {
-    int stride = max(format.stride[component], 1), x = element / stride;
-    if (format.stride[component] == 0 || format.plane[component] != plane ||
-        element % stride != format.offset[component])
-      continue;
+  [[unroll]] for (int row = 0; row < 2; row++) {
+    [[unroll]] for (int x = 0; x < gst_to_block; x++) {
+      if (row * sub.y >= 2 || x * sub.x >= gst_to_block)
+        continue;
 
-    if (component == 3) {
-      value = gst_pixels[row + 1][x + 1].a;
-    } else {
-      vec3 rgb = component == 0 ? gst_pixels[row + 1][x + 1].rgb : gst_mean(x, row, field, nearest);
-      value = gst_quantise(format, gst_encode(format, rgb)[component]);
+      vec4 pixel = gst_pixels[row + 1][x + 1];
+      vec3 rgb = component == 1 || component == 2 ? gst_mean(x, row, field, nearest) : pixel.rgb;
+      int element = x * gst_digit(format.strides, component) + gst_digit(format.offsets, component);
+      gst_packed[plane][row][element / channels][element % channels] =
+          component == 3 ? pixel.a : gst_quantise(format, gst_encode(format, rgb)[min(component, 2)]);
     }
   }
-  return value;
 }
 
-#define GST_PUT(image) \
-  if (inside || all(lessThan(at, imageSize(image)))) \
-  imageStore(image, at, texel)
-
-void gst_put(int plane, ivec2 at, vec4 texel)
-{
-  bool inside = gst_to_width % gst_to_block == 0 && gst_to_height % (2 * gst_to_fields) == 0;
-
-  if (plane == 0) {
-    GST_PUT(gst_to0);
-  } else if (plane == 1) {
-    GST_PUT(gst_to1);
-  } else if (plane == 2) {
-    GST_PUT(gst_to2);
-  } else {
-    GST_PUT(gst_to3);
+// A macro, since a function's parameter would lose the image's format.
+#define GST_PUT(plane, image) \
+  [[unroll]] for (int row = 0; row < 2; row++) { \
+    int texels = gst_count_texels(gst_to(), plane); \
+    int sub = gst_subsampling(gst_to(), gst_component_in(gst_to(), plane)).y; \
+    [[unroll]] for (int x = 0; x < gst_to_block; x++) { \
+      ivec2 at = ivec2(block.x * texels + x, sub == 2 ? block.y : top + row * gst_to_fields); \
+      if (x < texels && row * sub < 2 && (inside || all(lessThan(at, imageSize(image))))) \
+        imageStore(image, at, gst_packed[plane][row][x]); \
+    } \
   }
-}
 
 // Writes gst_pixels. Chroma is filtered, but along the axes of @nearest.
 void gst_store(ivec2 block, bvec2 nearest)
 {
-  gst_Format format = gst_to();
   int top = gst_block_corner(block).y, field = block.y & gst_to_fields - 1;
+  bool inside = gst_to_width % gst_to_block == 0 && gst_to_height % (2 * gst_to_fields) == 0;
 
-  [[unroll]] for (int plane = 0; plane < 4; plane++) {
-    int channels = format.channels[plane];
-    if (channels == 0)
-      continue;
+  // Padding is opaque.
+  [[unroll]] for (int x = 0; x < gst_to_block; x++)
+    gst_packed[0][0][x] = gst_packed[0][1][x] = vec4(1.0);
 
-    int component = format.plane[0] == plane ? 0 : format.plane[1] == plane ? 1 : format.plane[2] == plane ? 2 : 3;
-    ivec2 sub = component == 1 || component == 2 ? format.sub : ivec2(1);
-    int texels = gst_to_block / sub.x * format.stride[component] / channels;
-
-    [[unroll]] for (int i = 0; i < 2 * gst_to_block; i++) {
-      int row = i / gst_to_block, x = i % gst_to_block;
-      if (x >= texels || row >= 2 / sub.y)
-        continue;
-
-      vec4 texel = vec4(0.0);
-      [[unroll]] for (int channel = 0; channel < 4; channel++) {
-        if (channel < channels)
-          texel[channel] = gst_element(plane, x * channels + channel, row, field, nearest);
-      }
-      gst_put(plane, ivec2(block.x * texels + x, sub.y == 2 ? block.y : top + row * gst_to_fields), texel);
-    }
+  gst_pack(0, field, nearest);
+  if (gst_to_strides > 0xf) {
+    gst_pack(1, field, nearest);
+    gst_pack(2, field, nearest);
   }
+  if (gst_to_strides > 0xfff)
+    gst_pack(3, field, nearest);
+
+  GST_PUT(0, gst_to0)
+  if (gst_to_channels > 0xf)
+    GST_PUT(1, gst_to1)
+  if (gst_to_channels > 0xff)
+    GST_PUT(2, gst_to2)
+  if (gst_to_channels > 0xfff)
+    GST_PUT(3, gst_to3)
 }

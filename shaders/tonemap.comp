@@ -22,7 +22,7 @@ vec4 shade(ivec2 at, vec4 colour)
   vec3 light = to_light(colour.rgb, curve, brightest, white);
 
   if (is_hdr(curve))
-    light = roll_off(light, brightest, white);
+    light = roll_off(light, colour.rgb, curve, brightest, white);
   light *= to_bt709(transfer == 0 ? gst_primaries : H273_BT2020);
   return vec4(to_signal(light, 1, white), colour.a);
 }

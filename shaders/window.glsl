@@ -1,20 +1,22 @@
 // The main() of a filter that makes each texel from the 3x3 around it, with a shade() that it
-// defines. It runs over `out_width / 2, out_height / fields / 8, fields`. Define REACH first: 1 in
-// the planes where shade() calls near(), else 0.
+// defines. It runs over `out_width / (wide ? 4 / channels : 2), out_height / fields / 8, fields`.
+// Define REACH first: 1 in the planes where shade() calls near(), else 0.
 //
-// An invocation makes a block of texels, which share their fetches.
+// An invocation makes a block of texels, which share their fetches. Where the images are wide, a
+// row of the block is one of their texels.
 
 #include "alpha.glsl"
-
-const ivec2 BLOCK = ivec2(2, 8);
 
 layout(local_size_x = 32, local_size_y = 4) in;
 layout(binding = 0) uniform sampler2D src;
 layout(binding = 1) uniform sampler2D alpha;
 layout(binding = 4) uniform writeonly image2D dst;
+layout(constant_id = 110) const bool gst_wide = false;
+
+const int COLUMNS = gst_wide ? 4 / gst_channels : 2, ROWS = 8;
 
 // All loops are unrolled, so this lies in registers.
-vec4 window[BLOCK.y + 2][BLOCK.x + 2];
+vec4 window[ROWS + 2][4 + 2];
 ivec2 centre;
 
 // A neighbour of the texel that is being shaded.
@@ -25,44 +27,85 @@ vec4 near(int x, int y)
 
 vec4 shade(ivec2 at, vec4 texel);
 
-ivec2 in_block(int i)
+vec4 shade_in_block(ivec2 offset, ivec2 at)
 {
-  return ivec2(i % BLOCK.x, i / BLOCK.x);
+  centre = offset + 1;
+  return quantise(shade(at, near(0, 0)));
 }
 
-void fill_window(ivec2 origin)
-{
-  [[unroll]] for (int y = 0; y < BLOCK.y + 2; y += 2) {
-    [[unroll]] for (int x = 0; x < BLOCK.x + 2; x += 2) {
-      mat4 quad = fetch_quad(src, alpha, origin + ivec2(x, y));
-      [[unroll]] for (int i = 0; i < 4; i++)
-        window[y + corner(i).y][x + corner(i).x] = quad[i];
-    }
-  }
-}
-
-void main()
+void shade_narrow(ivec2 block)
 {
   // Stores are quickest where neighbouring invocations make neighbouring texels. So the columns of
   // a block lie side by side only if they have fetches to share.
-  ivec2 first = ivec2(gl_GlobalInvocationID.xy) * BLOCK, apart = ivec2(1);
+  ivec2 first = block * ivec2(2, ROWS), apart = ivec2(1);
   if (REACH == 0) {
-    first.x -= int(gl_LocalInvocationID.x) * (BLOCK.x - 1);
+    first.x -= int(gl_LocalInvocationID.x);
     apart.x = int(gl_WorkGroupSize.x);
   }
   if (any(greaterThanEqual(in_plane(first), imageSize(dst))))
     return;
 
   if (REACH == 0) {
-    [[unroll]] for (int i = 0; i < BLOCK.x * BLOCK.y; i++)
-      window[in_block(i).y + 1][in_block(i).x + 1] = fetch_texel(src, alpha, first + in_block(i) * apart);
+    [[unroll]] for (int i = 0; i < 2 * ROWS; i++)
+      window[corner(i).y + 1][corner(i).x + 1] = fetch_texel(src, alpha, first + corner(i) * apart);
   } else {
-    fill_window(first - 1);
+    [[unroll]] for (int q = 0; q < ROWS + 2; q++) {
+      ivec2 offset = 2 * corner(q);
+      mat4 quad = fetch_quad(src, alpha, first - 1 + offset);
+      [[unroll]] for (int i = 0; i < 4; i++)
+        window[offset.y + corner(i).y][offset.x + corner(i).x] = quad[i];
+    }
   }
-  [[unroll]] for (int i = 0; i < BLOCK.x * BLOCK.y; i++) {
-    ivec2 at = first + in_block(i) * apart;
-    centre = in_block(i) + 1;
-    vec4 texel = quantise(shade(at, near(0, 0)));
+  [[unroll]] for (int i = 0; i < 2 * ROWS; i++) {
+    ivec2 at = first + corner(i) * apart;
+    vec4 texel = shade_in_block(corner(i), at);
     STORE(dst, at, texel);
   }
+}
+
+// Texel @x of those that lie in @wide.
+vec4 part_of(vec4 wide, int x)
+{
+  return own_channels(vec4(wide[x * gst_channels & 3], wide[x * gst_channels + 1 & 3], 0.0, 1.0));
+}
+
+void shade_wide(ivec2 block)
+{
+  ivec2 first = block * ivec2(COLUMNS, ROWS), size = textureSize(src, 0);
+  if (any(greaterThanEqual(in_plane(ivec2(block.x, first.y)), size)))
+    return;
+
+  [[unroll]] for (int y = 0; y < ROWS + 2; y++) {
+    int row = nearest_in_plane(ivec2(0, first.y + y - 1), size).y;
+    vec4 own = texelFetch(src, ivec2(block.x, row), 0);
+    vec4 left = texelFetch(src, ivec2(max(block.x - 1, 0), row), 0);
+    vec4 right = texelFetch(src, ivec2(min(block.x + 1, size.x - 1), row), 0);
+
+    [[unroll]] for (int x = -1; x <= COLUMNS; x++) {
+      vec4 texel = part_of(own, clamp(x, 0, COLUMNS - 1));
+      if (x < 0)
+        texel = mix(texel, part_of(left, COLUMNS - 1), bvec4(block.x > 0));
+      if (x == COLUMNS)
+        texel = mix(texel, part_of(right, 0), bvec4(block.x + 1 < size.x));
+      window[y][x + 1] = with_alpha(texel, alpha, first + ivec2(x, y - 1));
+    }
+  }
+  [[unroll]] for (int y = 0; y < ROWS; y++) {
+    vec4 wide;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+      ivec2 offset = ivec2(i / gst_channels, y);
+      wide[i] = shade_in_block(offset, first + offset)[i % gst_channels];
+    }
+    ivec2 at = in_plane(ivec2(block.x, first.y + y));
+    if (at.y < size.y)
+      imageStore(dst, at, wide);
+  }
+}
+
+void main()
+{
+  if (gst_wide)
+    shade_wide(ivec2(gl_GlobalInvocationID.xy));
+  else
+    shade_narrow(ivec2(gl_GlobalInvocationID.xy));
 }

@@ -1,6 +1,7 @@
 #include "gstgpuarray.h"
 
 #include "gstgpucontext-private.h"
+#include "internal/util/parallelcopy.h"
 #include "internal/vk/staging.h"
 #include "sample.h"
 
@@ -29,7 +30,7 @@ gst_gpu_array_new (GstGpuContext *context, const GstGpuArrayInfo *info, gconstpo
     if (!staging)
       return NULL;
     if (filled)
-      memcpy (staging->host, data, contents.size);
+      gst_gpu_parallel_copy (staging->host, data, contents.size);
   }
 
   if (location == GST_GPU_LOCATION_CPU) {

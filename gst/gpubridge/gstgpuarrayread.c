@@ -2,6 +2,7 @@
 #include "gstgpuarray.h"
 
 #include "gstgpucontext-private.h"
+#include "internal/util/parallelcopy.h"
 #include "internal/vk/staging.h"
 #include "sample.h"
 
@@ -129,7 +130,7 @@ gst_gpu_array_read (GstGpuContext *context, GstSample *array, GstGpuArrayType ty
   g_autoptr (GBytes) bytes =
       gst_gpu_array_read_bytes (context, array, type, count, cancellable, error);
   if (bytes && count > 0)
-    memcpy (dest, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+    gst_gpu_parallel_copy (dest, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
   return bytes != NULL;
 }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 # The C and C++ run-time libraries stay the host's: NVIDIA's driver loads into the same process.
 HOST_LIBRARY = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\+\+))\.so")
+SYSTEM = ("/usr/lib", "/lib")
 # The newest symbol versions on Ubuntu 24.04, the oldest host that a bundle serves.
 HOST_VERSIONS = {"GLIBC": (2, 39), "GLIBCXX": (3, 4, 33), "CXXABI": (1, 3, 15)}
 
@@ -23,14 +24,14 @@ def is_gstreamer_plugin(library: Path) -> bool:
     return bool(re.search(r" gst_plugin_\w+_get_desc$", output_of("nm", "-D", library), re.M))
 
 
-def libraries_of(binaries: list[Path]) -> dict[str, Path]:
-    """The system libraries that `binaries` load, directly or not, less those that a host has."""
+def libraries_of(binaries: list[Path], folders: tuple[str, ...] = SYSTEM) -> dict[str, Path]:
+    """What `binaries` load from `folders`, directly or not, less the libraries that a host has."""
     listing = output_of("ldd", *binaries) if binaries else ""
     found = {}
     for name, path in re.findall(r"^\t(\S+) => (\S+)", listing, re.MULTILINE):
         if path == "not":
             raise SystemExit(f"bundle: {name} is needed but not installed")
-        if path.startswith(("/usr/lib", "/lib")) and not HOST_LIBRARY.match(name):
+        if path.startswith(folders) and not HOST_LIBRARY.match(name):
             found[name] = Path(path)
     return found
 

@@ -43,7 +43,7 @@ def make_stand_in(output: Path, wanted: set[str]) -> None:
 
 def libraries_for(program: Path, bundled: Container[str], folder: Path) -> dict[str, Path]:
     """What `program` needs besides the `bundled` libraries. Stand-ins are made in `folder`."""
-    system = elf.libraries_of([program])
+    system = elf.libraries_of([program], ("/",))
     real = {name: path for name, path in system.items() if REAL.match(name)}
     imported = symbols("undefined", *real.values())
     linked = set(re.findall(r"NEEDED.*\[(.*)\]", elf.output_of("readelf", "-d", *real.values())))

@@ -1,18 +1,17 @@
-/* A WGSL kernel, an upload and a readback, each beside the same job in CUDA. Every time is wall
- * time on the host up to the moment when the result is known to be there, and every result is
- * checked. */
+/* A WGSL kernel, an upload and a readback, each beside the same job in CUDA, and the built-ins that
+ * pytorch.py times too. Every time is wall time on the host up to the moment when the result is
+ * known to be there, and every result is checked. */
 #include "cudacall.h"
 #include "report.h"
 #include "tests/examples/example.h"
 
 #include <gst/app/app.h>
 #include <gst/gpubridge/gpubridge.h>
+#include <math.h>
 
 #define WORKGROUP 64
 #define N_WARMUPS 3
 #define N_SAMPLES 7
-/* Runs of a kernel in one sample, so that the wait at its end weighs little. */
-#define N_RUNS 20
 
 /* times-ten.wgsl, instruction for instruction. */
 static const gchar ptx[] = ".version 6.3\n"
@@ -51,6 +50,8 @@ static const gchar last_element[] =
 
 static GstGpuContext *gpu;
 static GstGpuArrayInfo info;
+/* In one sample, so that its start and the wait at its end weigh little. */
+static guint n_kernel_runs = 200;
 static guint count;
 static gsize size;
 static GError *error;
@@ -59,6 +60,7 @@ static CUdeviceptr cuda_in, cuda_out;
 static CUfunction cuda_kernel;
 static GstElement *pipeline;
 static GstSample *input, *output;
+static GstGpuArrayType output_type = GST_GPU_ARRAY_TYPE_FLOAT32;
 static GBytes *bytes;
 
 static gpointer
@@ -90,10 +92,11 @@ read_first (GstSample *array)
 static void
 launch (const gchar *settings, const gchar *property, const gchar *value)
 {
-  g_autofree gchar *text = g_strdup_printf (
-      "appsrc name=in max-bytes=0 ! vulkancompute name=shader %s ! "
-      "tensor/strided(memory:VulkanBuffer) ! appsink name=out sync=false enable-last-sample=false",
-      settings);
+  g_autofree gchar *text =
+      g_strdup_printf ("appsrc name=in max-bytes=0 ! vulkancompute name=shader %s ! "
+                       "tensor/strided(memory:VulkanBuffer) ! appsink name=out max-buffers=1 "
+                       "sync=false enable-last-sample=false",
+          settings);
   pipeline = must (gst_parse_launch (text, &error));
 
   g_autoptr (GstElement) shader = gst_bin_get_by_name (GST_BIN (pipeline), "shader");
@@ -110,21 +113,26 @@ stop (void)
 }
 
 static void
-run_pipeline (void)
+run_pipeline (guint n_runs)
 {
   g_autoptr (GstElement) in = gst_bin_get_by_name (GST_BIN (pipeline), "in");
 
-  g_clear_pointer (&output, gst_sample_unref);
-  gst_app_src_push_sample (GST_APP_SRC (in), input);
-  output = pull (pipeline, "out");
+  for (guint i = 0; i < n_runs; i++)
+    gst_app_src_push_sample (GST_APP_SRC (in), input);
+  for (guint i = 0; i < n_runs; i++) {
+    g_clear_pointer (&output, gst_sample_unref);
+    output = pull (pipeline, "out");
+  }
 }
 
 static void
-kernel_wgsl (void)
+kernel_vulkan (void)
 {
-  for (guint i = 0; i < N_RUNS; i++)
-    run_pipeline ();
-  read_first (output);
+  guint64 first;
+
+  run_pipeline (n_kernel_runs);
+  gst_gpu_array_read (gpu, output, output_type, &first, 1, NULL, &error);
+  check (error);
 }
 
 static void
@@ -132,7 +140,7 @@ kernel_cuda (void)
 {
   void *args[] = { &cuda_in, &cuda_out, &count };
 
-  for (guint i = 0; i < N_RUNS; i++)
+  for (guint i = 0; i < n_kernel_runs; i++)
     GPU_TEST_CU (cuLaunchKernel, cuda_kernel, (count + WORKGROUP - 1) / WORKGROUP, 1, 1, WORKGROUP,
         1, 1, 0, NULL, args, NULL);
   GPU_TEST_CU (cuStreamSynchronize, NULL);
@@ -150,7 +158,7 @@ fill_staging (void)
 static void
 upload_staging (void)
 {
-  run_pipeline ();
+  run_pipeline (1);
   if (read_first (output) != values[count - 1])
     bench_fail ("The upload did not arrive.");
 }
@@ -205,18 +213,18 @@ read_cuda_plain (void)
 static void
 measure (const gchar *job, const gchar *route, void (*prepare) (void), void (*run) (void))
 {
-  const gboolean is_kernel = g_str_equal (job, "kernel");
+  const gboolean is_kernel = run == kernel_vulkan || run == kernel_cuda;
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gdouble));
-  g_autoptr (GstStructure) result =
-      gst_structure_new ("arrays", "job", G_TYPE_STRING, job, "route", G_TYPE_STRING, route,
-          "bytes-moved", G_TYPE_UINT64, (guint64) size * (is_kernel ? 2 : 1), NULL);
+  g_autoptr (GstStructure) result = gst_structure_new ("arrays", "job", G_TYPE_STRING, job, "route",
+      G_TYPE_STRING, route, "input-bytes", G_TYPE_UINT64, (guint64) size, NULL);
 
   for (guint i = 0; i < N_WARMUPS + N_SAMPLES; i++) {
     if (prepare)
       prepare ();
     const gint64 start = g_get_monotonic_time ();
     run ();
-    const gdouble time = (gdouble) (g_get_monotonic_time () - start) / (is_kernel ? N_RUNS : 1);
+    const gdouble time =
+        (gdouble) (g_get_monotonic_time () - start) / (is_kernel ? n_kernel_runs : 1);
     if (i >= N_WARMUPS)
       g_array_append_val (times, time);
   }
@@ -251,6 +259,45 @@ measure_cuda (gboolean has_kernels)
   GPU_TEST_CU (cuMemFree, cuda_out);
 }
 
+/* Its first @n results. */
+static GBytes *
+measure_builtin (
+    const gchar *job, const gchar *builtin, const gchar *settings, GstGpuArrayType type, gsize n)
+{
+  output_type = type;
+  launch (settings, "builtin", builtin);
+  measure (job, "builtin", NULL, kernel_vulkan);
+  stop ();
+  return must (gst_gpu_array_read_bytes (gpu, output, type, n, NULL, &error));
+}
+
+static void
+measure_builtins (void)
+{
+  g_autoptr (GBytes) scaled =
+      measure_builtin ("affine", "affine", "params=scale=10", GST_GPU_ARRAY_TYPE_FLOAT32, count);
+  g_autoptr (GBytes) halves =
+      measure_builtin ("cast", "cast", "params=type=float16", GST_GPU_ARRAY_TYPE_FLOAT16, count);
+  g_autoptr (GBytes) most =
+      measure_builtin ("max", "reduce", "params=op=max", GST_GPU_ARRAY_TYPE_FLOAT32, 1);
+  g_autoptr (GBytes) total = measure_builtin ("sum", "reduce", "", GST_GPU_ARRAY_TYPE_FLOAT64, 1);
+  const guint16 *half = g_bytes_get_data (halves, NULL);
+  gdouble sum = 0, largest = 0;
+
+  expect (g_bytes_get_data (scaled, NULL), 10);
+  for (guint i = 0; i < count; i++) {
+    const gdouble cast = ldexp (1024 + half[i] % 1024, half[i] / 1024 - 25);
+
+    if (fabs (cast - values[i]) > MAX (values[i], 1) / 2048)
+      bench_fail ("Element %u is cast to %g, not %g.", i, cast, values[i]);
+    sum += values[i];
+    largest = MAX (largest, values[i]);
+  }
+  if (*(const float *) g_bytes_get_data (most, NULL) != largest ||
+      *(const gdouble *) g_bytes_get_data (total, NULL) != sum)
+    bench_fail ("The maximum or the sum is wrong.");
+}
+
 static void
 measure_vulkan (void)
 {
@@ -260,7 +307,7 @@ measure_vulkan (void)
   measure ("upload", "plain", NULL, upload_plain);
 
   launch ("", "location", gpu_test_data_file ("tests/examples/times-ten.wgsl"));
-  measure ("kernel", "wgsl", NULL, kernel_wgsl);
+  measure ("kernel", "wgsl", NULL, kernel_vulkan);
   stop ();
 
   measure ("readback", "staging", NULL, read_staging);
@@ -268,6 +315,7 @@ measure_vulkan (void)
   g_bytes_unref (bytes);
   measure ("readback", "plain", NULL, read_plain);
   expect (plain, 10);
+  measure_builtins ();
   gst_sample_unref (input);
   gst_sample_unref (output);
 }
@@ -275,20 +323,23 @@ measure_vulkan (void)
 int
 main (int argc, char **argv)
 {
-  gint mebibytes = 1024;
+  gint mebibytes = 256;
   const GOptionEntry options[] = {
-    { "size", 0, 0, G_OPTION_ARG_INT, &mebibytes, "The size of the array (1024)", "MIB" },
+    { "size", 0, 0, G_OPTION_ARG_INT, &mebibytes, "The size of the array (256)", "MIB" },
     G_OPTION_ENTRY_NULL,
   };
   const gboolean rehearsing = bench_start (argc, argv, options);
   CUcontext context;
 
   size = rehearsing ? 1 << 16 : (gsize) CLAMP (mebibytes, 1, 2047) << 20;
+  if (rehearsing)
+    n_kernel_runs = 2;
   count = size / sizeof (float);
   values = g_new (float, count);
   plain = g_new (float, count);
+  /* Noise, since GPUs compress memory. A sum of these is exact as a double. */
   for (guint i = 0; i < count; i++)
-    values[i] = (float) (i % 1000003);
+    values[i] = (float) g_random_int_range (0, 1 << 24) / 512;
   gst_gpu_array_info_init (&info, GST_GPU_ARRAY_TYPE_FLOAT32, 0, NULL);
 
   GPU_TEST_CU (cuDevicePrimaryCtxRetain, &context, 0);

@@ -18,10 +18,14 @@ foreach name, deps : {'roundtrip': [], 'bare': dependency('shaderc'), 'streams':
 endforeach
 
 if cargo.found()
-  program = executable('bench-arrays', 'arrays.c', dependencies: bench_dep)
+  program = executable('bench-arrays', 'arrays.c', dependencies: [bench_dep, m_dep])
   benchmark('arrays', program, env: bench_env, depends: test_depends, timeout: 600)
   rehearsals += {'arrays': [program, []]}
 endif
+
+benchmark('pytorch', find_program('env'),
+  args: ['python3', '-B', meson.current_source_dir() / 'pytorch.py'], env: bench_env, timeout: 600,
+)
 
 foreach n : ['1', '7']
   benchmark('decode-' + n, rehearsals['streams'][0], args: ['--decode', n], env: bench_env,

@@ -39,6 +39,8 @@ typedef struct {
   gboolean live;
   /* A stock route in place of ours, or NULL. */
   const struct Peer *peer;
+  /* The one shader is builtin=invert, on full-range NV12, in place of a user's. */
+  gboolean builtin;
 } Setup;
 
 typedef struct {
@@ -104,19 +106,23 @@ make_pipeline (const Setup *setup, guint n_frames)
   g_autoptr (GString) text = g_string_new (NULL);
   g_string_printf (text,
       "cudapatternsrc num-buffers=%u is-live=%d ! "
-      "video/x-raw(memory:CUDAMemory),format=%s,width=%d,height=%d,framerate=%d/1 ! ",
-      n_frames, setup->live, setup->format, setup->width, setup->height, BENCH_LIVE_RATE);
+      "video/x-raw(memory:CUDAMemory),format=%s,width=%d,height=%d,framerate=%d/1%s ! ",
+      n_frames, setup->live, setup->format, setup->width, setup->height, BENCH_LIVE_RATE,
+      setup->builtin ? ",colorimetry=1:3:5:1" : "");
   if (setup->peer) {
     g_string_append_printf (text, "%s ! ", setup->peer->elements);
   } else if (setup->n_shaders != NO_BRIDGE) {
     g_string_append (text, "cudatovulkan ! ");
-    for (gint i = 0; i < setup->n_shaders; i++)
+    if (setup->builtin)
+      g_string_append (text, "vulkancompute builtin=invert ! ");
+    for (gint i = setup->builtin; i < setup->n_shaders; i++)
       g_string_append_printf (text, "vulkancompute planes=each location=\"%s\" ! ",
           gpu_test_data_file ("tests/support/shaders/invert-plane.comp"));
     g_string_append_printf (text, "vulkantocuda max-in-flight=%d ! ", setup->max_in_flight);
   }
-  g_string_append_printf (text, "cudapatternsink name=sink invert=%d wait-every=%d",
-      setup->peer ? setup->peer->inverts : setup->n_shaders % 2 == 1, setup->live ? 1 : lap_frames);
+  g_string_append_printf (text, "cudapatternsink name=sink lift-chroma=%d invert=%d wait-every=%d",
+      setup->builtin, setup->peer ? setup->peer->inverts : setup->n_shaders % 2 == 1,
+      setup->live ? 1 : lap_frames);
 
   return bench_parse (text->str);
 }
@@ -146,6 +152,7 @@ measure (const Setup *setup)
       "width", G_TYPE_INT, setup->width,
       "height", G_TYPE_INT, setup->height,
       "shaders", G_TYPE_INT, MAX (setup->n_shaders, 0),
+      "builtin", G_TYPE_BOOLEAN, setup->builtin,
       "max-in-flight", G_TYPE_INT, setup->max_in_flight,
       "copies", G_TYPE_UINT64, run.last.copies - run.warm.copies,
       "host-waits", G_TYPE_UINT64, run.last.host_waits - run.warm.host_waits,
@@ -160,6 +167,7 @@ measure_all (const gchar *format, gint width, gint height)
 {
   static const Setup variants[] = {
     { .n_shaders = 1 },
+    { .n_shaders = 1, .builtin = TRUE },
     { .n_shaders = 1, .live = TRUE },
     { .n_shaders = NO_BRIDGE },
     { .n_shaders = 0 },
@@ -168,7 +176,8 @@ measure_all (const gchar *format, gint width, gint height)
   };
   for (guint i = 0; i < G_N_ELEMENTS (variants); i++) {
     const Setup *v = &variants[i];
-    measure (&(Setup) { format, width, height, v->n_shaders, v->max_in_flight, v->live, NULL });
+    measure (&(Setup) {
+        format, width, height, v->n_shaders, v->max_in_flight, v->live, NULL, v->builtin });
   }
 }
 
@@ -204,6 +213,7 @@ main (int argc, char **argv)
     { "size", 0, 0, G_OPTION_ARG_STRING, (gpointer) &size, "Measure only one setup", "WxH" },
     { "shaders", 0, 0, G_OPTION_ARG_INT, &one.n_shaders, "Its shaders (-1: no bridge)", "N" },
     { "max-in-flight", 0, 0, G_OPTION_ARG_INT, &one.max_in_flight, "Its max-in-flight", "N" },
+    { "builtin", 0, 0, G_OPTION_ARG_NONE, &one.builtin, "Its shader is builtin=invert", NULL },
     { "live", 0, 0, G_OPTION_ARG_NONE, &one.live, "Its latency, not its throughput", NULL },
     { "peer", 0, 0, G_OPTION_ARG_STRING, (gpointer) &peer, "Measure a stock route",
         "opengl|system-memory" },

@@ -59,6 +59,16 @@ GST_START_TEST (test_ten_values_come_back)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_threads_share_a_long_copy)
+{
+  const gsize count = (5 << 20) + 1;
+
+  open_gpu ();
+  g_autoptr (GstSample) array = new_sequence (7, count, GST_GPU_LOCATION_VULKAN);
+  assert_array (array, 7, count);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_wrong_requests_are_errors)
 {
   open_gpu ();
@@ -182,7 +192,7 @@ GST_START_TEST (test_a_pending_read_blocks_nothing_and_can_be_cancelled)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_ten_values_come_back), GPU_TEST (test_wrong_requests_are_errors),
-    GPU_TEST (test_results_follow_changing_inputs),
+GPU_TEST_MAIN (GPU_TEST (test_ten_values_come_back), GPU_TEST (test_threads_share_a_long_copy),
+    GPU_TEST (test_wrong_requests_are_errors), GPU_TEST (test_results_follow_changing_inputs),
     GPU_TEST (test_staging_is_filled_in_place_and_pooled),
     GPU_TEST (test_a_pending_read_blocks_nothing_and_can_be_cancelled))

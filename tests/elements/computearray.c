@@ -382,6 +382,16 @@ GST_START_TEST (test_file_binds_as_a_table)
           "b[i] = table[a[i]];"),
       bind, "float32, but .*a, b.npy is uint32");
 
+  static const gchar triples[] = "\x93NUMPY\x01\0\x36\0"
+                                 "{'descr':'<u4','fortran_order':False,'shape':(2,3)}  \n"
+                                 "twenty-four bytes of it.";
+  pipeline = compute_start (WORDS,
+      GLSL_ARRAY (BUFFER (0, "uvec3 table[]") BUFFER (1, "uint a[]"), "a[i] = table[a[i]].y;"),
+      gpu_test_text (
+          "bind=table=file:%s", gpu_test_temp_file ("t.npy", triples, sizeof triples - 1)));
+  compute_check (pipeline, ARRAY (guint32, 1), "s of", 4, NULL);
+  gpu_test_stop (pipeline);
+
   static const gchar records[] =
       "\x93NUMPY\x01\0\x49\0"
       "{'descr':[('a','<u4'),('b','<f4')],'fortran_order':False,'shape':(3,)}  \n"

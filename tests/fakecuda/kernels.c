@@ -22,9 +22,13 @@ for_each_word (const Launch *launch,
   const GpuTestPatternArgs args = launch->args;
   for (guint y = 0; y < launch->n_rows; y++) {
     guint8 *row = (guint8 *) args.data + (gsize) y * args.pitch;
+    const gboolean lifted =
+        args.first_lifted_row > 0 && args.first_row + y >= args.first_lifted_row;
     for (gsize x = 0; x < args.row_size; x += 4) {
-      const guint32 word = GUINT32_TO_LE (
+      guint32 word = GUINT32_TO_LE (
           gpu_test_pattern_word (args.number, args.first_row + y, x / 4) ^ args.mask);
+      for (guint8 *byte = (guint8 *) &word; lifted && byte < (guint8 *) (&word + 1); byte++)
+        *byte += *byte < G_MAXUINT8;
       if (x + 4 <= args.row_size)
         visit (&args, row + x, &word, 4);
       else

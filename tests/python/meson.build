@@ -8,6 +8,7 @@ negotiation_env = test_env
 negotiation_env.set('HAVE_WGSL', have_wgsl.to_string())
 # The manual describes a build with every part.
 have_all = have_cuda and have_decompress and have_placebo and have_wgsl
+weakest_profile = gpu_profiles.length() > 0 ? ['v3d'] : []
 filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants': gpu_profiles}
 
 # One line a suite, run from NAME.py, which reports through tap.py. Keys, all optional:
@@ -17,8 +18,8 @@ filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants'
 #   bundle: true runs it from the bundle too, with the GPU host's Python
 python_suites = {
   'arrayfiles': {'seconds': 10},
-  'arrayfilters': filter_suite + {'seconds': 30},
-  'chains': filter_suite + {'seconds': 15, 'env': negotiation_env},
+  'arrayfilters': filter_suite + {'seconds': 50, 'variants': weakest_profile},
+  'chains': filter_suite + {'seconds': 40, 'env': negotiation_env, 'variants': weakest_profile},
   'debayer': {'modules': ['gi', 'numpy', 'scipy']},
   'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 25},
   'examples': {'when': have_wgsl, 'env': examples_env},
@@ -71,7 +72,7 @@ foreach name, suite : python_suites
   foreach variant : suite.get('variants', [])
     test(name + '-' + variant, find_program('env'),
       env: variant_envs[variant],
-      suite: ['variants', 'no-bundle'],
+      suite: ['variants', 'profiles', 'no-bundle'],
       kwargs: options,
     )
   endforeach

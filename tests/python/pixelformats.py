@@ -31,6 +31,7 @@ def shader(body, planes="auto", images=1):
 
 
 COPY = shader("texel", "each")
+HALF_WAY = 'vulkancompute builtin=balance params="gain=<0.5,0.5,0.5>"'
 
 
 def run(element, caps, components, wanted=None, padding=6, flags=0):
@@ -140,10 +141,10 @@ def trying(case):
         raise
 
 
-def convert(source, target, element=COPY, fields=1, flags=0):
+def convert(source, target, element=COPY, fields=1, flags=0, factor=1):
     source_layout = Reference(source, fields)
     components = source_layout.noise()
-    expected = Reference(target, fields).from_rgba(source_layout.to_rgba(components))
+    expected = Reference(target, fields).from_rgba(source_layout.to_rgba(components) * [*[factor] * 3, 1])
     assert_close(run(element, source, components, target, flags=flags), expected, 0.55)
 
 
@@ -223,7 +224,7 @@ def test_grey_is_the_luma_of_yuv():
 def test_each_field_has_its_own_chroma():
     flag = Gst.BufferFlags(GstVideo.VideoBufferFlags.INTERLACED)
     for seed, (mode, height) in enumerate([("interleaved", 12), ("mixed", 10)]):
-        yuv, rgb = (labelled(f, seed, (22, height), interlace_mode=mode) for f in ("NV12", "RGBA64_LE"))
+        yuv, rgb = (labelled(f, seed, (22 + 2 * seed, height), interlace_mode=mode) for f in ("NV12", "RGBA64_LE"))
         convert(yuv, rgb, fields=2, flags=flag)
         convert(rgb, yuv, fields=2, flags=flag)
         convert(yuv, yuv, "vulkancompute builtin=balance", fields=2, flags=flag)
@@ -235,6 +236,17 @@ def test_a_colour_filter_keeps_what_is_outside_the_nominal_range():
         with trying(format):
             caps = labelled(format, seed, (24, 12))
             convert(caps, caps, "vulkancompute builtin=balance")
+
+
+def test_frames_with_wide_images():
+    """Their widths are multiples of 4. Some end inside a block, and some fill several workgroups."""
+    random = np.random.default_rng(int(os.environ.get("GPUBRIDGE_TEST_SEED", "1")))
+    pairs = [("NV12", "NV12"), ("NV12", "I420"), ("P010_10LE", "YUY2"), ("v210", "NV21")]
+    pairs += random.choice(FORMATS[:7] + FORMATS[13:24], (3, 2)).tolist() if FORMATS[7:] else []
+    for seed, (a, b) in enumerate([*pairs, ("A420", "A420"), ("RGB", "P010_10LE")]):
+        size = int(random.choice([4, 8, 132, 264, 520])), int(random.integers(1, 12))
+        with trying(f"{a} to {b} at {size}"):
+            convert(labelled(a, seed, size), labelled(b, seed + 1, size), HALF_WAY, factor=0.5)
 
 
 def test_a_users_shade_sees_clipped_rgb_unless_it_asks():

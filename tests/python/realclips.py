@@ -28,8 +28,12 @@ GAIN = 'builtin=balance params="gain=<1,0.8,0.6>"'
 
 
 def ffmpeg(arguments, program="ffmpeg -nostdin -y"):
+    # Left to itself, libplacebo refuses a software device.
+    program += " -init_hw_device vulkan" * ("libplacebo" in arguments)
     command = shlex.split(f"{program} -v error {arguments}")
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    # FFmpeg's own use of Vulkan is not on trial.
+    env = os.environ | {"VK_INSTANCE_LAYERS": ""}
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, env=env).stdout
 
 
 def make(filters, options, name="in.mp4"):

@@ -45,6 +45,15 @@ def frames():
     ]
 
 
+def wide_frames():
+    """Those whose rows make whole texels of four samples."""
+    return [
+        noise("NV12", 260, 19),
+        noise("A420", 24, 10),
+        noise("P010_10LE", 4, 22, interlaced=True),
+    ]
+
+
 def weights(item, i):
     """What each sample of component `i` counts for: the mean alpha of its pixels."""
     rows, columns = item.components[i].shape
@@ -86,8 +95,9 @@ def spacing(item, i):
     return np.multiply(item.subs(i), [1 + item.interlaced, 1])
 
 
-def check_frames(settings, function, tolerance=ROUNDING):
-    check(Case(settings, [item], by_field(item, function), tolerance) for item in frames())
+def check_frames(settings, function, tolerance=ROUNDING, more=()):
+    items = [*frames(), *more]
+    check(Case(settings, [item], by_field(item, function), tolerance) for item in items)
 
 
 def test_invert():
@@ -96,7 +106,7 @@ def test_invert():
         values = item.components[i]
         return values if i == 3 else 2 * zero - values + (0 if item.is_chroma(i) else span)
 
-    check_frames("builtin=invert", negative, 0)
+    check_frames("builtin=invert", negative, 0, wide_frames())
 
 
 def test_blur_matches_scipy():
@@ -131,7 +141,7 @@ def test_sharpen_matches_scipy():
             return values
         return values + 0.7 * (values - weighted(soften, item, i))
 
-    check_frames("builtin=sharpen params=amount=0.7", sharpened)
+    check_frames("builtin=sharpen params=amount=0.7", sharpened, more=wide_frames())
 
 
 def windows(values, reach):
@@ -155,7 +165,7 @@ def test_sobel_matches_scipy():
             size = np.hypot(*(ndimage.sobel(values, axis, mode="nearest") for axis in (0, 1)))
         return visible(zero + np.minimum(size / 4, span), alpha)
 
-    check_frames("builtin=sobel params=gain=0.25", edges)
+    check_frames("builtin=sobel params=gain=0.25", edges, more=wide_frames())
 
 
 def test_denoise_is_a_bilateral_filter():

@@ -334,9 +334,9 @@ unpacking (guint log)
 GST_START_TEST (test_zstandard_window)
 {
   gpu_test_need_element ("gpudecompress");
-  gpu_test_run ("%s", unpacking (30));
-  refuse_pipeline (unpacking (31), "1 GiB");
-  refuse_pipeline (unpacking (41), "1 GiB");
+  gpu_test_run ("%s", unpacking (31));
+  refuse_pipeline (unpacking (32), "2 GiB");
+  refuse_pipeline (unpacking (41), "2 GiB");
 }
 GST_END_TEST;
 

@@ -22,6 +22,9 @@ load_table (GstGpuBindingMap *self, guint index, GError **error)
   if (!role->table)
     return FALSE;
 
+  if (binding->layout.components == 3)
+    gst_gpu_table_pad_rows (role->table);
+
   /* A shader may take records apart, as floats for example. */
   GstGpuArrayInfo info = role->table->info;
   if (info.type == GST_GPU_ARRAY_TYPE_STRUCT && info.stride % binding->layout.stride == 0)

@@ -10,8 +10,9 @@ struct _GstGpuConverter {
   /* NULL for a plain copy. */
   GstGpuProgram *program;
   GstGpuParams *params;
-  /* For progressive and for interlaced frames; NULL until needed. */
-  GstGpuVariant *variants[2];
+  /* By whether the frames are interlaced, the input is wide and the output is; NULL until needed.
+   */
+  GstGpuVariant *variants[2][2][2];
 };
 
 GstGpuConverter *
@@ -43,7 +44,9 @@ gst_gpu_converter_new_shading (GstGpuDevice *device, const GstGpuStreamInfo *fro
   if (!program)
     return NULL;
 
-  const GstGpuConverter self = { *from, *to, program, gst_gpu_params_new (shader) };
+  const GstGpuConverter self = {
+    .from = *from, .to = *to, .program = program, .params = gst_gpu_params_new (shader)
+  };
   return g_memdup2 (&self, sizeof self);
 }
 
@@ -62,7 +65,8 @@ gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from, G
   GstGpuResource planes[GST_GPU_CONVERTER_PLANES];
 
   if (converter->program)
-    return gst_gpu_converter_shade (converter, from, to, interlaced, planes, NULL, list, stage, error);
+    return gst_gpu_converter_shade (
+        converter, from, to, interlaced, planes, NULL, list, stage, error);
   for (guint i = 0; i < to->n_planes; i++)
     gst_gpu_command_list_copy (list, stage, GST_GPU_PLANE_OF (from, i), GST_GPU_PLANE_OF (to, i));
   return TRUE;
@@ -73,23 +77,28 @@ gst_gpu_converter_shade (GstGpuConverter *converter, GstGpuAllocation *from, Gst
     gboolean interlaced, GstGpuResource *resources, gconstpointer push, GstGpuCommandList *list,
     guint stage, GError **error)
 {
-  const GstGpuFacts facts = { .in.info = &converter->from,
+  GstGpuFacts facts = { .in.info = &converter->from,
     .out.info = &converter->to,
     .plane = GST_GPU_PLANE_RGB,
     .interlaced = interlaced };
-  GstGpuVariant **variant = &converter->variants[interlaced != FALSE];
+
+  gst_gpu_facts_widen (&facts, from->n_wide_planes > 0, to->n_wide_planes > 0);
+  GstGpuVariant **variant =
+      &converter->variants[interlaced != FALSE][facts.in.wide][facts.out.wide];
   if (!*variant &&
       !(*variant = gst_gpu_program_get_variant (
             converter->program, converter->params, 0, &facts, error)))
     return FALSE;
 
-  GstGpuResource *planes = resources + converter->params->shader->n_bindings - GST_GPU_CONVERTER_PLANES;
+  GstGpuResource *planes =
+      resources + converter->params->shader->n_bindings - GST_GPU_CONVERTER_PLANES;
   GstGpuLaunch launch = { .variant = *variant, .resources = resources, .push = push };
   guint64 blocks[3];
 
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
-    planes[i] = GST_GPU_PLANE_OF (from, MIN (i, from->n_planes - 1));
-    planes[GST_VIDEO_MAX_PLANES + i] = GST_GPU_PLANE_OF (to, MIN (i, to->n_planes - 1));
+    planes[i] = GST_GPU_VIEW_OF (from, MIN (i, from->n_planes - 1), facts.in.wide);
+    planes[GST_VIDEO_MAX_PLANES + i] =
+        GST_GPU_VIEW_OF (to, MIN (i, to->n_planes - 1), facts.out.wide);
   }
   gst_gpu_facts_count_blocks (&facts, blocks);
   gst_gpu_program_cover (&launch, blocks);

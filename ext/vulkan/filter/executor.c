@@ -49,7 +49,7 @@ struct _GstGpuExecutor {
   /* What the steps were worked out for: the last run's parameters, and these lengths. */
   gboolean same_params;
   gsize in_size, out_size;
-  gboolean interlaced;
+  gboolean interlaced, wide_in, wide_out;
 };
 
 /* One run over one buffer. */
@@ -200,9 +200,9 @@ start_run (const GstGpuExecutor *self, Run *run, const GstGpuParams *params,
   run->facts.interlaced = io->inputs[0].info.is_video &&
       GST_VIDEO_INFO_INTERLACE_MODE (&io->inputs[0].info.video) ==
           GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
-  run->facts.in =
-      (GstGpuFactsSide) { io->rgb ? &io->inputs[0].info : &io->inputs[0].seen, inputs[0].size };
-  run->facts.out = (GstGpuFactsSide) { &io->output.info, run->output_size };
+  run->facts.in = (GstGpuFactsSide) { .info = io->rgb ? &io->inputs[0].info : &io->inputs[0].seen,
+    .size = inputs[0].size };
+  run->facts.out = (GstGpuFactsSide) { .info = &io->output.info, .size = run->output_size };
   if (io->output.info.is_video && !io->rgb)
     run->facts.out.info = &io->output.seen;
   return TRUE;
@@ -213,6 +213,23 @@ set_run (const GstGpuExecutor *self, Run *run, guint index)
 {
   run->index = index;
   run->facts.plane = self->io->rgb ? GST_GPU_PLANE_RGB : (gint) index;
+}
+
+/* Of the sides that have wide images, picks those that the shader gets so. */
+static void
+widen (const GstGpuExecutor *self, Run *run, gboolean in, gboolean out)
+{
+  if (self->shader->shades)
+    gst_gpu_facts_widen (&run->facts, in, out);
+  else if (self->shader->takes_wide)
+    gst_gpu_facts_widen (&run->facts, in && out, in && out);
+}
+
+static gboolean
+expects_wide (const GstGpuIoSide *side)
+{
+  return side->info.is_video && !side->converted &&
+      gst_gpu_pixel_format_can_widen (&side->info.video);
 }
 
 gboolean
@@ -227,6 +244,7 @@ gst_gpu_executor_check (GstGpuExecutor *executor, const GstGpuParams *params, GE
     samples[pad].size = gst_gpu_shape_sample_size (&io->inputs[pad].info);
   if (!start_run (executor, &run, params, samples, error))
     return FALSE;
+  widen (executor, &run, expects_wide (&io->inputs[0]), expects_wide (&io->output) && !io->next);
 
   for (guint index = 0; index < io->n_runs; index++) {
     set_run (executor, &run, index);
@@ -235,7 +253,8 @@ gst_gpu_executor_check (GstGpuExecutor *executor, const GstGpuParams *params, GE
         return FALSE;
     }
   }
-  return !executor->next || gst_gpu_executor_check (executor->next, next_params (executor, params), error);
+  return !executor->next ||
+      gst_gpu_executor_check (executor->next, next_params (executor, params), error);
 }
 
 /* The binding whose pixels or elements get an invocation each: the output, unless the pass writes
@@ -275,15 +294,17 @@ work_out_step (GstGpuExecutor *self, const Run *run, guint pass, Step *step, GEr
 static void
 drop_stale_steps (GstGpuExecutor *self, const GstGpuFacts *facts)
 {
-
   if (self->same_params && self->in_size == facts->in.size && self->out_size == facts->out.size &&
-      self->interlaced == facts->interlaced)
+      self->interlaced == facts->interlaced && self->wide_in == facts->in.wide &&
+      self->wide_out == facts->out.wide)
     return;
 
   self->same_params = TRUE;
   self->in_size = facts->in.size;
   self->out_size = facts->out.size;
   self->interlaced = facts->interlaced;
+  self->wide_in = facts->in.wide;
+  self->wide_out = facts->out.wide;
   for (guint i = 0; i < self->n_steps; i++)
     self->steps[i].variant = NULL;
 }
@@ -403,7 +424,7 @@ add_run (GstGpuExecutor *self, const Run *run, guint stage, GError **error)
   for (guint i = 0; i < self->shader->n_bindings; i++) {
     const GstGpuRoleKind role = self->io->map->roles[i].kind;
     if (gst_gpu_role_infos[role].is_streamed)
-      self->resources[i] = gst_gpu_stream_resources_get (self->streams, i, run->index);
+      self->resources[i] = gst_gpu_stream_resources_get (self->streams, i, run->index, &run->facts);
   }
   if (!gst_gpu_aux_resources_provide (
           self->aux, run->params, &run->facts, run->index, self->resources, error))
@@ -423,12 +444,17 @@ write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
   const guint n_passes = self->shader->n_passes;
   const gchar *name = self->shader->bindings[self->io->map->output].name;
   guint stage = GST_GPU_STAGE_FIRST_PASS;
+  gboolean wide_in, wide_out;
 
-  if (!ensure_streams (self, error) || !gst_gpu_device_limits_check_range (
+  if (!ensure_streams (self, error) ||
+      !gst_gpu_device_limits_check_range (
           self->device, self->shader->label, name, run->output_size, error) ||
       !gst_gpu_stream_resources_open (
           self->streams, inputs, run->facts.interlaced, run->output_size, outputs, error))
     return FALSE;
+  gst_gpu_stream_resources_find_wide (self->streams, &wide_in, &wide_out);
+  widen (self, run, wide_in, wide_out);
+  drop_stale_steps (self, &run->facts);
 
   for (guint index = 0; index < self->io->n_runs; index++) {
     /* Planes run side by side, unless they write to one array. */
@@ -451,7 +477,6 @@ start_run_at (GstGpuExecutor *self, Run *run, const GstGpuParams *params,
   run->facts.frame = moment->frame;
   run->facts.interlaced |= moment->flagged_interlaced && run->facts.in.info->is_video &&
       GST_VIDEO_INFO_INTERLACE_MODE (&run->facts.in.info->video) == GST_VIDEO_INTERLACE_MODE_MIXED;
-  drop_stale_steps (self, &run->facts);
   return TRUE;
 }
 
@@ -466,12 +491,15 @@ describe_fused (GstGpuExecutor *self, const GstGpuParams *params, const GstGpuMo
   for (guint i = 0; i < n_fused; i++, params = params->next, self = self->next) {
     if (!start_run_at (self, &run, params, moment, inputs, error))
       return FALSE;
+    drop_stale_steps (self, &run.facts);
     set_run (self, &run, 0);
     if (!work_out_step (self, &run, 0, self->steps, error) ||
         !gst_gpu_aux_resources_provide (self->aux, params, &run.facts, 0, self->resources, error))
       return FALSE;
     gst_gpu_params_write_push (params, 0, &run.facts, self->push);
-    launches[i] = (GstGpuLaunch) { self->steps->variant, self->resources, self->push };
+    launches[i] = (GstGpuLaunch) {
+      .variant = self->steps->variant, .resources = self->resources, .push = self->push
+    };
   }
   return TRUE;
 }

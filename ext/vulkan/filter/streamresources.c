@@ -317,8 +317,17 @@ gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataL
                                        : open_array_output (streams, inputs->items, output, error);
 }
 
+void
+gst_gpu_stream_resources_find_wide (
+    const GstGpuStreamResources *streams, gboolean *in, gboolean *out)
+{
+  *in = seen_frame (&streams->inputs[0])->n_wide_planes > 0;
+  *out = seen_frame (&streams->output)->n_wide_planes > 0;
+}
+
 GstGpuResource
-gst_gpu_stream_resources_get (const GstGpuStreamResources *streams, guint binding, guint run)
+gst_gpu_stream_resources_get (
+    const GstGpuStreamResources *streams, guint binding, guint run, const GstGpuFacts *facts)
 {
   const GstGpuIoLayout *io = streams->io;
   const gboolean is_alpha = io->map->roles[binding].kind == GST_GPU_ROLE_ALPHA;
@@ -338,9 +347,12 @@ gst_gpu_stream_resources_get (const GstGpuStreamResources *streams, guint bindin
   }
 
   GstGpuAllocation *frame = seen_frame (port);
+  const gboolean wide =
+      (port == streams->inputs && facts->in.wide) || (port == &streams->output && facts->out.wide);
   /* The load and store functions have bindings for more planes than most formats. */
-  return frame->n_planes ? GST_GPU_PLANE_OF (frame, MIN (place->plane + run, frame->n_planes - 1))
-                         : bytes_of (&port->data);
+  return frame->n_planes
+      ? GST_GPU_VIEW_OF (frame, MIN (place->plane + run, frame->n_planes - 1), wide)
+      : bytes_of (&port->data);
 }
 
 gboolean

@@ -30,10 +30,12 @@ gboolean gst_gpu_stream_resources_open (GstGpuStreamResources *streams,
     const GstGpuDataList *inputs, gboolean interlaced, gsize output_size, GstGpuDataList *outputs,
     GError **error);
 
-/* Between open and close: what the input, alpha, output or previous output at @binding is in @run.
- */
+/* Between open and close: whether the shader's first input, and its output, have wide images. */
+void gst_gpu_stream_resources_find_wide (
+    const GstGpuStreamResources *streams, gboolean *in, gboolean *out);
+/* What the input, alpha, output or previous output at @binding is in @run. */
 GstGpuResource gst_gpu_stream_resources_get (
-    const GstGpuStreamResources *streams, guint binding, guint run);
+    const GstGpuStreamResources *streams, guint binding, guint run, const GstGpuFacts *facts);
 /* Whether the output starts as an input. If not, its contents are undefined. */
 gboolean gst_gpu_stream_resources_is_in_place (const GstGpuStreamResources *streams);
 

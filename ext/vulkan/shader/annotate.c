@@ -102,6 +102,7 @@ annotate_shader (GstGpuShader *shader, GError **error)
   shader->reads_mosaic = directives_count (all, DIRECTIVE_MOSAIC) > 0;
   shader->shades = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_INPUT "0") >= 0;
   shader->shades_rgb = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_RGB_INPUT) >= 0;
+  shader->takes_wide = gst_gpu_shader_find_param (shader, "gst_wide", -1) != NULL;
 
   const gboolean has_shade = shader->shades || shader->shades_rgb;
   shader->overwrites = has_shade || directives_count (all, DIRECTIVE_OVERWRITES) > 0;

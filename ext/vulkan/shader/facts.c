@@ -42,6 +42,7 @@ typedef enum {
   FACT_RELIGHTS,
   FACT_RED_X,
   FACT_RED_Y,
+  FACT_WIDE,
   N_FACTS,
 } Fact;
 
@@ -49,7 +50,7 @@ static const gchar *const names[] = { "time", "frame", "width", "height", "count
   "out_width", "out_height", "out_count", "out_type", "resized", "plane", "channels", "component",
   "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer", "primaries",
   "fields", "alpha", "frame_width", "frame_height", "out_frame_width", "out_frame_height",
-  "orientation", "peak", "relights", "red_x", "red_y" };
+  "orientation", "peak", "relights", "red_x", "red_y", "wide" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -233,6 +234,8 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return mosaic.red_x;
     case FACT_RED_Y:
       return mosaic.red_y;
+    case FACT_WIDE:
+      return facts->in.wide && facts->out.wide;
     case FACT_TRANSFER:
       return video ? gst_video_transfer_function_to_iso (video->colorimetry.transfer) : 0;
     case FACT_PRIMARIES:

@@ -13,6 +13,8 @@ typedef struct {
   const GstGpuStreamInfo *info;
   /* The bytes of this buffer, if it is an array. */
   gsize size;
+  /* The shader gets the frame's wide images. */
+  gboolean wide;
 } GstGpuFactsSide;
 
 /* The plane of a shader that is handed whole frames as RGB. */
@@ -34,6 +36,8 @@ typedef struct {
 /* The range of @video; where it is unknown, limited for YUV and full for the rest. */
 GstVideoColorRange gst_gpu_facts_range (const GstVideoInfo *video);
 
+/* Marks the sides that have wide images, unless those would make shade.glsl's block too large. */
+void gst_gpu_facts_widen (GstGpuFacts *facts, gboolean in, gboolean out);
 /* The invocations that shaders/shade.glsl needs for the output, which is video. */
 void gst_gpu_facts_count_blocks (const GstGpuFacts *facts, guint64 blocks[3]);
 

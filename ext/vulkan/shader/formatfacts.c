@@ -1,5 +1,9 @@
 #include "formatfacts.h"
 
+/* As in shaders/format.glsl and shaders/shade.glsl. */
+#define WIDEST_BLOCK 12
+#define WORKGROUP_WIDTH 32
+
 typedef enum {
   FACT_WIDTH,
   FACT_HEIGHT,
@@ -45,7 +49,7 @@ format_facts_find (const gchar *name, gsize length)
 
 /* A hexadecimal digit for each component, or each plane, from the lowest up. */
 static guint
-digits (const GstVideoInfo *video, Fact fact)
+digits (const GstVideoInfo *video, gboolean wide, Fact fact)
 {
   guint all = 0;
 
@@ -55,8 +59,9 @@ digits (const GstVideoInfo *video, Fact fact)
       [FACT_PLANES] = component.plane,
       [FACT_STRIDES] = component.stride,
       [FACT_OFFSETS] = component.offset,
-      [FACT_CHANNELS] =
-          i < video->finfo->n_planes ? gst_gpu_pixel_format_plane (video, i).channels : 0,
+      [FACT_CHANNELS] = i >= video->finfo->n_planes ? 0
+          : wide                                    ? 4
+                 : gst_gpu_pixel_format_plane (video, i).channels,
     };
     all |= digit[fact] << 4 * i;
   }
@@ -78,10 +83,40 @@ luma_weight (const GstVideoInfo *video, const GstVideoInfo *other, Fact fact)
   return fact == FACT_KR ? kr : kb;
 }
 
+static gboolean
+fills_texels (const GstGpuFactsSide *side, guint width)
+{
+  return !facts_video (side) ||
+      gst_gpu_pixel_format_fills_texels (facts_video (side)->finfo, side->wide, width);
+}
+
+/* An even number of pixels that makes whole texels on both sides. */
+static guint
+block_width (const GstGpuFacts *facts)
+{
+  const GstVideoInfo *out = facts_video (&facts->out);
+  /* Subsampled chroma needs samples beside each block, which cost a wide block less. */
+  guint width = out && GST_VIDEO_INFO_IS_YUV (out) && out->finfo->w_sub[1] ? 4 : 2;
+
+  while (!fills_texels (&facts->in, width) || !fills_texels (&facts->out, width))
+    width += 2;
+  return width;
+}
+
+void
+gst_gpu_facts_widen (GstGpuFacts *facts, gboolean in, gboolean out)
+{
+  facts->in.wide = in;
+  facts->out.wide = out;
+  if (block_width (facts) > WIDEST_BLOCK)
+    facts->in.wide = facts->out.wide = FALSE;
+}
+
 Number
 format_facts_get (const GstGpuFacts *facts, gint fact)
 {
-  const GstVideoInfo *video = facts_video (fact < N_FACTS ? &facts->in : &facts->out);
+  const GstGpuFactsSide *side = fact < N_FACTS ? &facts->in : &facts->out;
+  const GstVideoInfo *video = facts_video (side);
   const GstVideoInfo *other = facts_video (fact < N_FACTS ? &facts->out : &facts->in);
 
   if (!video)
@@ -94,7 +129,7 @@ format_facts_get (const GstGpuFacts *facts, gint fact)
     case FACT_HEIGHT:
       return video->height;
     case FACT_PLANES ... FACT_CHANNELS:
-      return digits (video, fact);
+      return digits (video, side->wide, fact);
     case FACT_SUB_X:
       return 1 << format->w_sub[1];
     case FACT_SUB_Y:
@@ -115,7 +150,7 @@ format_facts_get (const GstGpuFacts *facts, gint fact)
     case FACT_FIELDS:
       return facts->interlaced ? 2 : 1;
     case FACT_BLOCK:
-      return gst_gpu_pixel_format_block_width (format);
+      return block_width (facts);
     case FACT_TRANSFER:
       return gst_video_transfer_function_to_iso (video->colorimetry.transfer);
     default:
@@ -127,9 +162,12 @@ void
 gst_gpu_facts_count_blocks (const GstGpuFacts *facts, guint64 blocks[3])
 {
   const GstVideoInfo *video = facts_video (&facts->out);
-  const guint width = gst_gpu_pixel_format_block_width (video->finfo);
+  const guint width = block_width (facts);
 
   blocks[0] = (video->width + width - 1) / width;
+  /* For cosited chroma, each workgroup repeats the last block of the one before. */
+  if (format_facts_get (facts, N_FACTS + FACT_COSITED_X))
+    blocks[0] = (blocks[0] + WORKGROUP_WIDTH - 2) / (WORKGROUP_WIDTH - 1) * WORKGROUP_WIDTH;
   /* The two fields take turns, so four rows make two rows of blocks. */
   blocks[1] = GST_ROUND_UP_4 ((guint64) video->height) / 2;
   blocks[2] = 1;

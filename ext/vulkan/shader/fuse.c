@@ -52,7 +52,8 @@ set_apart (const Fusion *self, const GstGpuFuseStep *step, spvc_compiler compile
   g_autoptr (Module) module = module_new (step->kernel->spirv);
   gchar name[64];
 
-  MODULE_FOREACH (module, instruction) {
+  MODULE_FOREACH (module, instruction)
+  {
     const guint32 id = instruction->result;
     if (id == 0)
       continue;
@@ -165,7 +166,7 @@ gst_gpu_fuse_steps (const GstGpuFuseStep *steps, guint n_steps, GError **error)
   g_autoptr (GString) code = g_string_new (prelude);
   g_autoptr (GString) push = g_string_new (NULL);
   g_autoptr (GString) calls = g_string_new (NULL);
-  Fusion self = { code, push, calls };
+  Fusion self = { .code = code, .push = push, .calls = calls };
 
   for (guint i = 0; i < n_steps; i++) {
     if (!add_step (&self, &steps[i], error))

@@ -136,6 +136,8 @@ struct _GstGpuShader {
   /* It has the other main() of that file, which takes and gives one RGB image, to be fused. That
    * implies the same two, and that it clips colours by itself. */
   gboolean shades_rgb;
+  /* It has the parameter gst_wide, and so takes wide images where both sides have them. */
+  gboolean takes_wide;
   /* It has one pass, for which spirv/pointwise.h holds. */
   gboolean is_pointwise;
   /* Where relative paths start; NULL unless the shader is from a file. */

@@ -76,6 +76,27 @@ gst_gpu_table_load (const gchar *path, GError **error)
 }
 
 void
+gst_gpu_table_pad_rows (GstGpuTable *table)
+{
+  GstGpuArrayInfo *info = &table->info;
+
+  if (info->n_dims < 2 || info->dims[info->n_dims - 1] != 3 ||
+      info->type == GST_GPU_ARRAY_TYPE_STRUCT)
+    return;
+
+  g_autoptr (GBytes) packed = table->data;
+  const guint8 *from = g_bytes_get_data (packed, NULL);
+  const gsize row = 3 * info->stride, padded = 4 * info->stride,
+              n_rows = g_bytes_get_size (packed) / row;
+  guint8 *to = g_malloc0_n (n_rows, padded);
+
+  for (gsize i = 0; i < n_rows; i++)
+    memcpy (to + i * padded, from + i * row, row);
+  table->data = g_bytes_new_take (to, n_rows * padded);
+  info->dims[info->n_dims - 1] = 4;
+}
+
+void
 gst_gpu_table_free (GstGpuTable *table)
 {
   g_bytes_unref (table->data);

@@ -14,5 +14,7 @@ typedef struct {
 
 /* The format is told by content. Errors name the file and, for a .cube, the line. */
 GstGpuTable *gst_gpu_table_load (const gchar *path, GError **error);
+/* Gives rows of three a fourth value of 0, as an array of vec3 has room for. */
+void gst_gpu_table_pad_rows (GstGpuTable *table);
 void gst_gpu_table_free (GstGpuTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuTable, gst_gpu_table_free)

@@ -46,6 +46,7 @@ private_sources = files(
   'util/deadline.c',
   'util/debug.c',
   'util/error.c',
+  'util/parallelcopy.c',
   'util/stats.c',
   'util/text.c',
   'vk/allocation.c',

@@ -95,7 +95,7 @@ bench_ffmpeg_filter (const BenchRun *run)
   g_autofree gchar *name = g_strconcat ("ffmpeg ", av_version_info (), NULL);
   AVDictionary *options = NULL;
   AVBufferRef *device = NULL;
-  Route route = { run };
+  Route route = { .run = run };
 
   av_dict_set (&options, "disable_multiplane", "1", 0);
   BENCH_AV (av_hwdevice_ctx_create (&device, AV_HWDEVICE_TYPE_VULKAN, NULL, options, 0));

@@ -48,8 +48,8 @@ open_harness (const gchar *elements, GstCaps *in, const BenchPicture *out, Deliv
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstBus) bus = gst_bus_new ();
-  g_autoptr (GstElement) bin =
-      gst_parse_bin_from_description_full (elements, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  g_autoptr (GstElement) bin = gst_parse_bin_from_description_full (
+      elements, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
 
   if (!bin)
     bench_fail ("%s", error->message);
@@ -120,8 +120,8 @@ bench_elements_open (gboolean shared)
   upload (small);
   uploaded = NULL;
   if (shared &&
-      !gst_gpu_cuda_trial_run (gst_gpu_vk_memory_get_allocation (inputs[0])->device,
-          bench_twins_get_context (), &error))
+      !gst_gpu_cuda_trial_run (
+          gst_gpu_vk_memory_get_allocation (inputs[0])->device, bench_twins_get_context (), &error))
     bench_fail ("%s", error->message);
 }
 
@@ -137,7 +137,7 @@ typedef struct {
   GstHarness *harness;
   /* They are held so that the element cannot write one frame over and over. */
   GstBuffer *outputs[BENCH_N_FRAMES];
-  } Route;
+} Route;
 
 static void
 run_lap (gpointer data)
@@ -190,7 +190,8 @@ on_log (GstDebugCategory *category, GstDebugLevel level, const gchar *file, cons
   if (!g_str_equal (gst_debug_category_get_name (category), "gputime")) {
     gst_debug_log_default (category, level, file, function, line, object, message, NULL);
   } else if (g_str_has_prefix (gst_debug_message_get (message), "buffer ")) {
-    const guint number = g_ascii_strtoull (strchr (gst_debug_message_get (message), ' '), &rest, 10);
+    const guint number =
+        g_ascii_strtoull (strchr (gst_debug_message_get (message), ' '), &rest, 10);
 
     g_array_set_size (on_gpu, MAX (on_gpu->len, number + 1));
     g_array_index (on_gpu, gdouble, number) += g_ascii_strtod (rest + 1, NULL);
@@ -201,7 +202,7 @@ void
 bench_elements_time_gpu (const BenchRun *run, const gchar *name, const gchar *elements)
 {
   g_autoptr (GArray) on_gpu = g_array_new (FALSE, TRUE, sizeof (gdouble));
-  Route route = { run };
+  Route route = { .run = run };
 
   upload (run->input);
   gst_debug_remove_log_function (gst_debug_log_default);
@@ -223,7 +224,7 @@ void
 bench_elements_time_wall (
     const BenchRun *run, const gchar *name, const gchar *elements, BenchLikeness likeness)
 {
-  Route route = { run };
+  Route route = { .run = run };
 
   upload (run->input);
   open_route (&route, elements, FOR_STOCK);

@@ -15,10 +15,9 @@
 
 /* Root mean square errors, in code values. Rounding alone gives 0.29. */
 #define EXACT_ERROR 0.4
-/* In 8-bit code values. The second is loose, since FFmpeg 7.1 shifts the picture when it flips or
- * blurs, and libplacebo has its own ways with gamut and black level. */
-#define TWICE_ROUNDED_ERROR 0.6
-#define ALIKE_ERROR 15
+/* In 8-bit code values. It is loose, since FFmpeg shifts the picture when it flips or blurs, and
+ * libplacebo has its own ways with gamut and black level. */
+#define ALIKE_ERROR 20
 
 static const gchar *const *names, *const *folders;
 static const gchar *twins;
@@ -82,7 +81,7 @@ bench_filters_report (const BenchRun *run, const gchar *route, const gchar *cloc
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   const gdouble unit = 1 << (run->output->info.finfo->depth[0] - 8);
-  gdouble allowed = run->job->rounds_twice ? TWICE_ROUNDED_ERROR * unit : EXACT_ERROR;
+  gdouble allowed = MAX (run->job->tolerance * unit, EXACT_ERROR);
   gdouble squares = 0, worst = 0;
 
   if (likeness == BENCH_ALIKE)

@@ -19,8 +19,9 @@ typedef struct {
   /* The input is P010 with PQ, not NV12. */
   gboolean is_hdr;
   gboolean halves;
-  /* Frames are rounded between its steps, or the GPU's own filter rounds. */
-  gboolean rounds_twice;
+  /* Where frames are packed between its steps, or the GPU's own filter rounds: the root mean square
+   * error to allow, in 8-bit code values. */
+  gdouble tolerance;
   /* Optional: a kernel of twins.cu, options for vulkanplacebo, and a filter of FFmpeg's. */
   const gchar *twin;
   const gchar *placebo;

@@ -14,11 +14,11 @@ const BenchJob bench_jobs[] = {
   { "sharpen", "vulkancompute builtin=sharpen", bench_sample_sharpen, .twin = "sharpen" },
   { "blur", "vulkancompute builtin=blur params=sigma=2", bench_sample_blur,
     .ffmpeg = "gblur_vulkan", .ffmpeg_options = "sigma=2:size=13" },
-  { "denoise", "vulkancompute builtin=denoise", bench_sample_denoise },
+  { "denoise", "vulkancompute builtin=denoise", .sample = bench_sample_denoise },
   { "lanczos", "vulkancompute builtin=scale", bench_sample_lanczos, .halves = TRUE,
     .placebo = "preset=fast,downscaler=lanczos,disable_linear_scaling=yes" },
   { "bilinear", "vulkancompute builtin=scale params=method=bilinear", bench_sample_bilinear,
-    .halves = TRUE, .rounds_twice = TRUE,
+    .halves = TRUE, .tolerance = 0.6,
     .ffmpeg = "scale_vulkan", .ffmpeg_options = "w=iw/2:h=ih/2" },
   { "balance", "vulkancompute builtin=balance params=\"" BALANCE "\"",
     .shade = bench_shade_balance, .twin = "balance",
@@ -32,7 +32,7 @@ const BenchJob bench_jobs[] = {
   { "separate", "vulkancompute builtin=tonemap params=\"" TONEMAP "\" ! "
                 "vulkancompute builtin=lut " TABLE " ! "
                 "vulkancompute builtin=balance params=\"" BALANCE "\"",
-    .shade = bench_shade_chain, .is_hdr = TRUE, .rounds_twice = TRUE },
+    .shade = bench_shade_chain, .is_hdr = TRUE, .tolerance = 1 },
   { "chain", "vulkancompute builtin=\"tonemap,lut,balance\" " TABLE " "
              "params=\"" TONEMAP "," BALANCE "\"",
     .shade = bench_shade_chain, .is_hdr = TRUE, .twin = "chain" },

@@ -1,5 +1,5 @@
-/* The routes that are CUDA alone. Their launches follow each other with no wait between, so the wall
- * clock gives the GPU's time. */
+/* The routes that are CUDA alone. Their launches follow each other with no wait between, so the
+ * wall clock gives the GPU's time. */
 #include "filters.h"
 
 #include "../direct.h"
@@ -42,7 +42,8 @@ load_kernel (const gchar *file, const gchar *name)
         !g_file_get_contents (file, &kernels, NULL, NULL))
       bench_fail ("Cannot read %s.", file);
     if (!gst_cuda_nvrtc_load_library ())
-      bench_fail ("The twins need NVRTC. Name its library in GST_CUDA_NVRTC_LIBNAME, or use --ours.");
+      bench_fail (
+          "The twins need NVRTC. Name its library in GST_CUDA_NVRTC_LIBNAME, or use --ours.");
     g_object_get (cuda.kernels.context, "cuda-device-id", &device, NULL);
 
     g_autofree gchar *source = g_strconcat (header, "#line 1\n", kernels, NULL);
@@ -125,7 +126,7 @@ bench_twins_time (const BenchRun *run, const gchar *source)
 {
   const gboolean copies = g_str_equal (run->job->twin, "copy");
   const gsize size = run->input->info.size;
-  Twin twin = { run };
+  Twin twin = { .run = run };
 
   if (!copies && gpu_test_cuda () != GPU_TEST_CUDA_REAL) {
     g_printerr ("Skipped the twin of %s: the test driver runs no kernels.\n", run->job->name);

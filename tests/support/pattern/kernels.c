@@ -4,7 +4,7 @@
 
 /* clang-format off */
 #define ENTRY(name) \
-  ".visible .entry " name " (.param .align 8 .b8 args[40]) {\n" \
+  ".visible .entry " name " (.param .align 8 .b8 args[48]) {\n" \
   "  .reg .pred %stop;\n" \
   "  .reg .b32 %index, %y, %left, %number, %word, %found, %a, %b;\n" \
   "  .reg .b64 %place, %wide, %end;\n"
@@ -38,6 +38,15 @@
   "  xor.b32 %word, %word, %a;\n" \
   "  ld.param.u32 %a, [args+32];\n" \
   "  xor.b32 %word, %word, %a;\n" \
+  "  ld.param.u32 %a, [args+40];\n" \
+  "  ld.param.u32 %b, [args+24];\n" \
+  "  add.u32 %b, %b, %y;\n" \
+  "  sub.u32 %a, %a, 1;\n" \
+  "  setp.le.u32 %stop, %b, %a;\n" \
+  "  @%stop bra LIFTED;\n" \
+  "  mov.u32 %a, 0x01010101;\n" \
+  "  vadd4.u32.u32.u32.sat %word, %word, %a, %a;\n" \
+  "LIFTED:\n" \
   "  cvt.u32.u64 %a, %place;\n" \
   "  or.b32 %a, %a, %left;\n" \
   "  and.b32 %a, %a, 3;\n" \
@@ -125,7 +134,7 @@ static const gchar ptx[] =
   "}\n";
 /* clang-format on */
 
-G_STATIC_ASSERT (sizeof (GpuTestPatternArgs) == 40);
+G_STATIC_ASSERT (sizeof (GpuTestPatternArgs) == 48);
 
 gboolean
 gpu_test_kernels_open (GpuTestKernels *kernels, GstElement *element)

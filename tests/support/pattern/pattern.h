@@ -18,6 +18,8 @@ typedef struct {
   guint32 mask;
   /* pattern_delay. */
   guint32 microseconds;
+  /* If not 0, bytes are higher by one, up to 255, from this row on. */
+  guint64 first_lifted_row;
 } GpuTestPatternArgs;
 
 typedef struct {

@@ -5,7 +5,7 @@
 struct _GpuTestPatternSink {
   GstBaseSink parent;
 
-  gboolean invert;
+  gboolean invert, lift_chroma;
   gboolean offer_stream;
   guint delay;
   guint wait_every;
@@ -21,6 +21,7 @@ struct _GpuTestPatternSink {
 
 enum {
   PROP_INVERT = 1,
+  PROP_LIFT_CHROMA,
   PROP_OFFER_STREAM,
   PROP_DELAY,
   PROP_WAIT_EVERY,
@@ -39,6 +40,8 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
   SELF (object);
   if (id == PROP_INVERT)
     self->invert = g_value_get_boolean (value);
+  else if (id == PROP_LIFT_CHROMA)
+    self->lift_chroma = g_value_get_boolean (value);
   else if (id == PROP_OFFER_STREAM)
     self->offer_stream = g_value_get_boolean (value);
   else if (id == PROP_DELAY)
@@ -193,7 +196,8 @@ render (GstBaseSink *sink, GstBuffer *buffer)
   const GpuTestPatternArgs args = { .result = self->result,
     .number = GST_BUFFER_OFFSET (buffer),
     .mask = self->invert ? G_MAXUINT32 : 0,
-    .microseconds = self->delay };
+    .microseconds = self->delay,
+    .first_lifted_row = self->lift_chroma ? self->kernels.video.height : 0 };
   const gboolean due = self->wait_every > 0 && self->n_buffers % self->wait_every == 0;
   if (!gpu_test_kernels_run (&self->kernels, self->kernels.check, buffer, args, stream) ||
       ((due || stream != given) && !gpu_test_kernels_wait (&self->kernels, stream))) {
@@ -227,6 +231,9 @@ install_properties (GObjectClass *klass)
 {
   g_object_class_install_property (klass, PROP_INVERT,
       g_param_spec_boolean ("invert", NULL, "Expect every bit flipped", FALSE, G_PARAM_WRITABLE));
+  g_object_class_install_property (klass, PROP_LIFT_CHROMA,
+      g_param_spec_boolean ("lift-chroma", NULL, "Expect 8-bit chroma to be inverted around 128",
+          FALSE, G_PARAM_WRITABLE));
   g_object_class_install_property (klass, PROP_OFFER_STREAM,
       g_param_spec_boolean ("offer-stream", NULL,
           "Offer a video pool with a stream; otherwise read on each memory's stream", TRUE,

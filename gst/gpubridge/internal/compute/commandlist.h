@@ -25,6 +25,11 @@ typedef struct {
 #define GST_GPU_PLANE_OF(frame, plane) \
   ((GstGpuResource) { .allocation = (frame), .image = &(frame)->planes[plane] })
 
+/* The same through the frame's wide image, if @wide. */
+#define GST_GPU_VIEW_OF(frame, plane, wide) \
+  ((GstGpuResource) { \
+      .allocation = (frame), .image = &((wide) ? (frame)->wide_planes : (frame)->planes)[plane] })
+
 typedef struct {
   VkPipeline pipeline;
   VkPipelineLayout layout;

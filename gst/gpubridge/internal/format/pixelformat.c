@@ -95,17 +95,18 @@ gst_gpu_pixel_format_component (const GstVideoFormatInfo *format, guint componen
   return (GstGpuComponentInfo) { 0 };
 }
 
-guint
-gst_gpu_pixel_format_block_width (const GstVideoFormatInfo *format)
+gboolean
+gst_gpu_pixel_format_fills_texels (const GstVideoFormatInfo *format, gboolean wide, guint width)
 {
-  const guint channels = formats[find_row (format->format)].planes[0].channels;
-  const guint stride = gst_gpu_pixel_format_component (format, 0).stride;
-  /* Cosited chroma needs a column beside each block, which costs a wide block less. */
-  guint width = format->n_components > 1 && format->w_sub[1] ? 4 : 2;
+  for (guint c = 0; c < format->n_components; c++) {
+    const GstGpuComponentInfo component = gst_gpu_pixel_format_component (format, c);
+    const guint channels =
+        wide ? 4 : formats[find_row (format->format)].planes[component.plane].channels;
 
-  while (width * stride % channels != 0)
-    width += 2;
-  return width;
+    if ((width >> format->w_sub[c]) * component.stride % channels != 0)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 GstGpuPlaneInfo
@@ -128,6 +129,29 @@ gst_gpu_pixel_format_plane (const GstVideoInfo *info, guint plane)
   const gsize row_size = texel->highest == 255 ? elements : (gsize) width * texel->texel_size;
   return (GstGpuPlaneInfo) { texel->format, width, height, texel->texel_size, texel->channels,
     row_size };
+}
+
+gboolean
+gst_gpu_pixel_format_can_widen (const GstVideoInfo *info)
+{
+  for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (info); p++) {
+    const GstGpuPlaneInfo plane = gst_gpu_pixel_format_plane (info, p);
+
+    if (plane.channels > 2 || plane.width * plane.channels % 4 != 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GstGpuPlaneInfo
+gst_gpu_pixel_format_wide_plane (const GstVideoInfo *info, guint plane)
+{
+  const GstGpuPlaneInfo narrow = gst_gpu_pixel_format_plane (info, plane);
+  const Plane texel =
+      narrow.texel_size == narrow.channels ? (Plane) { RGBA8, NULL } : (Plane) { RGBA16, NULL };
+
+  return (GstGpuPlaneInfo) { texel.format, narrow.width * narrow.channels / 4, narrow.height,
+    texel.texel_size, 4, narrow.row_size };
 }
 
 gdouble

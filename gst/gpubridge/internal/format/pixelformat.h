@@ -18,6 +18,11 @@ typedef struct {
 /* In all of these, the format must be in the table. */
 GstGpuPlaneInfo gst_gpu_pixel_format_plane (const GstVideoInfo *info, guint plane);
 
+/* Whether all planes have one or two channels, and rows that make whole texels of four. */
+gboolean gst_gpu_pixel_format_can_widen (const GstVideoInfo *info);
+/* @plane of such a frame with four elements to a texel. */
+GstGpuPlaneInfo gst_gpu_pixel_format_wide_plane (const GstVideoInfo *info, guint plane);
+
 /* Sample x of a component is element x * @stride + @offset of a row of @plane. */
 typedef struct {
   guint plane;
@@ -32,8 +37,9 @@ GstGpuComponentInfo gst_gpu_pixel_format_component (
 /* One code value, as a shader reads it. */
 gdouble gst_gpu_pixel_format_step (const GstVideoFormatInfo *format);
 
-/* An even number of pixels that makes whole texels in every plane. */
-guint gst_gpu_pixel_format_block_width (const GstVideoFormatInfo *format);
+/* Whether @width pixels make whole texels in every plane, or in every @wide one. */
+gboolean gst_gpu_pixel_format_fills_texels (
+    const GstVideoFormatInfo *format, gboolean wide, guint width);
 
 /* The format in which shaders see the planes of @format: Y, U, V and A in that order or RGBA as one
  * image, with a texel for each sample, and values from 0 to 1. It is @format if that is so already.

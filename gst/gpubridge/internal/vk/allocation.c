@@ -29,6 +29,7 @@ gst_gpu_allocation_new (GstGpuDevice *device, const GstGpuForeignMemory *foreign
     /* As if released by the other API: a transition from the undefined layout may discard. */
     for (guint p = 0; p < GST_VIDEO_MAX_PLANES; p++)
       allocation->layouts[p] = VK_IMAGE_LAYOUT_GENERAL;
+    allocation->wide_layout = VK_IMAGE_LAYOUT_GENERAL;
     allocation->imported = TRUE;
     allocation->owner = GST_GPU_OWNER_EXTERNAL;
   }
@@ -137,6 +138,9 @@ gst_gpu_allocation_bind_memory (
   for (guint p = 0; ok && p < allocation->n_planes; p++)
     ok = gst_gpu_image_bind (
         &allocation->planes[p], allocation->device->handle, allocation->memory, error);
+  for (guint p = 0; ok && p < allocation->n_wide_planes; p++)
+    ok = gst_gpu_image_bind (
+        &allocation->wide_planes[p], allocation->device->handle, allocation->memory, error);
   return ok;
 }
 
@@ -211,8 +215,10 @@ gst_gpu_allocation_free (GstGpuAllocation *allocation)
     gst_gpu_device_wait (allocation->device, &uses.points[i], NULL);
 
   g_slist_free_full (allocation->attachments, attachment_free);
-  for (guint p = 0; p < allocation->n_planes; p++)
+  for (guint p = 0; p < allocation->n_planes; p++) {
     gst_gpu_image_destroy (&allocation->planes[p], device);
+    gst_gpu_image_destroy (&allocation->wide_planes[p], device);
+  }
   vkDestroyImage (device, allocation->dedicated_to, NULL);
   vkDestroyBuffer (device, allocation->buffer, NULL);
   vkFreeMemory (device, allocation->memory, NULL);

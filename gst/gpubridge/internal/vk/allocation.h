@@ -51,6 +51,10 @@ struct _GstGpuAllocation {
   guint n_planes;
   GstGpuImage planes[GST_VIDEO_MAX_PLANES];
   GstVideoInfo video;
+  /* Optional: the same memory as images with four elements to a texel. A GPU moves a texel in about
+   * the same time whatever its size, so shaders that can use these run several times as fast. */
+  guint n_wide_planes;
+  GstGpuImage wide_planes[GST_VIDEO_MAX_PLANES];
 
   VkImageTiling tiling;
   /* The device's frame_kind when the frame was made. */
@@ -86,6 +90,7 @@ struct _GstGpuAllocation {
   GSList *attachments;
   /* Under the command queue's lock. A stock element's GstMemory sets its own plane's layout. */
   VkImageLayout layouts[GST_VIDEO_MAX_PLANES];
+  VkImageLayout wide_layout;
   guint64 batch;
   _Atomic GstGpuNewer newer;
 };

@@ -33,6 +33,10 @@ add_barriers (GstGpuCommandQueue *queue, GstGpuAllocation *allocation, guint32 f
         &queue->pending, &allocation->planes[p], allocation->layouts[p], from, to);
     allocation->layouts[p] = VK_IMAGE_LAYOUT_GENERAL;
   }
+  for (guint p = 0; p < allocation->n_wide_planes; p++)
+    gst_gpu_barriers_add_image (
+        &queue->pending, &allocation->wide_planes[p], allocation->wide_layout, from, to);
+  allocation->wide_layout = VK_IMAGE_LAYOUT_GENERAL;
 }
 
 static void

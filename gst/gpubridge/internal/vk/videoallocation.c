@@ -150,6 +150,37 @@ create_frame (GstGpuAllocation *allocation, VkMemoryRequirements *requirements, 
       : refuse (allocation->device, &allocation->video, error);
 }
 
+/* Lays wide images over linear ones, if the driver gives them the same places. */
+static gboolean
+create_wide_images (
+    GstGpuAllocation *allocation, const VkMemoryRequirements *requirements, GError **error)
+{
+  const GstGpuDevice *device = allocation->device;
+  const GstVideoInfo *video = &allocation->video;
+  const VkImageTiling tiling = allocation->tiling;
+  gboolean fits = tiling != VK_IMAGE_TILING_OPTIMAL && gst_gpu_pixel_format_can_widen (video);
+
+  for (guint p = 0; fits && p < allocation->n_planes; p++) {
+    const GstGpuPlaneInfo plane = gst_gpu_pixel_format_wide_plane (video, p);
+    GstGpuImage *wide = &allocation->wide_planes[p];
+    VkMemoryRequirements needs;
+
+    *wide = (GstGpuImage) { plane.format, plane.width, plane.height,
+      .memory_offset = allocation->planes[p].memory_offset };
+    if (!gst_gpu_image_is_supported (wide, device->physical, tiling))
+      return TRUE;
+    if (!gst_gpu_image_create (wide, device->handle, tiling, video->stride[p], &needs, error))
+      return FALSE;
+    fits = wide->memory_offset % needs.alignment == 0 &&
+        wide->memory_offset + needs.size <= allocation->memory_offset + requirements->size &&
+        (requirements->memoryTypeBits & ~needs.memoryTypeBits) == 0 &&
+        gst_gpu_image_get_pitch (wide, device->handle, tiling) == (gsize) video->stride[p];
+  }
+  GST_DEBUG ("%s wide images", fits ? "with" : "without");
+  allocation->n_wide_planes = fits ? allocation->n_planes : 0;
+  return TRUE;
+}
+
 GstGpuAllocation *
 gst_gpu_video_allocation_new (
     GstGpuDevice *device, const GstVideoInfo *video, GstGpuFrameKind kind, GError **error)
@@ -159,6 +190,7 @@ gst_gpu_video_allocation_new (
 
   describe_frame (allocation, video, kind);
   if (!check_formats (allocation, error) || !create_frame (allocation, &requirements, error) ||
+      !create_wide_images (allocation, &requirements, error) ||
       !gst_gpu_allocation_bind_memory (allocation, &requirements, error))
     return NULL;
 
@@ -234,7 +266,8 @@ gst_gpu_video_allocation_import (GstGpuDevice *device, const GstGpuForeignMemory
   if (!fits)
     return gst_gpu_fail_null (error, UNSUPPORTED,
         "%s cannot share linear images with that pitch and start", device->properties.deviceName);
-  return gst_gpu_allocation_bind_memory (allocation, &requirements, error)
+  return create_wide_images (allocation, &requirements, error) &&
+          gst_gpu_allocation_bind_memory (allocation, &requirements, error)
       ? g_steal_pointer (&allocation)
       : NULL;
 }
