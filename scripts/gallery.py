@@ -53,7 +53,8 @@ use `location=`. See [Your first shader](first-shader.md).
 - *Checked* gives the reference in the tests and the largest difference allowed, in 8-bit code
   values unless it says otherwise; 0.5 is rounding alone. *RGB* filters may differ by 1.5 on YUV.
 - Asked for another size, a filter runs at its own, and its result is scaled as by `scale`.
-- None needs 64-bit types in the GPU, even for arrays of them: see [other GPUs](limits.md#other-gpus).
+- None needs 64-bit types in the GPU, even for arrays of them: see
+  [other GPUs](limits.md#other-gpus).
 
 The examples start from these pictures, or from a 90x160 array of `float32`.
 
@@ -113,8 +114,8 @@ EXAMPLES = [
         'bind="lut=file:sepia.cube"',
         "FFmpeg's `lut3d` and `lut1d`, 0.6",
         note="It reads Adobe's and DaVinci Resolve's `.cube` files: a 3D table, a 1D table or "
-        "both, with their\ndomains. Interpolation is tetrahedral. `LUT_IN_VIDEO_RANGE` and `LUT_OUT_VIDEO_RANGE` "
-        "put black at 64\nand white at 940 of 1023 on that side of the table.",
+        "both, with their\ndomains. Interpolation is tetrahedral. `LUT_IN_VIDEO_RANGE` and "
+        "`LUT_OUT_VIDEO_RANGE` put black at 64\nand white at 940 of 1023 on that side of the table.",
     ),
     Example(
         "tonemap",

@@ -56,7 +56,14 @@ void gst_shade_pixel(ivec2 block, ivec2 offset, bvec2 nearest)
   ivec2 at = ivec2(min(first.x + offset.x, gst_to_width - 1),
       gst_clamp_row(first.y + offset.y * gst_to_fields, gst_to_height));
   vec4 colour = gst_pixel(offset, block.y & gst_to_fields - 1, nearest);
-  gst_pixels[offset.y + 1][offset.x + 1] = gst_shade(at, colour);
+  colour = gst_shade(at, colour);
+
+  // The last chroma sample may cover a pixel beyond the edge, which repeats the one before.
+  if (gst_to_width % 2 == 1 && offset.x % 2 == 1 && first.x + offset.x >= gst_to_width)
+    colour = gst_pixels[offset.y + 1][offset.x];
+  if (gst_to_height % (2 * gst_to_fields) != 0 && offset.y == 1 && first.y + gst_to_fields >= gst_to_height)
+    colour = gst_pixels[1][offset.x + 1];
+  gst_pixels[offset.y + 1][offset.x + 1] = colour;
 }
 
 // Written out, since drivers do not unroll a loop around a long shade(). The arrays would then lie

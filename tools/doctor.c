@@ -67,7 +67,7 @@ examine_elements (const Devices *devices)
         "For mpv shaders, install libplacebo and build with -Dplacebo=enabled.", found);
     look_for ("gpudecompress", VERDICT_NOTE,
         "Install ISA-L, libarchive, libdeflate, liblz4, libzstd and zlib, and build with "
-"-Ddecompress=enabled.",
+        "-Ddecompress=enabled.",
         found);
   }
 #ifndef HAVE_WGSL

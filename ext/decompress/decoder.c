@@ -270,7 +270,9 @@ refuse_format (const Input *input, GError **error)
         input->offset, foreign);
   } else {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,
-        "The data at byte %" G_GUINT64_FORMAT " is not gzip or another format that gpudecompress reads. %s", input->offset,
+        "The data at byte %" G_GUINT64_FORMAT
+        " is not gzip or another format that gpudecompress reads. %s",
+        input->offset,
         input->offset == 0 ? "If the file is not compressed, leave gpudecompress out."
                            : "Get a sound copy of the file.");
   }

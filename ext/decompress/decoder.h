@@ -16,7 +16,6 @@ typedef struct {
   Workers *workers;
   BlockPool *pool;
   Progress *progress;
-  
 
   InputReadFunc read;
   gpointer read_data;

@@ -109,7 +109,8 @@ run_stream (gpointer data)
 {
   GstGpuDecompress *self = data;
   const BackendChoice choice = self->backend;
-  Writer writer = { self->src, self->reader, self->contexts, &self->stats, &self->progress, self->events, NULL };
+  Writer writer = { self->src, self->reader, self->contexts, &self->stats, &self->progress,
+    self->events, NULL };
   g_autoptr (GError) error = NULL;
   g_autofree gchar *entry = get_entry (self);
   const gboolean started = writer_start (&writer, &error);
@@ -136,7 +137,7 @@ run_stream (gpointer data)
   reader_open (self->reader, setup.workers);
   if (started && decoder_run (decoder, &error))
     writer_finish (&writer, &error);
-  
+
   end_stream (self, error);
 
   reader_close (self->reader);

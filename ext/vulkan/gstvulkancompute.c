@@ -28,7 +28,8 @@
 #include <gst/gpubridge/internal/element/aggregator.h>
 #include <gst/gpubridge/internal/element/transform.h>
 
-/* The children are the request pads, and then those of paramproxy.h. Sets @count to the number of pads. */
+/* The children are the request pads, and then those of paramproxy.h. Sets @count to the number of
+ * pads. */
 static GObject *
 get_pad (GstElement *element, guint index, guint *count)
 {

@@ -29,7 +29,8 @@ gboolean gst_gpu_context_check_device (
     GstGpuContext *context, const GstGpuAllocation *allocation, GError **error);
 
 /* Fails for a format that cannot be on the GPU. */
-GstCaps *gst_gpu_context_frame_caps (const GstVideoInfo *info, GstGpuLocation location, GError **error);
+GstCaps *gst_gpu_context_frame_caps (
+    const GstVideoInfo *info, GstGpuLocation location, GError **error);
 GstGpuAllocation *gst_gpu_context_acquire_frame (
     GstGpuContext *context, const GstVideoInfo *info, GstGpuWriter writer, GError **error);
 

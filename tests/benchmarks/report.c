@@ -103,7 +103,8 @@ print_field (GQuark name, const GValue *value, gpointer unused)
     printf (", \"%s\": \"%s\"", key, text);
   } else if (G_VALUE_HOLDS_DOUBLE (value)) {
     printf (", \"%s\": %.3f", key, g_value_get_double (value));
-  } else { g_autofree gchar *text = gst_value_serialize (value);
+  } else {
+    g_autofree gchar *text = gst_value_serialize (value);
     printf (", \"%s\": %s", key, text);
   }
   return TRUE;

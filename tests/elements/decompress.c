@@ -245,7 +245,8 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_equals_gzip_however_it_is_fed), GPU_TEST (test_reads_zstd_and_lz4),
     GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
-    GPU_TEST (test_names_what_it_cannot_read), GPU_TEST (test_a_bad_end_gives_the_sound_data_and_an_error),
- GPU_TEST (test_ends_soon_when_the_source_is_told_to),
+    GPU_TEST (test_names_what_it_cannot_read),
+    GPU_TEST (test_a_bad_end_gives_the_sound_data_and_an_error),
+    GPU_TEST (test_ends_soon_when_the_source_is_told_to),
     GPU_TEST (test_does_without_nvcomp_unless_it_is_named), GPU_TEST (test_reports_progress),
     GPU_TEST (test_holds_nothing_back_and_starts_afresh), GPU_TEST (test_stops_at_any_moment))

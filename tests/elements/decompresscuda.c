@@ -56,7 +56,7 @@ GST_START_TEST (test_nvcomp_runs_only_if_it_is_named)
     { PACK_BGZF, 0, TRUE },
     { PACK_GZIP, 50000, TRUE },
     { PACK_ZSTD, 50000, TRUE },
-    
+
     { PACK_ZSTD_CHECKSUM, 50000, FALSE },
     { PACK_LZ4, 50000, FALSE },
   };
@@ -65,7 +65,7 @@ GST_START_TEST (test_nvcomp_runs_only_if_it_is_named)
     g_auto (Sample) sample = sample_new ();
     sample_add (&sample, cases[i].packing, 3 * MIB, cases[i].member_size);
     assert_equals_uint64 (run_sample (&sample, "! gpudecompress name=d ! " IN_CUDA), 0);
- assert_equals_uint64 (run_sample (&sample, "! gpudecompress name=d backend=nvcomp ! " IN_CUDA),
+    assert_equals_uint64 (run_sample (&sample, "! gpudecompress name=d backend=nvcomp ! " IN_CUDA),
         cases[i].on_gpu ? sample.data->len : 0);
   }
 }
@@ -117,7 +117,8 @@ GST_START_TEST (test_cuts_and_joins_arrays_on_the_gpu)
   need_nvcomp ();
   g_auto (Sample) sample = make_many_groups (0, 1000);
   run_sample (&sample,
-      "! gpudecompress name=d backend=nvcomp ! arrayparse type=uint32 dims=0,250 rows-per-buffer=77 ! " TO_VULKAN);
+      "! gpudecompress name=d backend=nvcomp ! arrayparse type=uint32 dims=0,250 "
+      "rows-per-buffer=77 ! " TO_VULKAN);
   /* Nothing tells gpudecompress of the rows here. */
   run_sample (&sample,
       "! gpudecompress name=d backend=nvcomp ! identity drop-allocation=true ! "
@@ -234,13 +235,12 @@ GST_START_TEST (test_recovers_from_a_wrong_guess_at_the_members)
   sample_add (&sample, PACK_GZIP, 784 * (gsize) 2000 - sample.data->len, 49);
   sample.file->data[odd_member + 9] = 99;
 
-  const guint64 on_gpu = run_sample (
-      &sample, "! gpudecompress name=d backend=nvcomp ! arrayparse name=rows type=uint8 dims=0,784 ! " TO_VULKAN);
+  const guint64 on_gpu = run_sample (&sample,
+      "! gpudecompress name=d backend=nvcomp ! arrayparse name=rows type=uint8 dims=0,784 "
+      "! " TO_VULKAN);
   fail_unless (on_gpu > 0 && on_gpu < sample.data->len);
 }
 GST_END_TEST;
-
-
 
 GST_START_TEST (test_a_failing_call_is_one_error_and_leaks_nothing)
 {
@@ -275,5 +275,5 @@ GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip), GPU_TEST (test_reports_
     GPU_TEST (test_nvcomp_runs_whichever_device_a_shader_took),
     GPU_TEST (test_damage_is_an_error_and_the_next_file_works),
     GPU_TEST (test_recovers_from_a_wrong_guess_at_the_members),
-    
+
     GPU_TEST (test_a_failing_call_is_one_error_and_leaks_nothing))

@@ -142,7 +142,12 @@ def test_a_plain_shader_is_fused_only_if_that_changes_nothing():
         (True, "", f"imageStore(dst, p, {load} * p.y / imageSize(src).y);", ramp),
         (False, "", f"{moved} imageStore(dst, p, imageLoad(src, q));", rolled),
         (False, "", f"imageStore(dst, p, {load} * gl_LocalInvocationID.x / 8);", shaded_by_group),
-        (True, "", f"imageStore(dst, p, {load} * (p.x % gl_WorkGroupSize.x) / 8);", shaded_by_group),
+        (
+            True,
+            "",
+            f"imageStore(dst, p, {load} * (p.x % gl_WorkGroupSize.x) / 8);",
+            shaded_by_group,
+        ),
     ]
     item = nv12()
     for is_fused, declaration, body, function in cases:
@@ -186,7 +191,13 @@ def test_a_first_step_may_have_two_inputs():
     def chained(a, b):
         return balanced(with_alpha((a + b[..., 3:] * (b - a) / 2)[..., :3], a))
 
-    check([through_rgb(f"builtin=blend,balance params={BALANCE}", [first, second], chained, None, 1.2)])
+    check(
+        [
+            through_rgb(
+                f"builtin=blend,balance params={BALANCE}", [first, second], chained, None, 1.2
+            )
+        ]
+    )
 
 
 def test_mistakes_are_named():

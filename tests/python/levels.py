@@ -49,7 +49,9 @@ def test_a_lut_may_be_in_video_range():
         graded = 0.1 + 0.7 * ((64 + 876 * RAMP) / 1023 if takes else RAMP)
         expected = (1023 * graded - 64) / 876 if gives else graded
         with trying(Path("a.cube").read_text()):
-            got = run("vulkancompute builtin=lut bind=lut=file:a.cube", deep(SDR), codes(RAMP), padding=0)
+            got = run(
+                "vulkancompute builtin=lut bind=lut=file:a.cube", deep(SDR), codes(RAMP), padding=0
+            )
             assert_close(got, codes(expected), 2)
 
 
@@ -67,7 +69,9 @@ def test_further_inputs_take_the_light_of_the_first():
     colours = np.dstack([RAMP, 0.5 + RAMP / 2, 0.1 + 0.9 * RAMP**2])
     light = 203 * colours**2.4 @ np.linalg.solve(BT2020, BT709).T
     for settings in "builtin=overlay", "builtin=crossfade params=start=-1":
-        np.testing.assert_allclose(seen_beside(PQ, SDR, colours, settings), pq_signal(light), 0, 5e-4)
+        np.testing.assert_allclose(
+            seen_beside(PQ, SDR, colours, settings), pq_signal(light), 0, 5e-4
+        )
     np.testing.assert_allclose(hlg_light(seen_beside(HLG, SDR, colours)), light, 3e-3)
 
     greys = np.dstack([RAMP] * 3)

@@ -207,7 +207,9 @@ def test_a_new_stream_is_upright_until_it_has_a_tag():
 
 
 def test_several_inputs_have_the_tag_of_the_first():
-    source = f"videotestsrc num-buffers=1 ! {video('RGBA', 4, 4)} ! taginject tags=image-orientation"
+    source = (
+        f"videotestsrc num-buffers=1 ! {video('RGBA', 4, 4)} ! taginject tags=image-orientation"
+    )
     pipeline = Gst.parse_launch(
         "vulkancomputemulti name=m builtin=blend ! fakesink "
         f"{source}=rotate-90 ! m.sink_0 {source}=rotate-180 ! m.sink_1"

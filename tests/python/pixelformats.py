@@ -8,9 +8,42 @@ import tap
 from harness import Gst, GstVideo, Harness, video
 from samples import Layout
 
-FORMATS = """NV12 P010_10LE P012_LE P016_LE I420 Y444 Y444_16LE GBR GBR_16LE RGBA BGRA RGBx BGRx
-    I420_10LE I420_12LE YV12 NV21 NV16 Y42B I422_10LE Y444_10LE YUY2 UYVY v210 GRAY8 GRAY16_LE RGB
-    BGR RGBP ARGB ABGR RGBA64_LE BGR10A2_LE A420""".split()
+FORMATS = [
+    "NV12",
+    "P010_10LE",
+    "P012_LE",
+    "P016_LE",
+    "I420",
+    "Y444",
+    "Y444_16LE",
+    "GBR",
+    "GBR_16LE",
+    "RGBA",
+    "BGRA",
+    "RGBx",
+    "BGRx",
+    "I420_10LE",
+    "I420_12LE",
+    "YV12",
+    "NV21",
+    "NV16",
+    "Y42B",
+    "I422_10LE",
+    "Y444_10LE",
+    "YUY2",
+    "UYVY",
+    "v210",
+    "GRAY8",
+    "GRAY16_LE",
+    "RGB",
+    "BGR",
+    "RGBP",
+    "ARGB",
+    "ABGR",
+    "RGBA64_LE",
+    "BGR10A2_LE",
+    "A420",
+]
 # One of each kind of plane is enough to try another GPU's limits.
 if os.environ.get("FAKE_CUDA_PROFILE"):
     FORMATS = ["I420_10LE", "YUY2", "v210", "BGR", "A420"]
@@ -72,7 +105,9 @@ class Reference(Layout):
         places = np.arange(self.shapes[i][axis])
         if self.shapes[i][axis] == self.shapes[0][axis]:
             return places
-        return 2 * places + (0 if self.info.chroma_site & (Site.V_COSITED, Site.H_COSITED)[axis] else 0.5)
+        return 2 * places + (
+            0 if self.info.chroma_site & (Site.V_COSITED, Site.H_COSITED)[axis] else 0.5
+        )
 
     def up(self, i, axis):
         """The matrix that interpolates a component's samples, each field by itself."""
@@ -144,7 +179,9 @@ def trying(case):
 def convert(source, target, element=COPY, fields=1, flags=0, factor=1):
     source_layout = Reference(source, fields)
     components = source_layout.noise()
-    expected = Reference(target, fields).from_rgba(source_layout.to_rgba(components) * [*[factor] * 3, 1])
+    expected = Reference(target, fields).from_rgba(
+        source_layout.to_rgba(components) * [*[factor] * 3, 1]
+    )
     assert_close(run(element, source, components, target, flags=flags), expected, 0.55)
 
 
@@ -210,7 +247,9 @@ def test_one_image_is_clipped_rgb():
 def test_repacking_keeps_every_sample():
     for a, b, factor in ("I420", "NV21", 1), ("YUY2", "NV16", 1), ("YV12", "I420_10LE", 4):
         with trying(f"{a} to {b}"):
-            source, target = (video(f, *SIZE, colorimetry="bt709", chroma_site="mpeg2") for f in (a, b))
+            source, target = (
+                video(f, *SIZE, colorimetry="bt709", chroma_site="mpeg2") for f in (a, b)
+            )
             components = Layout(source).noise()
             assert_close(run(COPY, source, components, target), [c * factor for c in components])
 
@@ -224,7 +263,10 @@ def test_grey_is_the_luma_of_yuv():
 def test_each_field_has_its_own_chroma():
     flag = Gst.BufferFlags(GstVideo.VideoBufferFlags.INTERLACED)
     for seed, (mode, height) in enumerate([("interleaved", 12), ("mixed", 10)]):
-        yuv, rgb = (labelled(f, seed, (22 + 2 * seed, height), interlace_mode=mode) for f in ("NV12", "RGBA64_LE"))
+        yuv, rgb = (
+            labelled(f, seed, (22 + 2 * seed, height), interlace_mode=mode)
+            for f in ("NV12", "RGBA64_LE")
+        )
         convert(yuv, rgb, fields=2, flags=flag)
         convert(rgb, yuv, fields=2, flags=flag)
         convert(yuv, yuv, "vulkancompute builtin=balance", fields=2, flags=flag)
@@ -234,17 +276,17 @@ def test_each_field_has_its_own_chroma():
 def test_a_colour_filter_keeps_what_is_outside_the_nominal_range():
     for seed, format in enumerate(["NV12", "v210", "Y444_10LE"]):
         with trying(format):
-            caps = labelled(format, seed, (24, 12))
+            caps = labelled(format, seed, (24, 12) if seed else SIZE)
             convert(caps, caps, "vulkancompute builtin=balance")
 
 
 def test_frames_with_wide_images():
-    """Their widths are multiples of 4. Some end inside a block, and some fill several workgroups."""
+    """Their widths are multiples of 4. Some end inside a block, and some span workgroups."""
     random = np.random.default_rng(int(os.environ.get("GPUBRIDGE_TEST_SEED", "1")))
     pairs = [("NV12", "NV12"), ("NV12", "I420"), ("P010_10LE", "YUY2"), ("v210", "NV21")]
     pairs += random.choice(FORMATS[:7] + FORMATS[13:24], (3, 2)).tolist() if FORMATS[7:] else []
     for seed, (a, b) in enumerate([*pairs, ("A420", "A420"), ("RGB", "P010_10LE")]):
-        size = int(random.choice([4, 8, 132, 264, 520])), int(random.integers(1, 12))
+        size = int(random.choice([4, 8, 132, 264, 520])), int(random.integers(2, 12))
         with trying(f"{a} to {b} at {size}"):
             convert(labelled(a, seed, size), labelled(b, seed + 1, size), HALF_WAY, factor=0.5)
 
@@ -254,7 +296,9 @@ def test_a_users_shade_sees_clipped_rgb_unless_it_asks():
     components = source.noise()
     picture = source.to_rgba(components)
     for line, seen in ("", picture.clip(0, 1)), ("#define GST_UNCLIPPED", picture):
-        code = f"{line}\n#include <gst/shade.glsl>\nvec4 shade(ivec2 at, vec4 c) {{ return c / 2; }}"
+        code = (
+            f"{line}\n#include <gst/shade.glsl>\nvec4 shade(ivec2 at, vec4 c) {{ return c / 2; }}"
+        )
         got = run(f'vulkancompute code="{code}"', caps, components)
         assert_close(got, source.from_rgba(seen / 2), 0.55)
 

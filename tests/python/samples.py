@@ -42,7 +42,11 @@ class Layout:
         for i, (rows, columns) in enumerate(self.shapes):
             plane = format.plane[i]
             if format.name in PACKED:
-                places, step, dtype = PACKED[format.name][0][i][1], 4 * PACKED[format.name][1], "<u4"
+                places, step, dtype = (
+                    PACKED[format.name][0][i][1],
+                    4 * PACKED[format.name][1],
+                    "<u4",
+                )
                 places = [(4 * word, shift) for word, shift in places]
             else:
                 dtype, step = "u1" if format.depth[i] == 8 else "<u2", format.pixel_stride[i]
@@ -78,4 +82,6 @@ class Layout:
 
     def noise(self, seed=0):
         random = np.random.default_rng(seed)
-        return [random.integers(0, top + 1, at) for top, at in zip(self.tops, self.shapes, strict=True)]
+        return [
+            random.integers(0, top + 1, at) for top, at in zip(self.tops, self.shapes, strict=True)
+        ]

@@ -55,9 +55,9 @@ GST_START_TEST (test_with_nvcomp)
   const gint64 bound = (gint64) 2 << 30;
   need_nvcomp ();
   guint64 size;
-  GstElement *pipeline =
-      gpu_test_parse ("filesrc location=\"%s\" ! gpudecompress name=d backend=nvcomp ! " IN_CUDA " ! fakesink",
-          write_huge_bgzf (&size));
+  GstElement *pipeline = gpu_test_parse (
+      "filesrc location=\"%s\" ! gpudecompress name=d backend=nvcomp ! " IN_CUDA " ! fakesink",
+      write_huge_bgzf (&size));
   const GpuTestFootprint before = gpu_test_footprint ();
   GpuTestFootprint peak = { 0 };
 

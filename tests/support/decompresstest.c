@@ -125,7 +125,8 @@ assert_damage_is_an_error (const gchar *chain)
     gpu_test_note ("%s, kind %u", chain, i);
     g_auto (Sample) sample = sample_new ();
     sample_add (&sample, kinds[i].packing, 2 * MIB, kinds[i].member_size);
-    const gsize trailer = sample.file->len - 8 - (kinds[i].packing == PACK_BGZF ? BGZF_MARKER_SIZE : 0);
+    const gsize trailer =
+        sample.file->len - 8 - (kinds[i].packing == PACK_BGZF ? BGZF_MARKER_SIZE : 0);
     if (kinds[i].member_size > 0)
       sample_add (&sample, kinds[i].packing, 200 * KIB, kinds[i].member_size);
 

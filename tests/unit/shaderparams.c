@@ -224,9 +224,9 @@ GST_START_TEST (test_output_size_is_arithmetic)
           "float x;", "x"));
   g_autoptr (GstGpuParams) params = params_for (shader, NULL);
   const GstGpuFacts facts = {
-    .in = { &(GstGpuStreamInfo) {
-                .array = { GST_GPU_ARRAY_TYPE_INT8, .stride = 1, .n_dims = 2, .dims = { 0, 7 } } },
-        28 }
+    .in = { .info = &(GstGpuStreamInfo) { .array = { GST_GPU_ARRAY_TYPE_INT8, .stride = 1,
+                                              .n_dims = 2, .dims = { 0, 7 } } },
+        .size = 28 }
   };
   const guint64 expected[] = { 7, 4, 10, 7, 5, 2, 1080, 4 };
   GstGpuExtent size;

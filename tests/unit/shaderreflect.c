@@ -293,7 +293,8 @@ GST_START_TEST (test_a_bound_path_may_hold_commas)
 
   for (guint i = 0; i < G_N_ELEMENTS (paths) * G_N_ELEMENTS (settings); i++) {
     const gchar *const *path = paths[i % G_N_ELEMENTS (paths)];
-    GstGpuRole *roles = gst_gpu_role_assign_all (shader, shader, gpu_test_text (settings[i / G_N_ELEMENTS (paths)], path[0]), &error);
+    GstGpuRole *roles = gst_gpu_role_assign_all (
+        shader, shader, gpu_test_text (settings[i / G_N_ELEMENTS (paths)], path[0]), &error);
 
     fail_unless (roles, "%s", error->message);
     fail_unless_equals_string (roles[lut].path, path[1] ? path[1] : path[0]);

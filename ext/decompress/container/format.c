@@ -20,7 +20,7 @@ static const Magic magics[] = {
   { FORMAT_ZIP, "ZIP archive", "PK\x03\x04", 0 },
   { FORMAT_UNKNOWN, "pack (.z)", "\x1f\x1e", 0 },
   { FORMAT_UNKNOWN, "LZH", "\x1f\xa0", 0 },
-  
+
   { FORMAT_UNKNOWN, "legacy LZ4", "\x02\x21\x4c\x18", 0 },
 };
 

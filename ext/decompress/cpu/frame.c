@@ -19,8 +19,6 @@ typedef struct {
 
 typedef gboolean (*StepFunc) (Serial *serial, Step *step, GError **error);
 
-
-
 static gboolean
 zstd_failed (const Serial *serial, gsize result, GError **error)
 {

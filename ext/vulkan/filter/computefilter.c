@@ -141,7 +141,8 @@ lay_out (const Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, g
 
   io->inputs[0].info.orientation = self->base->tags.input;
   return gst_gpu_steps_lay_out (io, setup->params, self->base->srcpad, output, error)
- ? g_steal_pointer (&io) : NULL;
+      ? g_steal_pointer (&io)
+      : NULL;
 }
 
 /* Makes the executor one for @setup and those caps. If that fails, nothing has changed. */
@@ -264,7 +265,7 @@ ask_for_same_output (const GstGpuIoLayout *io, const GstGpuParams *a, const GstG
 {
   const GstGpuStreamInfo *input = &io->inputs[0].info;
   const GstGpuFacts facts = {
-    .in = { input, gst_gpu_shape_sample_size (input) },
+    .in = { .info = input, .size = gst_gpu_shape_sample_size (input) },
     .plane = GST_GPU_PLANE_RGB,
   };
   const guint output = io->map->output;
@@ -508,5 +509,6 @@ gst_gpu_compute_filter_setup_class (GObjectClass *klass)
 GObject *
 gst_gpu_compute_filter_get_child (GstElement *element, guint index)
 {
-  return gst_gpu_param_proxy_get_child (((Filter *) gst_gpu_base_get (element)->self)->proxy, index);
+  return gst_gpu_param_proxy_get_child (
+      ((Filter *) gst_gpu_base_get (element)->self)->proxy, index);
 }

@@ -2,6 +2,7 @@
 
 #include "program.h"
 
+#include "../shader/formatfacts.h"
 #include "../shader/load.h"
 #include <gst/gpubridge/internal/vk/videoallocation.h>
 

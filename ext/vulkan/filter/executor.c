@@ -7,6 +7,7 @@
 
 #include "../shader/chain.h"
 #include "../shader/expr.h"
+#include "../shader/formatfacts.h"
 #include <gst/gpubridge/internal/compute/devicelimits.h>
 
 GST_DEBUG_CATEGORY (gst_gpu_compute_debug);

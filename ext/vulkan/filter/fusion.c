@@ -48,11 +48,12 @@ can_fuse (const GstGpuIoLayout *io)
 guint
 gst_gpu_fusion_count_steps (const GstGpuIoLayout *io)
 {
+  const gboolean converts = io->inputs[0].converted || io->output.converted;
   guint n = 0;
 
   for (const GstGpuIoLayout *step = io; step && can_fuse (step); step = step->next)
     n++;
-  return n > 1 || io->inputs[0].converted || io->output.converted ? n : 0;
+  return n > 1 || converts ? n : 0;
 }
 
 static void
@@ -129,7 +130,8 @@ gst_gpu_fusion_prepare (GstGpuFusion *fusion, const GstGpuLaunch *steps)
     wanted.variants[i] = steps[i].variant;
   for (guint i = 0; i < fusion->builds->len; i++) {
     fusion->prepared = fusion->builds->pdata[i];
-    if (memcmp ((gconstpointer) fusion->prepared->variants, (gconstpointer) wanted.variants, sizeof wanted.variants) == 0)
+    if (memcmp ((gconstpointer) fusion->prepared->variants, (gconstpointer) wanted.variants,
+            sizeof wanted.variants) == 0)
       return fusion->prepared->converter != NULL;
   }
 

@@ -23,7 +23,7 @@ void gst_gpu_fusion_trim (GstGpuFusion *fusion);
  * variant counts. If this returns FALSE, they must run apart. */
 gboolean gst_gpu_fusion_prepare (GstGpuFusion *fusion, const GstGpuLaunch *steps);
 
-/* After that, adds the dispatch to the list and appends its frame to @outputs. The images and groups
- * of @steps are not needed. */
+/* After that, adds the dispatch to the list and appends its frame to @outputs. The images and
+ * groups of @steps are not needed. */
 gboolean gst_gpu_fusion_launch (GstGpuFusion *fusion, const GstGpuLaunch *steps,
     GstGpuAllocation *input, gboolean interlaced, GstGpuDataList *outputs, GError **error);

@@ -7,7 +7,7 @@ gst_gpu_geometry_get_orientation (const GstGpuIoLayout *io, const GstGpuParams *
     gboolean has_fields, GstGpuOrientation *orientation, GError **error)
 {
   const GstGpuStreamInfo *input = &io->inputs[0].info;
-  const GstGpuFacts facts = { .in = { input, gst_gpu_shape_sample_size (input) } };
+  const GstGpuFacts facts = { .in = { .info = input, .size = gst_gpu_shape_sample_size (input) } };
 
   if (!gst_gpu_expr_orientation (params, &facts, orientation, error))
     return FALSE;

@@ -8,7 +8,8 @@ gboolean gst_gpu_geometry_get_orientation (const GstGpuIoLayout *io, const GstGp
     gboolean has_fields, GstGpuOrientation *orientation, GError **error);
 /* The same for all steps of a chain together. */
 gboolean gst_gpu_geometry_get_chain_orientation (const GstGpuIoLayout *io,
-    const GstGpuParams *params, gboolean has_fields, GstGpuOrientation *orientation, GError **error);
+    const GstGpuParams *params, gboolean has_fields, GstGpuOrientation *orientation,
+    GError **error);
 
 /* The fields of the first input's caps as they hold for the picture that the shader makes of it:
  * with its size, pixel aspect ratio and field order turned, and as RGB if it is a mosaic. If that

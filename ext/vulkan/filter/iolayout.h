@@ -55,7 +55,7 @@ guint gst_gpu_io_layout_output_planes (const GstGpuIoLayout *io);
 /* For a io whose output is an array. It borrows from @io and @params. */
 GstGpuShapeRule gst_gpu_io_layout_shape_rule (const GstGpuIoLayout *io, const GstGpuParams *params);
 
-gboolean gst_gpu_io_layout_set_output (GstGpuIoLayout *io, GstCaps *output, GError **error);
+gboolean gst_gpu_io_layout_set_output (GstGpuIoLayout *io, GstCaps *caps, GError **error);
 
 /* The output's caps in the last layout after @io. They are borrowed. */
 GstCaps *gst_gpu_io_layout_get_final_caps (const GstGpuIoLayout *io);

@@ -41,9 +41,8 @@ child_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   g_autofree gchar *name = name_param (object, pspec);
 
   if (element)
-    g_value_set_double (value,
-        gst_gpu_properties_get_scalar (
-            ((Child *) object)->properties, name));
+    g_value_set_double (
+        value, gst_gpu_properties_get_scalar (((Child *) object)->properties, name));
 }
 
 static void
@@ -131,7 +130,8 @@ gst_gpu_param_proxy_get_child (GstGpuParamProxy *proxy, guint index)
   g_autofree gchar *prefix = index > 0 ? g_strconcat (shader->step, ".", NULL) : g_strdup ("");
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&proxy->lock);
   for (const GSList *child = proxy->children; child; child = child->next) {
-    if (G_OBJECT_TYPE (child->data) == type && g_str_equal (((Child *) child->data)->prefix, prefix))
+    if (G_OBJECT_TYPE (child->data) == type &&
+        g_str_equal (((Child *) child->data)->prefix, prefix))
       return g_object_ref (child->data);
   }
 

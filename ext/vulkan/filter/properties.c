@@ -102,7 +102,9 @@ gst_gpu_properties_install (GObjectClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING;
   g_autofree gchar *list = gst_gpu_builtins_describe ();
-  g_autofree gchar *builtins = g_strconcat ("A built-in shader, or a chain of them and of files, such as tonemap,lut,look.comp:\n", list, NULL);
+  g_autofree gchar *builtins = g_strconcat (
+      "A built-in shader, or a chain of them and of files, such as tonemap,lut,look.comp:\n", list,
+      NULL);
   const gchar *const texts[][3] = {
     [PROP_LOCATION] = { "location", "Location", "A GLSL, WGSL or SPIR-V compute shader file" },
     [PROP_CODE] = { "code", "Code", "The text of a GLSL or WGSL compute shader" },

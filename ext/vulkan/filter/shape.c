@@ -215,7 +215,7 @@ gst_gpu_shape_of_buffer (
     const GstGpuShapeRule *rule, gsize size, GstGpuArrayInfo *output, GError **error)
 {
   const GstGpuFacts facts = {
-    .in = { rule->input, size },
+    .in = { .info = rule->input, .size = size },
     .plane = GST_GPU_PLANE_RGB,
   };
   GstGpuExtent extent;

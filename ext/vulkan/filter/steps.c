@@ -54,8 +54,8 @@ choose_middle (const GstGpuIoLayout *io, const GstGpuParams *params, GstPad *src
 }
 
 gboolean
-gst_gpu_steps_lay_out (GstGpuIoLayout *io, const GstGpuParams *params, GstPad *srcpad,
-    GstCaps *output, GError **error)
+gst_gpu_steps_lay_out (
+    GstGpuIoLayout *io, const GstGpuParams *params, GstPad *srcpad, GstCaps *output, GError **error)
 {
   for (; io->map->next; io = io->next, params = params->next) {
     g_autoptr (GstCaps) middle = choose_middle (io, params, srcpad, output, error);

@@ -13,7 +13,7 @@ compute_size (
   const GstGpuArrayInfo *array = &input->array;
   const gboolean known = input->is_video || !gst_gpu_array_info_varies (array);
   const GstGpuFacts facts = {
-    .in = { input, gst_gpu_shape_sample_size (input) },
+    .in = { .info = input, .size = gst_gpu_shape_sample_size (input) },
     .plane = GST_GPU_PLANE_RGB,
   };
   GstGpuExtent size = { 0 }, other;
@@ -23,7 +23,7 @@ compute_size (
   } else if (size.n > 0 && !known) {
     /* A size that follows a varying number of rows is none. */
     const GstGpuFacts longer = {
-      .in = { input, 2 * gst_gpu_shape_sample_size (input) },
+      .in = { .info = input, .size = 2 * gst_gpu_shape_sample_size (input) },
       .plane = GST_GPU_PLANE_RGB,
     };
     if (!gst_gpu_expr_output_size (params, &longer, &other, NULL) || other.v[0] != size.v[0] ||

@@ -92,12 +92,6 @@ component_of (const GstVideoInfo *video, gint plane)
   return MAX (components[0], 0);
 }
 
-const GstVideoInfo *
-facts_video (const GstGpuFactsSide *side)
-{
-  return side->info && side->info->is_video ? &side->info->video : NULL;
-}
-
 /* @fact is one of the input's four. */
 static Number
 size_fact (const GstGpuFactsSide *side, gint plane, Fact fact)
@@ -127,14 +121,6 @@ is_chroma (const GstVideoInfo *video, gint component)
 {
   return GST_VIDEO_INFO_IS_YUV (video) &&
       (component == GST_VIDEO_COMP_U || component == GST_VIDEO_COMP_V);
-}
-
-GstVideoColorRange
-gst_gpu_facts_range (const GstVideoInfo *video)
-{
-  if (video->colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
-    return video->colorimetry.range;
-  return GST_VIDEO_INFO_IS_YUV (video) ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
 }
 
 static gdouble

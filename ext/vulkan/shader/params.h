@@ -1,8 +1,8 @@
 /* Values for a shader's parameters, and everything that follows from them.
  *
  * A parameter is a push constant, a uniform member, a specialisation constant or a WGSL override.
- * Declarations that share a name share a value. In a chain, a name is "STEP.NAME", or "NAME" if only
- * one step has that. Not thread-safe: lock, or work on a copy. */
+ * Declarations that share a name share a value. In a chain, a name is "STEP.NAME", or "NAME" if
+ * only one step has that. Not thread-safe: lock, or work on a copy. */
 #pragma once
 
 #include "facts.h"

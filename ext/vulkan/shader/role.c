@@ -200,7 +200,8 @@ check_alpha (const GstGpuShader *shader, const GstGpuRole *roles, guint index, G
 }
 
 GstGpuRole *
-gst_gpu_role_assign_all (const GstGpuShader *shader, const GstGpuShader *chain, const gchar *bind, GError **error)
+gst_gpu_role_assign_all (
+    const GstGpuShader *shader, const GstGpuShader *chain, const gchar *bind, GError **error)
 {
   GstGpuRole *roles = g_new (GstGpuRole, MAX (shader->n_bindings, 1));
 

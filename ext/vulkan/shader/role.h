@@ -53,5 +53,6 @@ typedef struct {
 /* A checked role for each binding of @shader: from @bind, else from its //gst:bind line, else from
  * what its code reads and writes. @bind is for all of @chain, of which @shader is a step. No file
  * is read. */
-GstGpuRole *gst_gpu_role_assign_all (const GstGpuShader *shader, const GstGpuShader *chain, const gchar *bind, GError **error);
+GstGpuRole *gst_gpu_role_assign_all (
+    const GstGpuShader *shader, const GstGpuShader *chain, const gchar *bind, GError **error);
 void gst_gpu_role_free_all (GstGpuRole *roles, const GstGpuShader *shader);

@@ -72,7 +72,8 @@ find_loaded_axis (const Analysis *self, guint32 pointer, guint32 component, guin
   if (is_variable (source, SpvStorageClassInput))
     return is_invocation (self->module, source) ? component : NO_AXIS;
 
-  const guint32 value = is_variable (source, SpvStorageClassFunction) ? self->values[source->result] : 0;
+  const guint32 value =
+      is_variable (source, SpvStorageClassFunction) ? self->values[source->result] : 0;
   return value == 0 || value == CHANGES ? NO_AXIS : find_axis (self, value, component, depth);
 }
 
@@ -181,7 +182,8 @@ pointwise_holds (const Module *module, gboolean may_loop)
   const Analysis self = { module, values };
   const Instruction *code = NULL;
 
-  MODULE_FOREACH (module, instruction) {
+  MODULE_FOREACH (module, instruction)
+  {
     if (!allows_instruction (instruction, may_loop))
       return FALSE;
     if (!code && instruction->opcode == SpvOpFunction)
@@ -189,7 +191,8 @@ pointwise_holds (const Module *module, gboolean may_loop)
     if (code)
       note_changes (&self, instruction);
   }
-  MODULE_FOREACH (module, instruction) {
+  MODULE_FOREACH (module, instruction)
+  {
     for (guint i = 0; instruction >= code && i < instruction->n_ids; i++) {
       const guint32 id = *module_id_operand (module, instruction, i);
 

@@ -63,10 +63,10 @@ int bench_filters_main (int argc, char **argv, BenchFilterRoute peer);
 void bench_elements_open (gboolean shared);
 void bench_elements_close (void);
 /* By timestamps around each element's work. */
-void bench_elements_time_gpu (const BenchRun *run, const gchar *route, const gchar *elements);
+void bench_elements_time_gpu (const BenchRun *run, const gchar *name, const gchar *elements);
 /* By the wall clock, with a submit for each frame. */
 void bench_elements_time_wall (
-    const BenchRun *run, const gchar *route, const gchar *elements, BenchLikeness likeness);
+    const BenchRun *run, const gchar *name, const gchar *elements, BenchLikeness likeness);
 
 /* twins.c: the job's CUDA kernel from the file @source, or for "copy" the driver's own copy. */
 void bench_twins_time (const BenchRun *run, const gchar *source);

@@ -38,6 +38,6 @@ const BenchJob bench_jobs[] = {
     .shade = bench_shade_chain, .is_hdr = TRUE, .twin = "chain" },
   { "rgb", "vulkancompute planes=rgb location=\"DATA/tests/benchmarks/filters/negative.comp\"",
     .shade = bench_shade_negative, .twin = "negative" },
-  { NULL },
+  { 0 },
 };
 /* clang-format on */

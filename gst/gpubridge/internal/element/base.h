@@ -120,7 +120,8 @@ gboolean gst_gpu_base_query (GstGpuBase *base, GstPad *pad, GstQuery *query);
 /* Pass each serialised event of the first input. TRUE if it has an orientation tag to rewrite. */
 gboolean gst_gpu_base_follow_event (GstGpuBase *base, GstEvent *event);
 
-/* The upload (upload.h) for @caps at the sink pad @pad. @borrowing is what the base class allows. */
+/* The upload (upload.h) for @caps at the sink pad @pad. @borrowing is what the base class allows.
+ */
 GstGpuEndpoint *gst_gpu_base_new_upload (
     GstGpuBase *base, GstPad *pad, const GstCaps *caps, GstGpuBorrowing borrowing, GError **error);
 

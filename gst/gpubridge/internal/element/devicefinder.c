@@ -199,7 +199,8 @@ announce (GstElement *element, const GstGpuDevice *device)
   }
 }
 
-/* The CUDA context of the element beyond @pad or, without that, of any neighbour or bin; or NULL. */
+/* The CUDA context of the element beyond @pad or, without that, of any neighbour or bin; or NULL.
+ */
 static GstCudaContext *
 find_cuda_context (GstGpuDeviceFinder *self, GstPad *pad)
 {
@@ -361,7 +362,8 @@ gst_gpu_device_finder_open_cuda (GstGpuDeviceFinder *self, GstPad *pad, GError *
   g_autoptr (GstGpuDevice) device = get_device (self, NULL);
   gint id;
 
-  if (!check_neighbour (self, device, pad, NULL, error) || !api->find_device_id (device, &id, error))
+  if (!check_neighbour (self, device, pad, NULL, error) ||
+      !api->find_device_id (device, &id, error))
     return NULL;
 
   g_mutex_lock (&self->lock);

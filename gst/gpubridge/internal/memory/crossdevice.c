@@ -84,9 +84,8 @@ take_mapping (const Plane *plane, GError **error)
   }
 
   vkGetImageMemoryRequirements (plane->device->device, plane->image, &needs);
-  GstMemory *memory =
-      gst_vulkan_memory_find_memory_type_index_with_requirements (
-          plane->device, &needs, MAPPABLE, &type)
+  GstMemory *memory = gst_vulkan_memory_find_memory_type_index_with_requirements (
+                          plane->device, &needs, MAPPABLE, &type)
       ? gst_vulkan_memory_alloc (plane->device, type, &params, needs.size, MAPPABLE)
       : NULL;
   if (memory && gst_memory_map (memory, &mapping, GST_MAP_WRITE))
@@ -202,7 +201,7 @@ gst_gpu_cross_device_get_source (GstBuffer *buffer)
   GstMemory *first = gst_buffer_n_memory (buffer) > 0 ? gst_buffer_peek_memory (buffer, 0) : NULL;
   const GstVulkanImageMemory *image = (GstVulkanImageMemory *) first;
 
-  return gst_is_vulkan_image_memory (first) && image->notify == plane_free
+  return first && gst_is_vulkan_image_memory (first) && image->notify == plane_free
       ? ((Plane *) image->user_data)->source
       : NULL;
 }

@@ -56,7 +56,8 @@ gst_gpu_methods_locate_buffer (GstBuffer *buffer)
 {
   GstGpuLocation location = G_N_ELEMENTS (methods) - 1;
 
-  while (!methods[location] || !methods[location]->holds (buffer))
+  while (
+      location != GST_GPU_LOCATION_CPU && !(methods[location] && methods[location]->holds (buffer)))
     location--;
   return location;
 }
@@ -81,7 +82,8 @@ gst_gpu_methods_caps_at (const GstCaps *caps, GstGpuLocation location)
     GstStructure *s = limit_formats (gst_caps_get_structure (caps, i), location);
 
     if (s)
-      result = gst_caps_merge_structure_full (result, s, gst_caps_features_new_single (get_feature (location, s)));
+      result = gst_caps_merge_structure_full (
+          result, s, gst_caps_features_new_single (get_feature (location, s)));
   }
   return result;
 }

@@ -1,0 +1,35 @@
+/* The buffer that a shader runs on, from which the facts are read. */
+#pragma once
+
+#include <gst/gpubridge/internal/format/streaminfo.h>
+
+/* One side of the element. All zero where it is not known yet. */
+typedef struct {
+  const GstGpuStreamInfo *info;
+  /* The bytes of this buffer, if it is an array. */
+  gsize size;
+  /* The shader gets the frame's wide images. */
+  gboolean wide;
+} GstGpuFactsSide;
+
+/* The plane of a shader that is handed whole frames as RGB. */
+#define GST_GPU_PLANE_RGB (-1)
+
+typedef struct {
+  /* The first input, and the output. */
+  GstGpuFactsSide in;
+  GstGpuFactsSide out;
+  /* The plane of this run under planes=each, 0 for a shader that binds all planes at once, or
+   * GST_GPU_PLANE_RGB. */
+  gint plane;
+  /* The buffer holds two interleaved fields. */
+  gboolean interlaced;
+  gdouble time;
+  guint64 frame;
+} GstGpuFacts;
+
+/* The range of @video; where it is unknown, limited for YUV and full for the rest. */
+GstVideoColorRange gst_gpu_facts_range (const GstVideoInfo *video);
+
+/* NULL unless @side is video. */
+const GstVideoInfo *facts_video (const GstGpuFactsSide *side);
