@@ -115,7 +115,8 @@ EXAMPLES = [
         "FFmpeg's `lut3d` and `lut1d`, 0.6",
         note="It reads Adobe's and DaVinci Resolve's `.cube` files: a 3D table, a 1D table or "
         "both, with their\ndomains. Interpolation is tetrahedral. `LUT_IN_VIDEO_RANGE` and "
-        "`LUT_OUT_VIDEO_RANGE` put black at 64\nand white at 940 of 1023 on that side of the table.",
+        "`LUT_OUT_VIDEO_RANGE` put black at 64\nand white at 940 of 1023 on that side of the "
+        "table.",
     ),
     Example(
         "tonemap",

@@ -4,10 +4,10 @@ set -euo pipefail
 source "$(dirname "$0")/../common.sh"
 
 # Whether all that the program leaks or races is ours to mend. Benchmarks exit without tidying up,
-# and three suites use stock Vulkan elements, which leak and have hazards of their own.
+# and four suites use stock Vulkan elements, which leak and have hazards of their own.
 case $(realpath -m -- "$1") in
   "$build"/tests/benchmarks/* | "$build"/tests/test-display) kind=untidy ;;
-  "$build"/tests/test-stockvulkan | "$build"/tests/test-relinking) kind=untidy ;;
+  "$build"/tests/test-stock* | "$build"/tests/test-relinking) kind=untidy ;;
   "$build"/*) kind=ours ;;
   *) kind=foreign ;;
 esac
