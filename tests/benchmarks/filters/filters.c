@@ -167,8 +167,9 @@ static void
 time_others (const BenchRun *run, BenchFilterRoute peer)
 {
   const BenchJob *job = run->job;
+  /* FFmpeg loads a libplacebo of its own, which would take the element's calls. */
   g_autoptr (GstElementFactory) placebo =
-      job->placebo ? gst_element_factory_find ("vulkanplacebo") : NULL;
+      job->placebo && !peer ? gst_element_factory_find ("vulkanplacebo") : NULL;
 
   if (job->twin)
     bench_twins_time (run, twins);
@@ -245,8 +246,10 @@ bench_filters_main (int argc, char **argv, BenchFilterRoute peer)
     twins = gpu_test_data_file ("tests/benchmarks/filters/twins.cu");
   lut_file = write_lut ();
   bench_elements_open (!without_cuda);
-  for (const BenchJob *job = bench_jobs; !names && job->name; job++)
-    time_job (job, NULL, rehearsing, peer);
+  for (const BenchJob *job = bench_jobs; !names && job->name; job++) {
+    if (!peer || job->ffmpeg)
+      time_job (job, NULL, rehearsing, peer);
+  }
   for (guint i = 0; names && names[i]; i++) {
     g_auto (GStrv) parts = g_strsplit (names[i], "=", 2);
 
