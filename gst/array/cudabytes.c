@@ -1,6 +1,7 @@
 /* Bytes in CUDA memory, which stay on the GPU. An array within one of our own views is a view of
  * the same allocation. Any other is gathered into a new allocation, on its producer's stream. */
 #include "bytequeue.h"
+#include "recordfinder.h"
 
 #include "gst/gpubridge/internal/memory/cudamemory.h"
 #include "gst/gpubridge/internal/vk/allocationcache.h"
@@ -15,6 +16,7 @@ typedef struct {
 
   GstGpuCudaQueue *cuda_queue;
   GstGpuAllocationCache *pool;
+  RecordFinder *finder;
 } CudaBytes;
 
 static void
@@ -137,7 +139,7 @@ find_device (GstCudaMemory *memory, GError **error)
 }
 
 static gboolean
-open_lane (CudaBytes *self, GstBuffer *buffer, GError **error)
+open_queue (CudaBytes *self, GstBuffer *buffer, GError **error)
 {
   GstCudaMemory *memory = get_memory (buffer, error);
   g_autoptr (GstGpuDevice) device = memory ? find_device (memory, error) : NULL;
@@ -154,7 +156,7 @@ open_lane (CudaBytes *self, GstBuffer *buffer, GError **error)
 static GstBuffer *
 gather (CudaBytes *self, gsize size, GError **error)
 {
-  if (!self->cuda_queue && !open_lane (self, self->buffers.head->data, error))
+  if (!self->cuda_queue && !open_queue (self, self->buffers.head->data, error))
     return NULL;
 
   g_auto (GstGpuData)
@@ -194,12 +196,36 @@ take (ByteQueue *queue, gsize size, GError **error)
   return buffer;
 }
 
+static GstBuffer *
+take_records (ByteQueue *queue, gsize size, const RecordFormat *format, GError **error)
+{
+  CudaBytes *self = (CudaBytes *) queue;
+  g_autoptr (GstBuffer) window = gather (self, size, error);
+
+  if (!window)
+    return NULL;
+
+  GstMemory *memory = gst_buffer_peek_memory (window, 0);
+  g_auto (GstGpuData)
+      data = { gst_gpu_allocation_ref (gst_gpu_cuda_memory_get_allocation (memory)), size };
+  self->stats->host_waits++;
+  if (!gst_gpu_cuda_memory_settle (memory, TRUE, self->stats, error) ||
+      !record_finder_run (&self->finder, &data, format, &data.size, error))
+    return NULL;
+  gst_clear_buffer (&window);
+  skip (queue, data.size);
+  return data.size > 0
+      ? gst_gpu_cuda_memory_new_buffer (self->cuda_queue, &data, GST_GPU_READ, self->stats, error)
+      : gst_buffer_new ();
+}
+
 static void
 free_queue (ByteQueue *queue)
 {
   CudaBytes *self = (CudaBytes *) queue;
 
   g_queue_clear_full (&self->buffers, (GDestroyNotify) gst_buffer_unref);
+  g_clear_pointer (&self->finder, record_finder_free);
   g_clear_pointer (&self->pool, gst_gpu_allocation_cache_free);
   g_clear_pointer (&self->cuda_queue, gst_gpu_cuda_queue_unref);
   g_free (self);
@@ -210,7 +236,7 @@ cuda_bytes_new (GstGpuStats *stats)
 {
   CudaBytes *self = g_new0 (CudaBytes, 1);
 
-  self->parent = (ByteQueue) { push, peek, skip, take, .free = free_queue };
+  self->parent = (ByteQueue) { push, peek, skip, take, take_records, .free = free_queue };
   self->stats = stats;
   return &self->parent;
 }

@@ -1,20 +1,12 @@
-/* Finds the arrays in a stream of bytes: raw data, or one .npy after another. It knows nothing of
- * pads or kinds of memory. Used from the streaming thread only. */
+/* Finds the arrays in a stream of bytes: raw data, or one .npy after another. It cuts large ones
+ * into parts, and knows nothing of pads or kinds of memory. Used from the streaming thread only. */
 #pragma once
 
 #include "bytequeue.h"
 
 #include "gst/gpubridge/internal/format/npy.h"
+#include "gst/gpubridge/internal/format/part.h"
 #include "gst/gpubridge/internal/format/rowlayout.h"
-
-/* The properties of arrayparse. */
-typedef struct {
-  GstGpuArrayType type;
-  guint stride;
-  gchar *dims;
-  guint64 offset;
-  guint64 rows_per_buffer;
-} FramerSettings;
 
 typedef struct {
   ByteQueue *queue;
@@ -22,31 +14,44 @@ typedef struct {
   /* The shape of the buffers, once FRAMER_SHAPE has been returned. */
   GstGpuArrayInfo info;
   gboolean is_npy;
-  /* The bytes in a full buffer. */
-  gsize block;
+
   /* After FRAMER_STARVED, how many more bytes would bring progress. */
   gsize wanted;
 
   /*< private >*/
-  FramerSettings settings;
+  Settings settings;
+  RecordFormat records;
+  GstGpuPartNeeds needs;
+  guint64 input_size;
   guint64 pushed;
   guint64 to_skip;
   gboolean in_data;
-  /* What a buffer's size must be a multiple of, and the size of all the data. */
+  gboolean finished;
+  /* What an array's size must be a multiple of, and the size of all the data. */
   gsize unit;
   gsize whole;
-  /* Data bytes sent since the header. */
+  /* The bytes in a full array, or 0 if all the data is one; and in a full part. */
+  gsize array_size;
+  gsize part_size;
+  /* How far to look for the end of a record. */
+  gsize window;
+  /* Data bytes sent since the header, and of those, of the array that is under way. */
   guint64 sent;
+  guint64 in_array;
+  /* In a timed stream, the size of that array. */
+  gsize arrived;
   GstGpuNpyHeader npy;
 } Framer;
 
 typedef enum {
   /* More input will follow: fill each buffer. */
   FRAMER_PATIENT,
-  /* Unless the settings fix a buffer's size, send the whole rows that are there. */
+  /* Unless the settings fix an array's size, the whole rows that are there make one. */
   FRAMER_EAGER,
   /* The input has ended. */
   FRAMER_FINAL,
+  /* It was stopped before its end: send what is complete. */
+  FRAMER_STOPPED,
 } FramerMode;
 
 typedef enum {
@@ -56,8 +61,9 @@ typedef enum {
   FRAMER_BUFFER,
 } FramerResult;
 
-/* Takes @queue. */
-Framer *framer_new (ByteQueue *queue, const FramerSettings *settings);
+/* Takes @queue. @input_size is 0 if it is not known. */
+Framer *framer_new (
+    ByteQueue *queue, const Settings *settings, const GstGpuPartNeeds *needs, guint64 input_size);
 void framer_free (Framer *framer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Framer, framer_free)
 

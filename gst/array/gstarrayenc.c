@@ -26,7 +26,7 @@ struct _GstGpuArrayEnc {
   gboolean started;
   gboolean as_text;
   NpyWriter *writer;
-  /* The stream is incomplete, so a .npy must not get its header. */
+  /* The stream is incomplete, so no EOS must follow. */
   gboolean failed;
 };
 
@@ -59,9 +59,10 @@ start (GstGpuArrayEnc *self)
 
   g_autoptr (GstCaps) caps = gst_caps_from_string (output_caps[format]);
   gst_pad_push_event (self->src, gst_event_new_caps (caps));
-  gst_gpu_file_pad_push_byte_segment (self->src);
+  const FileSink sink = file_sink_inspect (self->src);
+  file_sink_seek (&sink, self->src, 0);
   if (format == FORMAT_NPY)
-    self->writer = npy_writer_new (self->src, &self->info);
+    self->writer = npy_writer_new (self->src, &sink, &self->info);
   self->as_text = format == FORMAT_TEXT;
   self->started = TRUE;
 }
@@ -145,7 +146,11 @@ set_input_caps (GstGpuArrayEnc *self, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  if (!gst_gpu_array_info_from_caps (&self->info, caps, &error)) {
+  if (gst_gpu_array_info_from_caps (&self->info, caps, &error) &&
+      self->info.type == GST_GPU_ARRAY_TYPE_BFLOAT16 && self->format == FORMAT_NPY)
+    gst_gpu_error_set (&error, INVALID,
+        "A .npy cannot hold bfloat16: put vulkancompute builtin=cast first, or use format=raw");
+  if (error) {
     gst_gpu_error_post (GST_ELEMENT (self), error);
     self->failed = TRUE;
     return FALSE;

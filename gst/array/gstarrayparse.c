@@ -3,12 +3,15 @@
 #include "puller.h"
 
 #include "gst/gpubridge/internal/element/filepad.h"
-#include "gst/gpubridge/internal/format/streaminfo.h"
+#include "gst/gpubridge/internal/memory/methods.h"
 
-#define CUDA_FEATURE "memory:CUDAMemory"
+#define CUDA_FEATURE "(memory:CUDAMemory)"
+#define VULKAN_FEATURE "(" GST_CAPS_FEATURE_MEMORY_VULKAN_BUFFER ")"
 #define HOST_INPUT GST_GPU_BYTES_CAPS "; " GST_GPU_NPY_CAPS
-#define CUDA_INPUT GST_GPU_BYTES_CAPS "(" CUDA_FEATURE ")"
-#define CUDA_OUTPUT GST_GPU_ARRAY_CAPS "(" CUDA_FEATURE ")"
+#define CUDA_INPUT GST_GPU_BYTES_CAPS CUDA_FEATURE
+#define CUDA_OUTPUT GST_GPU_ARRAY_CAPS CUDA_FEATURE
+#define VULKAN_INPUT GST_GPU_BYTES_CAPS VULKAN_FEATURE
+#define VULKAN_OUTPUT GST_GPU_ARRAY_CAPS VULKAN_FEATURE
 
 struct _GstGpuArrayParse {
   GstElement parent;
@@ -16,14 +19,14 @@ struct _GstGpuArrayParse {
   GstPad *src;
 
   /* Under the object lock. */
-  FramerSettings settings;
+  Settings settings;
 
   Puller puller;
   GstGpuStats stats;
 
   /* For the streaming thread. */
   Framer *framer;
-  gboolean in_cuda;
+  GstGpuLocation location;
   gboolean live;
   /* The last result of the chain function. */
   GstFlowReturn flow;
@@ -34,23 +37,24 @@ struct _GstGpuArrayParse {
 G_DEFINE_TYPE (GstGpuArrayParse, gst_gpu_array_parse, GST_TYPE_ELEMENT)
 
 enum {
-  PROP_TYPE = 1,
-  PROP_STRIDE,
-  PROP_DIMS,
-  PROP_OFFSET,
-  PROP_ROWS_PER_BUFFER,
-  PROP_STATS,
+  PROP_STATS = SETTINGS_END,
 };
 
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (CUDA_INPUT "; " HOST_INPUT));
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
-    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_GPU_ARRAY_CAPS "; " CUDA_OUTPUT));
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK,
+    GST_PAD_ALWAYS, GST_STATIC_CAPS (VULKAN_INPUT "; " CUDA_INPUT "; " HOST_INPUT));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC,
+    GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_GPU_ARRAY_CAPS "; " CUDA_OUTPUT "; " VULKAN_OUTPUT));
 
 static gboolean
 is_pulling (const GstGpuArrayParse *self)
 {
   return GST_PAD_MODE (self->sink) == GST_PAD_MODE_PULL;
+}
+
+static gboolean
+is_on_gpu (const GstGpuArrayParse *self)
+{
+  return self->location != GST_GPU_LOCATION_CPU;
 }
 
 static void
@@ -65,10 +69,17 @@ reset (GstGpuArrayParse *self)
 static Framer *
 new_framer (GstGpuArrayParse *self)
 {
-  ByteQueue *queue = self->in_cuda ? cuda_bytes_new (&self->stats) : host_bytes_new ();
+  const GstGpuPartNeeds needs = gst_gpu_part_query_needs (self->src);
+  gint64 size;
+  ByteQueue *queue = self->location == GST_GPU_LOCATION_CUDA ? cuda_bytes_new (&self->stats)
+      : self->location == GST_GPU_LOCATION_VULKAN            ? vulkan_bytes_new (&self->stats)
+                                                             : host_bytes_new ();
+
+  if (!is_pulling (self) || !gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &size))
+    size = 0;
 
   GST_OBJECT_LOCK (self);
-  Framer *framer = framer_new (queue, &self->settings);
+  Framer *framer = framer_new (queue, &self->settings, &needs, MAX (size, 0));
   GST_OBJECT_UNLOCK (self);
   return framer;
 }
@@ -108,8 +119,8 @@ announce_shape (GstGpuArrayParse *self)
   g_autoptr (GstCaps) caps = gst_gpu_array_info_to_caps (&self->framer->info);
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->src);
 
-  if (self->in_cuda)
-    gst_caps_set_features_simple (caps, gst_caps_features_new_single (CUDA_FEATURE));
+  if (is_on_gpu (self))
+    gst_caps_take (&caps, gst_gpu_methods_caps_at (caps, self->location));
   const gboolean changed = !current || !gst_caps_is_equal (caps, current);
 
   if (changed && gst_pad_is_linked (self->src) &&
@@ -117,7 +128,7 @@ announce_shape (GstGpuArrayParse *self)
     g_autofree gchar *shape = gst_gpu_array_info_describe (&self->framer->info);
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("The next element does not take an array of %s in %s memory", shape,
-            self->in_cuda ? "CUDA" : "system"),
+            is_on_gpu (self) ? "GPU" : "system"),
         (NULL));
     return GST_FLOW_ERROR;
   }
@@ -131,7 +142,7 @@ announce_shape (GstGpuArrayParse *self)
     decide_allocation (self);
 
   /* Only now are the rows of a .npy known. */
-  if (self->in_cuda && self->framer->is_npy)
+  if (is_on_gpu (self) && self->framer->is_npy)
     gst_pad_push_event (self->sink, gst_event_new_reconfigure ());
   if (is_pulling (self))
     self->puller.position -= framer_unread (self->framer);
@@ -162,7 +173,6 @@ drain (GstGpuArrayParse *self, FramerMode mode, GstClockTime pts)
           mode = FRAMER_PATIENT;
         break;
       case FRAMER_BUFFER:
-        buffer = gst_buffer_make_writable (buffer);
         GST_BUFFER_PTS (buffer) = pts;
         pts = GST_BUFFER_DTS (buffer) = GST_CLOCK_TIME_NONE;
         GST_BUFFER_OFFSET (buffer) = GST_BUFFER_OFFSET_END (buffer) = GST_BUFFER_OFFSET_NONE;
@@ -183,8 +193,8 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   const GstClockTime pts = GST_BUFFER_PTS (buffer);
 
   framer_push (get_framer (self), buffer);
-  /* Filling a block would delay a timed stream, and cost a copy of CUDA's large buffers. */
-  const gboolean eager = self->in_cuda || self->live || GST_CLOCK_TIME_IS_VALID (pts);
+  /* Filling a part would delay a timed stream. */
+  const gboolean eager = self->live || GST_CLOCK_TIME_IS_VALID (pts);
   self->flow = drain (self, eager ? FRAMER_EAGER : FRAMER_PATIENT, pts);
   return self->flow;
 }
@@ -197,6 +207,26 @@ new_time_segment (void)
 
   gst_segment_init (&segment, GST_FORMAT_TIME);
   return gst_event_new_segment (&segment);
+}
+
+/* An application ends a stream early with an EOS, as gst-launch-1.0 -e does after Ctrl-C. The
+ * source has then not reached its end. */
+static FramerMode
+judge_end (GstGpuArrayParse *self)
+{
+  gint64 position = (gint64) self->puller.position, duration;
+
+  if (self->live || !gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &duration) ||
+      (!is_pulling (self) &&
+          !gst_pad_peer_query_position (self->sink, GST_FORMAT_BYTES, &position)) ||
+      position < 0 || position >= duration)
+    return FRAMER_FINAL;
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+      ("The input was stopped after %" G_GINT64_FORMAT " of its %" G_GINT64_FORMAT
+       " bytes, so the results cover only those",
+          position, duration),
+      (NULL));
+  return FRAMER_STOPPED;
 }
 
 static void
@@ -214,7 +244,7 @@ loop (gpointer data)
   if (flow == GST_FLOW_OK &&
       (flow = puller_feed (&self->puller, self->framer, &error)) == GST_FLOW_EOS) {
     const guint64 end = self->puller.position;
-    flow = drain (self, FRAMER_FINAL, GST_CLOCK_TIME_NONE);
+    flow = drain (self, judge_end (self), GST_CLOCK_TIME_NONE);
     if (flow == GST_FLOW_OK && self->puller.position == end)
       flow = GST_FLOW_EOS;
   }
@@ -245,27 +275,26 @@ set_input_caps (GstGpuArrayParse *self, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  const gboolean in_cuda =
-      gst_caps_features_contains (gst_caps_get_features (caps, 0), CUDA_FEATURE);
+  const GstGpuLocation location = gst_gpu_methods_locate_caps (caps);
   gst_event_unref (event);
 
-  if (self->framer && in_cuda != self->in_cuda) {
+  if (self->framer && location != self->location) {
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
-        ("The input cannot move between CUDA and system memory in mid-stream"), (NULL));
+        ("The input cannot move to another kind of memory in mid-stream"), (NULL));
     return FALSE;
   }
-  self->in_cuda = in_cuda;
+  self->location = location;
   return TRUE;
 }
 
-/* Ends the stream so far. After an error nothing more is passed on, so that no file looks whole. */
+/* Ends the stream so far. After an error no EOS is passed on, so that no sum looks whole. */
 static gboolean
 finish (GstGpuArrayParse *self)
 {
   GstFlowReturn flow = self->flow;
 
   if (flow == GST_FLOW_OK) {
-    flow = drain (self, FRAMER_FINAL, GST_CLOCK_TIME_NONE);
+    flow = drain (self, judge_end (self), GST_CLOCK_TIME_NONE);
     if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
       GST_ELEMENT_FLOW_ERROR (self, flow);
   }
@@ -307,8 +336,9 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return gst_pad_event_default (pad, parent, event);
 }
 
-/* Bytes are welcome in CUDA memory if downstream takes arrays there, and are preferred there if it
- * takes no others: one that takes anything, such as a sink, gets system memory. */
+/* Bytes are preferred in Vulkan memory if downstream names it. They are welcome in CUDA memory if
+ * downstream takes arrays there, and are preferred there if it takes no others: one that takes
+ * anything, such as a sink, gets system memory. */
 static GstCaps *
 get_input_caps (GstGpuArrayParse *self, GstCaps *filter)
 {
@@ -321,7 +351,12 @@ get_input_caps (GstGpuArrayParse *self, GstCaps *filter)
     input = gst_caps_can_intersect (wanted, on_host) ? HOST_INPUT "; " CUDA_INPUT
                                                      : CUDA_INPUT "; " HOST_INPUT;
   }
-  g_autoptr (GstCaps) caps = gst_caps_from_string (input);
+  g_autoptr (GstCaps) in_vulkan =
+      gst_gpu_methods_select (wanted, GST_GPU_ARRAY_CAPS, GST_GPU_LOCATION_VULKAN);
+  g_autoptr (GstCaps) caps =
+      gst_caps_is_empty (in_vulkan) ? gst_caps_new_empty () : gst_caps_from_string (VULKAN_INPUT);
+
+  gst_caps_append (caps, gst_caps_from_string (input));
 
   return filter ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&caps);
@@ -339,7 +374,10 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
     gst_query_set_caps_result (query, caps);
     return TRUE;
   }
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && self->in_cuda) {
+  /* Whatever lies downstream, bytes cannot be written again here. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
+    return gst_gpu_file_pad_query (pad, parent, query);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && is_on_gpu (self)) {
     /* A query must not begin a stream: it may come between two, or even after a stop. */
     g_autoptr (Framer) unbegun = self->framer ? NULL : new_framer (self);
     const GstGpuRowLayout layout = framer_get_layout (unbegun ? unbegun : self->framer);
@@ -374,7 +412,7 @@ change_state (GstElement *element, GstStateChange transition)
     /* Upstream is still running, and its queries reach a stopped pad. */
     GST_PAD_STREAM_LOCK (self->sink);
     reset (self);
-    self->in_cuda = FALSE;
+    self->location = GST_GPU_LOCATION_CPU;
     GST_PAD_STREAM_UNLOCK (self->sink);
   }
   return result;
@@ -383,73 +421,34 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  FramerSettings *settings = &GST_GPU_ARRAY_PARSE (object)->settings;
-
   GST_OBJECT_LOCK (object);
-  switch (id) {
-    case PROP_TYPE:
-      settings->type = g_value_get_enum (value);
-      break;
-    case PROP_STRIDE:
-      settings->stride = g_value_get_uint (value);
-      break;
-    case PROP_DIMS:
-      g_set_str (&settings->dims, g_value_get_string (value));
-      break;
-    case PROP_OFFSET:
-      settings->offset = g_value_get_uint64 (value);
-      break;
-    case PROP_ROWS_PER_BUFFER:
-      settings->rows_per_buffer = g_value_get_uint64 (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  settings_set (&GST_GPU_ARRAY_PARSE (object)->settings, id, value);
   GST_OBJECT_UNLOCK (object);
 }
 
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  const FramerSettings *settings = &GST_GPU_ARRAY_PARSE (object)->settings;
+  GstGpuArrayParse *self = GST_GPU_ARRAY_PARSE (object);
 
   GST_OBJECT_LOCK (object);
-  switch (id) {
-    case PROP_TYPE:
-      g_value_set_enum (value, settings->type);
-      break;
-    case PROP_STRIDE:
-      g_value_set_uint (value, settings->stride);
-      break;
-    case PROP_DIMS:
-      g_value_set_string (value, settings->dims);
-      break;
-    case PROP_OFFSET:
-      g_value_set_uint64 (value, settings->offset);
-      break;
-    case PROP_ROWS_PER_BUFFER:
-      g_value_set_uint64 (value, settings->rows_per_buffer);
-      break;
-    case PROP_STATS:
-      g_value_take_boxed (value, gst_gpu_stats_to_structure (&GST_GPU_ARRAY_PARSE (object)->stats));
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  if (id == PROP_STATS)
+    g_value_take_boxed (value, gst_gpu_stats_to_structure (&self->stats));
+  else
+    settings_get (&self->settings, id, value);
   GST_OBJECT_UNLOCK (object);
 }
 
 static void
 finalize (GObject *object)
 {
-  g_free (GST_GPU_ARRAY_PARSE (object)->settings.dims);
+  settings_clear (&GST_GPU_ARRAY_PARSE (object)->settings);
   G_OBJECT_CLASS (gst_gpu_array_parse_parent_class)->finalize (object);
 }
 
 static void
 gst_gpu_array_parse_class_init (GstGpuArrayParseClass *klass)
 {
-  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
 
@@ -458,23 +457,7 @@ gst_gpu_array_parse_class_init (GstGpuArrayParseClass *klass)
   object_class->finalize = finalize;
   element_class->change_state = change_state;
 
-  g_object_class_install_property (object_class, PROP_TYPE,
-      g_param_spec_enum ("type", "Type", "The type of the elements; a .npy tells its own",
-          GST_TYPE_GPU_ARRAY_TYPE, GST_GPU_ARRAY_TYPE_UNKNOWN, flags));
-  g_object_class_install_property (object_class, PROP_STRIDE,
-      g_param_spec_uint (
-          "stride", "Stride", "With type=struct, the bytes in a record", 0, G_MAXINT, 0, flags));
-  g_object_class_install_property (object_class, PROP_DIMS,
-      g_param_spec_string ("dims", "Dimensions",
-          "The dimensions of a buffer, such as 28,28. A leading 0 streams whole rows", NULL,
-          flags));
-  g_object_class_install_property (object_class, PROP_OFFSET,
-      g_param_spec_uint64 (
-          "offset", "Offset", "Bytes to skip at the start of the input", 0, G_MAXINT64, 0, flags));
-  g_object_class_install_property (object_class, PROP_ROWS_PER_BUFFER,
-      g_param_spec_uint64 ("rows-per-buffer", "Rows per buffer",
-          "Rows in each buffer but the last (0 = a whole .npy or `dims`, or else a large block)", 0,
-          G_MAXINT64, 0, flags));
+  settings_install (object_class);
   g_object_class_install_property (object_class, PROP_STATS, gst_gpu_stats_param_spec ());
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
@@ -486,6 +469,7 @@ gst_gpu_array_parse_class_init (GstGpuArrayParseClass *klass)
 static void
 gst_gpu_array_parse_init (GstGpuArrayParse *self)
 {
+  self->location = GST_GPU_LOCATION_CPU;
   self->puller.pad = self->sink = gst_pad_new_from_static_template (&sink_template, "sink");
   gst_pad_set_activate_function (self->sink, gst_gpu_file_pad_activate);
   gst_pad_set_activatemode_function (self->sink, activate_mode);

@@ -43,7 +43,7 @@ allocate (ByteQueue *queue, gsize size, GError **error)
 
   if (!buffer)
     g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY,
-        "Cannot allocate an array of %zu bytes: set rows-per-buffer to stream it", size);
+        "Cannot allocate an array of %zu bytes: set part-size to stream it", size);
   return buffer;
 }
 
@@ -71,6 +71,34 @@ take (ByteQueue *queue, gsize size, GError **error)
   return g_steal_pointer (&buffer);
 }
 
+static GstBuffer *
+take_records (ByteQueue *queue, gsize size, const RecordFormat *format, GError **error)
+{
+  g_autoptr (GstBufferList) list =
+      gst_adapter_get_buffer_list (((HostBytes *) queue)->adapter, size);
+  gsize start = 0, end = 0;
+  guint lines = 0;
+
+  for (guint i = 0; i < gst_buffer_list_length (list); i++) {
+    GstBuffer *buffer = gst_buffer_list_get (list, i);
+    GstMapInfo map;
+
+    if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
+      return gst_gpu_fail_null (error, FAILED, "Cannot read the input to find its records");
+    for (const guint8 *at = map.data;
+        (at = memchr (at, format->delimiter, map.data + map.size - at));) {
+      at++;
+      if (++lines == format->lines) {
+        lines = 0;
+        end = start + (at - map.data);
+      }
+    }
+    start += map.size;
+    gst_buffer_unmap (buffer, &map);
+  }
+  return take (queue, end, error);
+}
+
 static void
 decide_allocation (ByteQueue *queue, GstQuery *query)
 {
@@ -96,7 +124,8 @@ host_bytes_new (void)
 {
   HostBytes *self = g_new0 (HostBytes, 1);
 
-  self->parent = (ByteQueue) { push, peek, skip, take, decide_allocation, allocate, free_queue };
+  self->parent = (ByteQueue) { push, peek, skip, take, take_records, decide_allocation, allocate,
+    .free = free_queue };
   self->adapter = gst_adapter_new ();
   return &self->parent;
 }

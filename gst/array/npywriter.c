@@ -1,6 +1,5 @@
 #include "npywriter.h"
 
-#include "gst/gpubridge/internal/element/filepad.h"
 #include "gst/gpubridge/internal/format/npy.h"
 
 #include <gio/gio.h>
@@ -9,6 +8,7 @@
 
 struct _NpyWriter {
   GstPad *pad;
+  FileSink sink;
   GstGpuArrayInfo info;
   gsize rows;
   gboolean started;
@@ -16,11 +16,12 @@ struct _NpyWriter {
 };
 
 NpyWriter *
-npy_writer_new (GstPad *pad, const GstGpuArrayInfo *info)
+npy_writer_new (GstPad *pad, const FileSink *sink, const GstGpuArrayInfo *info)
 {
   NpyWriter *writer = g_new0 (NpyWriter, 1);
 
   writer->pad = pad;
+  writer->sink = *sink;
   writer->info = *info;
   return writer;
 }
@@ -38,9 +39,13 @@ make_header (NpyWriter *writer)
   GstGpuArrayInfo info = writer->info;
 
   /* One single value stays one; several make a list. */
+  if (gst_gpu_array_info_is_complex (&info) && info.n_dims == 1 && writer->rows != 2)
+    info = (GstGpuArrayInfo) { info.type, info.stride, 2, { writer->rows / 2, 2 },
+      .descr = info.descr };
+  else
+    info.dims[0] = writer->rows;
   if (writer->rows != 1)
     info.n_dims = MAX (info.n_dims, 1);
-  info.dims[0] = writer->rows;
 
   g_autoptr (GBytes) header = gst_gpu_npy_make_header (&info);
   return gst_buffer_new_memdup (g_bytes_get_data (header, NULL), g_bytes_get_size (header));
@@ -50,20 +55,15 @@ static GstFlowReturn
 spool_failed (GError **error)
 {
   g_prefix_error (error,
-      "The sink cannot seek, so the .npy must wait in a temporary file. Use filesink, or set "
-      "TMPDIR: ");
+      "The sink cannot seek, or appends, so the .npy must wait in a temporary file. Use filesink, "
+      "or set TMPDIR: ");
   return GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
 start (NpyWriter *writer, GError **error)
 {
-  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_BYTES);
-  gboolean seekable = FALSE;
-
-  if (gst_pad_peer_query (writer->pad, query))
-    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
-  if (!seekable) {
+  if (!writer->sink.rewrites) {
     g_autoptr (GFile) file = g_file_new_tmp ("arrayenc-XXXXXX", &writer->spool, error);
     if (!file)
       return spool_failed (error);
@@ -73,9 +73,7 @@ start (NpyWriter *writer, GError **error)
 
   /* The magic alone is enough for a sink to preroll. */
   GstBuffer *header = make_header (writer);
-  if (seekable)
-    gst_buffer_memset (header, GST_GPU_NPY_MAGIC_SIZE, 0, gst_buffer_get_size (header));
-  else
+  if (!writer->sink.rewrites)
     gst_buffer_set_size (header, GST_GPU_NPY_MAGIC_SIZE);
   return gst_pad_push (writer->pad, header);
 }
@@ -86,7 +84,7 @@ check_shape (NpyWriter *writer, const GstGpuArrayInfo *info, GError **error)
   const GstGpuArrayInfo *first = &writer->info;
   const guint n_dims = MAX (first->n_dims, 1);
 
-  if (info->type == first->type && info->stride == first->stride &&
+  if (info->type == first->type && info->stride == first->stride && info->descr == first->descr &&
       MAX (info->n_dims, 1) == n_dims &&
       memcmp (info->dims + 1, first->dims + 1, (n_dims - 1) * sizeof *info->dims) == 0)
     return TRUE;
@@ -94,9 +92,27 @@ check_shape (NpyWriter *writer, const GstGpuArrayInfo *info, GError **error)
   g_autofree gchar *from = gst_gpu_array_info_describe (first);
   g_autofree gchar *to = gst_gpu_array_info_describe (info);
   return gst_gpu_invalid (error,
-      "The arrays change from %s to %s, but a .npy has one type and one shape of row: use "
+      "The arrays change from %s%s to %s%s, but a .npy has one type and one shape of row: use "
       "format=raw or format=text",
-      from, to);
+      from, first->descr ? first->descr : "", to, info->descr ? info->descr : "");
+}
+
+/* The rows go first, so that the header never claims more than the file has. */
+static GstFlowReturn
+extend (NpyWriter *writer, GstBuffer *buffer)
+{
+  GstFlowReturn flow = gst_pad_push (writer->pad, gst_buffer_ref (buffer));
+
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  GstBuffer *header = make_header (writer);
+  const guint64 end =
+      gst_buffer_get_size (header) + writer->rows * gst_gpu_array_info_row_size (&writer->info);
+  file_sink_seek (&writer->sink, writer->pad, 0);
+  flow = gst_pad_push (writer->pad, header);
+  file_sink_seek (&writer->sink, writer->pad, end);
+  return flow;
 }
 
 GstFlowReturn
@@ -112,7 +128,7 @@ npy_writer_add (NpyWriter *writer, const GstGpuArrayInfo *info, GstBuffer *buffe
 
   writer->rows += size / gst_gpu_array_info_row_size (info);
   if (!writer->spool)
-    return gst_pad_push (writer->pad, gst_buffer_ref (buffer));
+    return extend (writer, buffer);
 
   GstMapInfo map;
   if (!gst_buffer_map (buffer, &map, GST_MAP_READ)) {
@@ -149,12 +165,12 @@ replay (NpyWriter *writer, GError **error)
 GstFlowReturn
 npy_writer_finish (NpyWriter *writer, GError **error)
 {
-  GstBuffer *header = make_header (writer);
+  if (writer->started && !writer->spool)
+    return GST_FLOW_OK;
 
+  GstBuffer *header = make_header (writer);
   if (writer->spool)
     gst_buffer_resize (header, GST_GPU_NPY_MAGIC_SIZE, -1);
-  else if (writer->started)
-    gst_gpu_file_pad_push_byte_segment (writer->pad);
 
   const GstFlowReturn flow = gst_pad_push (writer->pad, header);
   return flow == GST_FLOW_OK && writer->spool ? replay (writer, error) : flow;

@@ -52,6 +52,11 @@ print_value (GString *text, gchar kind, const guint8 *data, gsize size)
   } v = { .u64 = 0 };
   memcpy (&v, data, size);
 
+  if (kind == 'E') {
+    v.u32 = (guint32) v.u16 << 16;
+    print_float (text, v.f32, size);
+    return;
+  }
   if (kind == 'f') {
     print_float (text, size == 2 ? from_half (v.u16) : size == 4 ? v.f32 : v.f64, size);
     return;

@@ -2,6 +2,9 @@
 
 import io
 import os
+import signal
+import subprocess
+import time
 import warnings
 from pathlib import Path
 
@@ -54,15 +57,6 @@ def check_error(data, cause, settings=""):
         result = launch(f"{source} ! arrayparse {settings} ! arrayenc ! filesink location=out")
         text = result.stderr.decode()
         assert result.returncode in (1, 255) and text.count(cause) == 1, (cause, text)
-        assert not loads("out"), cause
-
-
-def loads(path):
-    try:
-        np.load(path)
-    except (ValueError, EOFError, SyntaxError):
-        return False
-    return True
 
 
 def buffer_sizes(pipeline):
@@ -115,6 +109,17 @@ def test_booleans_and_complex_numbers():
     check(npy([True, False]), [True, False])
     array = np.asfortranarray((rng.random((2, 3)) + 1j * rng.random((2, 3))).astype(">c8"))
     check(npy(array), array)
+    check(npy(array), array, "part-size=8", [PULLED])
+    check(npy(np.complex128(1 + 2j)), np.complex128(1 + 2j), sources=[PULLED])
+    check(npy(np.complex64(1j)) * 2, np.complex64([1j, 1j]), sources=[PULLED])
+    check(npy(np.complex64([1j, 2])), np.float32([0, 1, 2, 0]), "dims=0", [PULLED])
+
+
+def test_other_spellings_of_a_type():
+    for descr in "float64", "<d", "B", "=i2", "?", "complex64", "<l", ">H", "intc":
+        header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': (2,), }}\n".encode()
+        data = b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header + np.ones(2, descr).tobytes()
+        check(data, np.load(io.BytesIO(data)), sources=[PULLED])
 
 
 def test_records():
@@ -209,6 +214,58 @@ def test_npy_through_a_pipe():
     Path("in").write_bytes(npy(array))
     output = run(f"{PULLED} ! arrayparse rows-per-buffer=64 ! arrayenc ! fdsink")
     assert_same(np.load(io.BytesIO(output)), array)
+
+
+def test_a_npy_cut_short_leaves_the_rows_so_far():
+    array = noise("u2", (100, 3))
+    Path("in").write_bytes(npy(array)[:-50])
+    result = launch(f"{PULLED} ! arrayparse part-size=60 ! arrayenc ! filesink location=out")
+    assert result.returncode and b"cut short" in result.stderr
+    assert_same(np.load("out"), array[:90])
+
+
+def test_ctrl_c_leaves_the_rows_so_far():
+    array = np.arange(100_000, dtype="f4")
+    Path("in").write_bytes(npy(array))
+    line = f"{PULLED} ! arrayparse part-size=400 ! identity sleep-time=20000 ! arrayenc ! filesink"
+    for name, options in ("with", "-qe"), ("without", "-q"):
+        command = ["gst-launch-1.0", options, *line.split(), f"location={name}"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+            while process.poll() is None and not (
+                Path(name).exists() and Path(name).stat().st_size > 2000
+            ):
+                time.sleep(0.02)
+            process.send_signal(signal.SIGINT)
+            assert b"ERROR" not in process.communicate(timeout=60)[1]
+        rows = np.load(name)
+        assert 0 < len(rows) < len(array)
+        assert_same(rows, array[: len(rows)])
+
+
+def test_appending():
+    array = noise("i4", (10, 2))
+    Path("in").write_bytes(npy(array))
+    line = f"{PULLED} ! arrayparse part-size=16 ! arrayenc"
+    run(f"{line} ! filesink location=out append=true")
+    run(f"{line} ! filesink location=out file-mode=append")
+    with open("out", "ab") as file:
+        subprocess.run(["gst-launch-1.0", "-q", *line.split(), "!", "fdsink"], stdout=file, check=True)
+    with open("out", "rb") as file:
+        for _ in range(3):
+            assert_same(np.load(file), array)
+        assert not file.read()
+
+
+def test_text_follows_what_a_log_holds():
+    Path("in").write_bytes(npy([1, 2]))
+    command = f"gst-launch-1.0 -q {PULLED} ! arrayparse ! arrayenc format=text ! fdsink"
+    subprocess.run(f"{{ echo before; {command}; echo after; }} > log", shell=True, check=True)
+    assert Path("log").read_text() == "before\n1\n2\nafter\n"
+
+
+def test_arrayenc_feeds_arrayparse():
+    array = noise("f4", (9, 2))
+    check(npy(array), array, "rows-per-buffer=2 ! arrayenc ! arrayparse", [PULLED])
 
 
 def test_raw_output():

@@ -21,6 +21,7 @@ python_suites = {
   'arrayfilters': filter_suite + {'seconds': 50, 'variants': weakest_profile},
   'chains': filter_suite + {'seconds': 40, 'env': negotiation_env, 'variants': weakest_profile},
   'debayer': {'modules': ['gi', 'numpy', 'scipy']},
+  'arrayparts': {'env': cuda_test_env, 'modules': ['gi', 'numpy'], 'seconds': 3},
   'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 25},
   'examples': {'when': have_wgsl, 'env': examples_env},
   'fashionmnist': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'seconds': 13},

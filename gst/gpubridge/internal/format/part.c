@@ -1,6 +1,6 @@
 #include "part.h"
 
-#define LIMIT_QUERY "GstGpuPartLimit"
+#define NEEDS_QUERY "GstGpuPartNeeds"
 
 typedef struct {
   GstMeta meta;
@@ -69,25 +69,43 @@ gst_gpu_part_set (GstBuffer *buffer, const GstGpuPart *part)
 }
 
 /* No element reports the query as answered, so that it reaches every branch of a tee. */
-guint64
-gst_gpu_part_query_limit (GstPad *pad)
+GstGpuPartNeeds
+gst_gpu_part_query_needs (GstPad *pad)
 {
-  guint64 limit = G_MAXSSIZE;
+  GstGpuPartNeeds needs = { G_MAXSSIZE, FALSE };
   g_autoptr (GstQuery) query = gst_query_new_custom (
-      GST_QUERY_CUSTOM, gst_structure_new (LIMIT_QUERY, "limit", G_TYPE_UINT64, limit, NULL));
+      GST_QUERY_CUSTOM, gst_structure_new (NEEDS_QUERY, "limit", G_TYPE_UINT64, needs.limit, NULL));
 
   gst_pad_peer_query (pad, query);
-  gst_structure_get_uint64 (gst_query_get_structure (query), "limit", &limit);
-  return limit;
+  gst_structure_get_uint64 (gst_query_get_structure (query), "limit", &needs.limit);
+  gst_structure_get_boolean (gst_query_get_structure (query), "whole", &needs.whole);
+  return needs;
+}
+
+static GstStructure *
+get_answer (GstQuery *query)
+{
+  const GstStructure *s =
+      GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM ? gst_query_get_structure (query) : NULL;
+
+  return s && gst_structure_has_name (s, NEEDS_QUERY) ? gst_query_writable_structure (query) : NULL;
 }
 
 void
 gst_gpu_part_lower_limit (GstQuery *query, guint64 limit)
 {
-  const GstStructure *s = gst_query_get_structure (query);
+  GstStructure *answer = get_answer (query);
   guint64 before;
 
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM && s && gst_structure_has_name (s, LIMIT_QUERY) &&
-      gst_structure_get_uint64 (s, "limit", &before) && limit < before)
-    gst_structure_set (gst_query_writable_structure (query), "limit", G_TYPE_UINT64, limit, NULL);
+  if (answer && gst_structure_get_uint64 (answer, "limit", &before) && limit < before)
+    gst_structure_set (answer, "limit", G_TYPE_UINT64, limit, NULL);
+}
+
+void
+gst_gpu_part_ask_whole (GstQuery *query)
+{
+  GstStructure *answer = get_answer (query);
+
+  if (answer)
+    gst_structure_set (answer, "whole", G_TYPE_BOOLEAN, TRUE, NULL);
 }

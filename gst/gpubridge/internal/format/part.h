@@ -22,7 +22,15 @@ gboolean gst_gpu_part_is_whole (const GstGpuPart *part);
 /* Replaces the meta of a writable @buffer. NULL or a whole array removes it. */
 void gst_gpu_part_set (GstBuffer *buffer, const GstGpuPart *part);
 
-/* The most bytes that the elements after the source pad @pad take in one buffer. */
-guint64 gst_gpu_part_query_limit (GstPad *pad);
-/* If @query asks for that, lowers its answer to @limit. Pass the query on afterwards. */
+/* What the elements after arrayparse ask of its cuts. */
+typedef struct {
+  /* The most bytes that they take in one buffer. */
+  guint64 limit;
+  /* One of them cannot work on parts, so an array within the limit is not cut. */
+  gboolean whole;
+} GstGpuPartNeeds;
+
+GstGpuPartNeeds gst_gpu_part_query_needs (GstPad *pad);
+/* These add to the answer if @query is that one. Pass it on afterwards. */
 void gst_gpu_part_lower_limit (GstQuery *query, guint64 limit);
+void gst_gpu_part_ask_whole (GstQuery *query);
