@@ -5,6 +5,7 @@
 //gst:any-type src
 //gst:any-type dst = type == 11 ? 11 : 10
 //gst:pass main over 128 * ceil(out_count / 1024)
+//gst:halo 0
 //gst:overwrites
 
 #include "elements.glsl"
@@ -12,14 +13,8 @@
 
 layout(constant_id = 101) const uint gst_out_type = FLOAT32;
 layout(push_constant) uniform Params {
-#ifdef GST_NO_FLOAT64
-  uvec2 scale, offset;
-#define BITS(parameter) parameter
-#else
-  double scale, offset;
-#define BITS(parameter) unpackDouble2x32(parameter)
-#endif
-  uint gst_count, gst_out_count;
+  DOUBLE scale, offset;
+uint gst_count, gst_out_count;
 };
 
 float to_float(uvec2 bits, uint type)

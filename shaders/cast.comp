@@ -4,6 +4,7 @@
 //gst:any-type src
 //gst:any-type dst = type + 1
 //gst:pass main over 128 * ceil(out_count / 1024)
+//gst:halo 0
 //gst:overwrites
 
 #include "elements.glsl"

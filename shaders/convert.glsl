@@ -48,6 +48,10 @@ uint convert_narrow(uint word, uint from, uint to)
 
 uvec2 convert(uvec2 bits, uint from, uint to)
 {
+  if (from == BFLOAT16) {
+    bits.x <<= 16;
+    from = FLOAT32;
+  }
   if (from == to)
     return bits;
 
@@ -74,4 +78,22 @@ uvec2 convert(uvec2 bits, uint from, uint to)
   }
 #endif
   return encode(decode(bits, from), to);
+}
+
+// Makes floats sort as signed integers, and turns them back.
+uvec2 to_key(uvec2 bits, uint type)
+{
+  return is_float(type) && is_negative(bits, type) ? bits ^ value_bits(type) : bits;
+}
+
+// So that both zeros have one key.
+uvec2 without_negative_zero(uvec2 bits, uint type)
+{
+  return is_float(type) && (bits & value_bits(type)) == ZERO ? ZERO : bits;
+}
+
+bool is_key_less(uvec2 a, uvec2 b, uint type)
+{
+  uint sign = uint(is_signed(type)) << 31;
+  return bits_of(type) < 64 ? (a.x ^ sign) < (b.x ^ sign) : is_less(a ^ uvec2(0, sign), b ^ uvec2(0, sign));
 }

@@ -1,7 +1,22 @@
-// Sums and products of the bits of doubles. They are the same to the last bit on a GPU that has no
-// 64-bit floats, only slower. Include it after convert.glsl.
+// Arithmetic on the bits of doubles. Sums and products are the same to the last bit on a GPU that
+// has no 64-bit floats, only slower. Include it after convert.glsl.
+
+uvec2 negate_double(uvec2 a)
+{
+  return a ^ ~value_bits(FLOAT64);
+}
 
 #ifndef GST_NO_FLOAT64
+
+// The type of a parameter that is a double, and its bits.
+#define DOUBLE double
+#define BITS(parameter) unpackDouble2x32(parameter)
+
+// @count is an integer.
+uvec2 divide_double(uvec2 a, uvec2 count)
+{
+  return unpackDouble2x32(packDouble2x32(a) / packDouble2x32(convert(count, UINT64, FLOAT64)));
+}
 
 uvec2 add_doubles(uvec2 a, uvec2 b)
 {
@@ -16,6 +31,9 @@ uvec2 multiply_doubles(uvec2 a, uvec2 b)
 }
 
 #else
+
+#define DOUBLE uvec2
+#define BITS(parameter) parameter
 
 bool is_infinite(Number number)
 {
@@ -56,6 +74,18 @@ uvec2 multiply_doubles(uvec2 a, uvec2 b)
   high.x |= uint((middle.x | low.x) != 0);
   return encode_float(
       Number(x.negative != y.negative, nan, high, x.exponent + y.exponent + 64), FLOAT64);
+}
+
+// By Newton's method, to within two units in the last place.
+uvec2 divide_double(uvec2 a, uvec2 count)
+{
+  uvec2 one = convert(ONE, UINT32, FLOAT64), minus = negate_double(convert(count, UINT64, FLOAT64));
+  float rough = 1.0 / uintBitsToFloat(convert(count, UINT64, FLOAT32).x);
+  uvec2 inverse = convert(extend(floatBitsToUint(rough), FLOAT32), FLOAT32, FLOAT64);
+
+  for (int i = 0; i < 2; i++)
+    inverse = add_doubles(inverse, multiply_doubles(inverse, add_doubles(one, multiply_doubles(minus, inverse))));
+  return multiply_doubles(a, inverse);
 }
 
 #endif

@@ -1,6 +1,8 @@
 // Reads an array of any type, which is bound as words. The types are constants, so that the driver
 // keeps only the code for those in use.
 
+#extension GL_EXT_control_flow_attributes : require
+
 #include "convert.glsl"
 
 layout(constant_id = 100) const uint gst_type = FLOAT32;
@@ -50,6 +52,14 @@ Run load_run(uint index)
       extract(words.w, 3 * bits & 31)), uvec4(0));
 }
 
+// The first @count of the elements from @first on.
+Run load_part_of_run(uint first, uint count)
+{
+  uvec2 a = count > 0 ? load_bits(first) : ZERO, b = count > 1 ? load_bits(first + 1) : ZERO;
+  uvec2 c = count > 2 ? load_bits(first + 2) : ZERO;
+  return Run(uvec4(a.x, b.x, c.x, 0), uvec4(a.y, b.y, c.y, 0));
+}
+
 uvec2 element_of(Run run, int i)
 {
   return bits_of(gst_type) == 64 ? uvec2(run.low[i], run.high[i]) : extend(run.low[i], gst_type);
@@ -66,3 +76,15 @@ uint count_strided(uint count, uint first, uint stride)
 {
   return first < count ? (count - first - 1) / stride + 1 : 0;
 }
+
+// Stores @bits, of the input's type, as element @i of @words, which were zeroed.
+#define PUT_ELEMENT(words, i, bits) \
+  if (bits_of(gst_type) == 64) { \
+    words[2 * (i)] = (bits).x; \
+    words[2 * (i) + 1] = (bits).y; \
+  } else if (bits_of(gst_type) == 32) { \
+    words[i] = (bits).x; \
+  } else { \
+    int size = bits_of(gst_type); \
+    atomicOr(words[(i) / (32 / size)], bitfieldInsert(0u, (bits).x, int((i) * size & 31), size)); \
+  }

@@ -1,6 +1,9 @@
 #version 460
-//gst:about Counts code values: a row of uint32 for each of Y, U and V, or of R, G and B
+//gst:about Counts the code values of each component of video, or the values of an array
 //gst:param bins = 256 -- Counts in a row
+//gst:param low = 0 -- For an array, where the first bin starts
+//gst:param high = 0 -- For an array, where the last bin ends; if equal to low, the bins span the type
+//gst:require (low == 0) * (high == 0) -- low and high are for arrays. The bins of video span its code values
 //gst:planes each
 //gst:output 3, bins
 //gst:pass main over width, height / 16

@@ -5,6 +5,8 @@
 
 const uint UINT8 = 1, UINT16 = 2, UINT32 = 3, UINT64 = 4, INT8 = 5, INT16 = 6, INT32 = 7, INT64 = 8;
 const uint FLOAT16 = 9, FLOAT32 = 10, FLOAT64 = 11;
+// This one can only be read and converted.
+const uint BFLOAT16 = 13;
 
 bool is_float(uint type)
 {
@@ -18,7 +20,7 @@ bool is_signed(uint type)
 
 int bits_of(uint type)
 {
-  return is_float(type) ? 16 << (type - FLOAT16) : 8 << (type - UINT8) % 4;
+  return type == BFLOAT16 ? 16 : is_float(type) ? 16 << (type - FLOAT16) : 8 << (type - UINT8) % 4;
 }
 
 // All bits but the sign.

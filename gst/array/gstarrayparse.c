@@ -113,6 +113,15 @@ decide_allocation (GstGpuArrayParse *self)
   queue->decide_allocation (queue, query);
 }
 
+static GstEvent *
+new_time_segment (void)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  return gst_event_new_segment (&segment);
+}
+
 static GstFlowReturn
 announce_shape (GstGpuArrayParse *self)
 {
@@ -138,6 +147,10 @@ announce_shape (GstGpuArrayParse *self)
   const gboolean starting = self->pending.length > 0;
   while (self->pending.length > 0)
     gst_pad_push_event (self->src, g_queue_pop_head (&self->pending));
+  /* An empty file's source may end without one. */
+  g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (self->src, GST_EVENT_SEGMENT, 0);
+  if (!segment)
+    gst_pad_push_event (self->src, new_time_segment ());
   if (changed || starting)
     decide_allocation (self);
 
@@ -200,15 +213,6 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 }
 
 /* Aggregators and video sinks need time segments, even if the buffers have no times. */
-static GstEvent *
-new_time_segment (void)
-{
-  GstSegment segment;
-
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  return gst_event_new_segment (&segment);
-}
-
 /* An application ends a stream early with an EOS, as gst-launch-1.0 -e does after Ctrl-C. The
  * source has then not reached its end. */
 static FramerMode

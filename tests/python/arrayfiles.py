@@ -247,7 +247,7 @@ def test_appending():
     Path("in").write_bytes(npy(array))
     line = f"{PULLED} ! arrayparse part-size=16 ! arrayenc"
     run(f"{line} ! filesink location=out append=true")
-    run(f"{line} ! filesink location=out file-mode=append")
+    run(f"{line} ! filesink location=out file-mode=2")
     with open("out", "ab") as file:
         subprocess.run(["gst-launch-1.0", "-q", *line.split(), "!", "fdsink"], stdout=file, check=True)
     with open("out", "rb") as file:

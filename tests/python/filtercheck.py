@@ -20,16 +20,17 @@ class Case:
     inputs: list
     expected: object
     tolerance: float = 0
+    part_size: int = 0
 
 
 def as_clip(item):
     return item if isinstance(item, list) else [item]
 
 
-def source(item, name):
+def source(item, name, part_size=0):
     if isinstance(item, np.ndarray):
         np.save(f"{name}.npy", item)
-        return f"filesrc location={name}.npy ! arrayparse"
+        return f"filesrc location={name}.npy ! arrayparse part-size={part_size}"
     frames = as_clip(item)
     Path(name).write_bytes(b"".join(frame.to_bytes() for frame in frames))
     height, width = frames[0].shape
@@ -42,7 +43,7 @@ def source(item, name):
 
 def branch(case, name):
     sink = "filesink" if isinstance(as_clip(case.expected)[0], Frame) else "arrayenc ! filesink"
-    sources = [source(item, f"{name}-in{i}") for i, item in enumerate(case.inputs)]
+    sources = [source(item, f"{name}-in{i}", case.part_size) for i, item in enumerate(case.inputs)]
     if len(sources) == 1:
         return f"{sources[0]} ! vulkancompute {case.settings} ! {sink} location={name}"
     links = " ".join(f"{text} ! {name}.sink_{i}" for i, text in enumerate(sources))

@@ -17,15 +17,18 @@ filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants'
 #   modules: what it imports, by default NumPy
 #   bundle: true runs it from the bundle too, with the GPU host's Python
 python_suites = {
+  'arrayalgorithms': filter_suite + {'seconds': 40, 'variants': weakest_profile},
   'arrayfiles': {'seconds': 10},
   'arrayfilters': filter_suite + {'seconds': 50, 'variants': weakest_profile},
+  'arrayparts': {'env': cuda_test_env, 'modules': ['gi', 'numpy'], 'seconds': 3},
   'chains': filter_suite + {'seconds': 40, 'env': negotiation_env, 'variants': weakest_profile},
   'debayer': {'modules': ['gi', 'numpy', 'scipy']},
-  'arrayparts': {'env': cuda_test_env, 'modules': ['gi', 'numpy'], 'seconds': 3},
   'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 25},
   'examples': {'when': have_wgsl, 'env': examples_env},
   'fashionmnist': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'seconds': 13},
   'firstshader': {'modules': ['numpy', 'PIL']},
+  'kernels': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'modules': ['gi', 'numpy'], 'seconds': 20},
+  'largearrays': {'when': have_decompress, 'label': 'stress', 'seconds': 20},
   'layering': {'label': 'unit', 'modules': []},
   'levels': {'modules': ['gi', 'numpy', 'PIL', 'scipy'], 'seconds': 5},
   'multifilters': filter_suite,

@@ -26,6 +26,9 @@ give_way (const GstStructure *wanted, const GstStructure *offer)
     if (gst_structure_has_field (wanted, *field) && allows (offer, wanted, *field))
       gst_structure_set_value (s, *field, gst_structure_get_value (wanted, *field));
   }
+  if (gst_structure_has_field (wanted, "descr") && allows (offer, wanted, "type") &&
+      allows (offer, wanted, "dims"))
+    gst_structure_set_value (s, "descr", gst_structure_get_value (wanted, "descr"));
   return gst_caps_fixate (gst_caps_new_full (s, NULL));
 }
 
@@ -34,7 +37,7 @@ gst_gpu_array_caps_choose (
     const GstGpuIoLayout *io, const GstGpuParams *params, const GstCaps *offers, GError **error)
 {
   const GstGpuBindingMap *map = io->map;
-  const GstGpuShapeRule rule = gst_gpu_io_layout_shape_rule (io, params);
+  const GstGpuShapeRule rule = gst_gpu_io_layout_shape_rule (io, params, NULL);
   GstGpuArrayInfo info;
 
   if (!gst_gpu_shape_of_stream (&rule, &info, error))

@@ -35,6 +35,31 @@ load_table (GstGpuBindingMap *self, guint index, GError **error)
           self->shader, binding, g_bytes_get_size (role->table->data), role->path, error);
 }
 
+/* The output is the resource that `bind` or work in place makes it, or else the first that is
+ * written. Further images are its planes, and all else that is written is a result. */
+static void
+find_results (GstGpuBindingMap *self)
+{
+  const GstGpuShader *shader = self->shader;
+  gint first = -1;
+
+  for (guint i = 0; i < shader->n_bindings; i++) {
+    const gboolean is_chosen =
+        self->roles[i].is_named || g_str_has_prefix (shader->bindings[i].name, "gst_");
+
+    if (self->roles[i].kind == GST_GPU_ROLE_OUTPUT &&
+        (first < 0 || (is_chosen && !self->roles[first].is_named)))
+      first = (gint) i;
+  }
+  for (guint i = 0; first >= 0 && i < shader->n_bindings; i++) {
+    GstGpuRole *role = &self->roles[i];
+
+    if (role->kind == GST_GPU_ROLE_OUTPUT && !role->is_named && (gint) i != first &&
+        !(shader->bindings[i].is_image && shader->bindings[first].is_image))
+      role->kind = GST_GPU_ROLE_RESULT;
+  }
+}
+
 static gboolean
 find_output (GstGpuBindingMap *self, GError **error)
 {
@@ -46,13 +71,23 @@ find_output (GstGpuBindingMap *self, GError **error)
         "nothing is written; expected a storage image or buffer as the output");
   if (buffers > 1 || (buffers && images) || images > GST_VIDEO_MAX_PLANES)
     return gst_gpu_shader_mismatch (self->shader, error,
-        "%u resources are written; expected one output: a buffer, an image, or an image for each "
-        "plane. Declare scratch space with //gst:temp NAME",
+        "%u resources are the output; expected a buffer, an image, or an image for each plane. "
+        "Bind others as NAME=result, or declare scratch space with //gst:temp NAME",
         images + buffers);
 
   self->makes_video = images > 0;
   while (self->roles[self->output].kind != GST_GPU_ROLE_OUTPUT)
     self->output++;
+  self->is_counted = self->shader->bindings[self->output].layout.is_counted;
+  if (self->makes_video && (self->shader->has_total || self->shader->has_halo))
+    return gst_gpu_shader_mismatch (self->shader, error,
+        "//gst:total and //gst:halo are about arrays, but the output is video. To keep something "
+        "from frame to frame, bind it as state");
+  if (self->is_counted && (self->needs_original || self->shader->has_total))
+    return gst_gpu_shader_mismatch (self->shader, error,
+        "the output has other members before its array, which count its rows, so it cannot be "
+        "worked on in place or be a //gst:total. Move settings to a uniform block or to push "
+        "constants");
 
   const guint alike =
       gst_gpu_binding_map_count (self, GST_GPU_ROLE_PREVIOUS_OUTPUT, self->makes_video);
@@ -80,8 +115,10 @@ decide_roles (GstGpuBindingMap *self, GError **error)
     }
     if (role->kind == GST_GPU_ROLE_FILE && !load_table (self, i, error))
       return FALSE;
-    output_read |= self->roles[i].kind == GST_GPU_ROLE_OUTPUT && self->shader->bindings[i].reads;
   }
+  find_results (self);
+  for (guint i = 0; i < self->shader->n_bindings; i++)
+    output_read |= self->roles[i].kind == GST_GPU_ROLE_OUTPUT && self->shader->bindings[i].reads;
 
   const guint inputs = gst_gpu_binding_map_count (self, GST_GPU_ROLE_INPUT, TRUE) +
       gst_gpu_binding_map_count (self, GST_GPU_ROLE_INPUT, FALSE);
@@ -153,6 +190,9 @@ check_step (const GstGpuBindingMap *self, GError **error)
     return gst_gpu_invalid (error,
         "workgroups cannot serve all steps of a chain. Give the size in a //gst:pass line of the "
         "shader that needs it");
+  if (self->shader->has_repeat)
+    return gst_gpu_invalid (
+        error, "%s has //gst:repeat, so it needs an element of its own", self->shader->label);
   return self->makes_video ||
       gst_gpu_invalid (error,
           "%s writes an array, but the steps of a chain pass on video. Give it an element of its "

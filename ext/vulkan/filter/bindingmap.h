@@ -34,6 +34,8 @@ struct _GstGpuBindingMap {
   /* The first binding of the output. Only video has more, one a plane. */
   guint output;
   gboolean makes_video;
+  /* The output is a block in which a count says how many of the rows after it are filled. */
+  gboolean is_counted;
   /* The pad whose buffer the output starts as, or GST_GPU_NO_PAD. Unless @needs_original, the
    * shader only draws on it, and starts from zeros where the input is of another kind. */
   gint original;

@@ -2,23 +2,29 @@
 
 #include "../shader/expr.h"
 #include "caps.h"
-#include "executor.h"
 #include "geometry.h"
 #include "paramproxy.h"
+#include "parts.h"
+#include "runner.h"
 #include "steps.h"
 
 #include <gst/gpubridge/internal/memory/loan.h>
 
 #define GST_CAT_DEFAULT gst_gpu_compute_debug
 
+/* After those of properties.h. */
+#define PROP_POST_MESSAGES 100
+
 typedef struct {
   GstGpuBase *base;
   GstGpuProperties *properties;
   GstGpuParamProxy *proxy;
+  atomic_bool posts_messages;
   atomic_bool started;
 
   /* From start to stop. */
   GstGpuCommandList *list;
+  GstGpuRunner *runner;
   GstGpuTimer *timer;
   GstGpuSetup setup;
   /* A change of the properties that negotiation has taken into account, but that does not run yet.
@@ -60,13 +66,19 @@ destroy (gpointer data)
 static void
 set_property (gpointer self, guint id, const GValue *value)
 {
-  gst_gpu_properties_set (((Filter *) self)->properties, id, value);
+  if (id == PROP_POST_MESSAGES)
+    ((Filter *) self)->posts_messages = g_value_get_boolean (value);
+  else
+    gst_gpu_properties_set (((Filter *) self)->properties, id, value);
 }
 
 static void
 get_property (gpointer self, guint id, GValue *value)
 {
-  gst_gpu_properties_get (((Filter *) self)->properties, id, value);
+  if (id == PROP_POST_MESSAGES)
+    g_value_set_boolean (value, ((Filter *) self)->posts_messages);
+  else
+    gst_gpu_properties_get (((Filter *) self)->properties, id, value);
 }
 
 static gboolean
@@ -81,6 +93,16 @@ query (gpointer data, GstPad *pad, GstQuery *query)
   g_autoptr (GstGpuBindingMap) map =
       informed ? gst_gpu_properties_get_map (self->properties) : NULL;
 
+  if (gst_gpu_part_is_query (query) && self->started && GST_PAD_IS_SINK (pad)) {
+    if (leads && !gst_pad_has_current_caps (pad))
+      gst_gpu_properties_expect (self->properties, TRUE);
+
+    g_autoptr (GstGpuBindingMap) newest = gst_gpu_properties_get_map (self->properties);
+
+    /* The parts of several inputs are in step only if their rows are as long. */
+    if (!alone || !newest || !gst_gpu_parts_suit (newest))
+      gst_gpu_part_ask_whole (query);
+  }
   return gst_gpu_caps_handle_query (pad, query, map, leads ? self->base->srcpad : NULL);
 }
 
@@ -92,6 +114,7 @@ start (gpointer data, GError **error)
   if (!gst_gpu_properties_start (self->properties, &self->setup, error))
     return FALSE;
   self->list = gst_gpu_command_list_new (self->base->device);
+  self->runner = gst_gpu_runner_new (self->base, self->list);
   self->moment = (GstGpuMoment) { 0 };
   self->check_unset = TRUE;
   self->started = TRUE;
@@ -114,6 +137,7 @@ stop (gpointer data)
   drop_last_good (self);
   g_clear_pointer (&self->executor, gst_gpu_executor_free);
   g_clear_pointer (&self->timer, gst_gpu_timer_free);
+  g_clear_pointer (&self->runner, gst_gpu_runner_free);
   g_clear_pointer (&self->list, gst_gpu_command_list_free);
   g_clear_pointer (&self->unset, g_free);
   gst_gpu_setup_clear (&self->setup);
@@ -126,8 +150,10 @@ flush (gpointer data)
 {
   const Filter *self = data;
 
-  if (self->executor)
+  if (self->executor) {
     gst_gpu_executor_forget (self->executor);
+    gst_gpu_runner_forget (self->runner);
+  }
 }
 
 /* Chooses the output's caps, unless @output is given. */
@@ -168,6 +194,7 @@ prepare (Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, guint n
     self->last_executor = g_steal_pointer (&self->executor);
   g_clear_pointer (&self->executor, gst_gpu_executor_free);
   self->executor = g_steal_pointer (&executor);
+  gst_gpu_runner_forget (self->runner);
   return TRUE;
 }
 
@@ -226,6 +253,9 @@ fixate (gpointer data, GstCaps *const *inputs, guint n_inputs, GError **error)
 {
   Filter *self = data;
   g_autoptr (GError) failure = NULL;
+
+  gst_gpu_properties_expect (self->properties,
+      gst_structure_has_name (gst_caps_get_structure (inputs[0], 0), GST_GPU_ARRAY_CAPS));
   /* A new shader and new caps may have been meant for each other. */
   g_autoptr (GstGpuIoLayout) io = poll_properties (self)
       ? lay_out (self, &self->pending, inputs, n_inputs, NULL, &failure)
@@ -400,7 +430,7 @@ get_reading (const GstGpuIoLayout *io, guint pad)
 {
   const GstGpuBindingMap *map = io->map;
 
-  if (io->original == &io->inputs[pad] ||
+  if (io->original == &io->inputs[pad] || map->shader->has_repeat ||
       gst_gpu_binding_map_count (map, GST_GPU_ROLE_PREVIOUS_OUTPUT, TRUE) > 0)
     return GST_GPU_READING_ANY;
   if (io->inputs[pad].converted || (pad == 0 && map->shader->shades))
@@ -431,8 +461,8 @@ run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError
   }
   return gst_gpu_geometry_get_chain_orientation (
              io, self->setup.params, has_fields, &self->base->tags.applied, error) &&
-      gst_gpu_executor_run (self->executor, self->setup.params, &self->moment, &readable, outputs,
-          timer_for_job (self), error);
+      gst_gpu_runner_run (self->runner, self->executor, self->setup.params, self->moment, &readable,
+          outputs, timer_for_job (self), error);
 }
 
 static GstGpuProcessResult
@@ -468,13 +498,21 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
   }
   drop_last_good (self);
   if (needs_other_caps (self) || gst_gpu_tags_are_stale (&self->base->tags)) {
-    gst_gpu_executor_forget (self->executor);
+    flush (self);
     return GST_GPU_PROCESS_NEGOTIATE;
   }
   if (self->check_unset)
     warn_of_unset_params (self);
   self->moment.frame++;
-  return GST_GPU_PROCESS_DONE;
+  return outputs->len > 0 ? GST_GPU_PROCESS_DONE : GST_GPU_PROCESS_KEPT;
+}
+
+static gboolean
+describe (gpointer data, GstBuffer *metadata, GError **error)
+{
+  const Filter *self = data;
+
+  return gst_gpu_runner_describe (self->runner, metadata, self->posts_messages, error);
 }
 
 const GstGpuProcessor gst_gpu_compute_filter = {
@@ -497,6 +535,7 @@ const GstGpuProcessor gst_gpu_compute_filter = {
   .get_orientation = get_orientation,
   .may_skip = may_skip,
   .process = process,
+  .describe = describe,
 };
 
 void
@@ -504,6 +543,10 @@ gst_gpu_compute_filter_setup_class (GObjectClass *klass)
 {
   GST_DEBUG_CATEGORY_INIT (gst_gpu_compute_debug, "vulkancompute", 0, "Vulkan compute shaders");
   gst_gpu_properties_install (klass);
+  g_object_class_install_property (klass, PROP_POST_MESSAGES,
+      g_param_spec_boolean ("post-messages", "Post messages",
+          "Post the shader's small results on the bus, which waits for each", FALSE,
+          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING));
 }
 
 GObject *

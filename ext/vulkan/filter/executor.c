@@ -2,7 +2,9 @@
 
 #include "auxresources.h"
 #include "coverage.h"
+#include "extraresources.h"
 #include "fusion.h"
+#include "invocations.h"
 #include "streamresources.h"
 
 #include "../shader/chain.h"
@@ -34,6 +36,7 @@ struct _GstGpuExecutor {
   /* NULL for as long as a fusion does its work. */
   GstGpuStreamResources *streams;
   GstGpuAuxResources *aux;
+  GstGpuExtraResources *extras;
   /* Of this and the following layouts, @n_fused in all. */
   GstGpuFusion *fusion;
   guint n_fused;
@@ -49,7 +52,7 @@ struct _GstGpuExecutor {
   guint n_steps;
   /* What the steps were worked out for: the last run's parameters, and these lengths. */
   gboolean same_params;
-  gsize in_size, out_size;
+  gsize in_sizes[GST_GPU_MAX_INPUTS], out_size;
   gboolean interlaced, wide_in, wide_out;
 };
 
@@ -59,6 +62,9 @@ typedef struct {
   GstGpuFacts facts;
   guint index;
   gsize output_size;
+  GstGpuFactsSide inputs[GST_GPU_MAX_INPUTS];
+  /* The output to go on with, or NULL. */
+  const GstGpuData *kept;
 } Run;
 
 static void
@@ -67,6 +73,7 @@ free_executors (GstGpuExecutor *self)
   g_clear_pointer (&self->fusion, gst_gpu_fusion_free);
   g_clear_pointer (&self->next, free_executors);
   g_clear_pointer (&self->scaler_params, gst_gpu_params_free);
+  g_clear_pointer (&self->extras, gst_gpu_extra_resources_free);
   g_clear_pointer (&self->aux, gst_gpu_aux_resources_free);
   g_clear_pointer (&self->streams, gst_gpu_stream_resources_free);
   for (guint i = 0; i < self->n_steps; i++)
@@ -94,6 +101,7 @@ init (GstGpuExecutor *self, const GstGpuExecutor *old, guint n_fused, GError **e
   GstGpuShader *shader = io->map->shader;
 
   self->shader = shader;
+  self->extras = gst_gpu_extra_resources_new (self->device, self->list, io);
   self->resources = g_new0 (GstGpuResource, shader->n_bindings);
   self->push = g_malloc0 (self->device->properties.limits.maxPushConstantsSize);
   self->n_steps = io->n_runs * shader->n_passes;
@@ -147,9 +155,17 @@ void
 gst_gpu_executor_forget (GstGpuExecutor *executor)
 {
   for (const GstGpuExecutor *each = executor; each; each = each->next) {
+    gst_gpu_extra_resources_forget (each->extras);
     if (each->streams)
       gst_gpu_stream_resources_forget (each->streams);
   }
+}
+
+void
+gst_gpu_executor_list_results (const GstGpuExecutor *executor, GArray *results)
+{
+  for (const GstGpuExecutor *each = executor; each; each = each->next)
+    gst_gpu_extra_resources_list (each->extras, results);
 }
 
 static const GstGpuParams *
@@ -169,8 +185,8 @@ output_size (const GstGpuExecutor *self, const GstGpuParams *params, const GstGp
   if (io->output.info.is_video || !gst_gpu_array_info_varies (array))
     return TRUE;
 
-  const GstGpuShapeRule rule = gst_gpu_io_layout_shape_rule (io, params);
-  const guint pad = io->original && io->map->needs_original ? io->map->original : 0;
+  const GstGpuShapeRule rule = gst_gpu_io_layout_shape_rule (io, params, inputs);
+  const guint pad = gst_gpu_io_layout_main_pad (io);
   GstGpuArrayInfo natural;
   if (!gst_gpu_shape_of_buffer (&rule, inputs[pad].size, &natural, error))
     return FALSE;
@@ -178,6 +194,15 @@ output_size (const GstGpuExecutor *self, const GstGpuParams *params, const GstGp
           size, natural.n_dims ? natural.dims[0] : 1, gst_gpu_array_info_row_size (array)))
     return gst_gpu_fail (error, NO_MEMORY, "The output would be larger than any memory");
   return TRUE;
+}
+
+/* The binding that has the first pad's buffer, or NULL. */
+static const GstGpuBinding *
+find_first_input (const GstGpuIoLayout *io)
+{
+  if (io->inputs[0].n_bindings > 0)
+    return &io->map->shader->bindings[io->inputs[0].binding];
+  return io->original == io->inputs ? &io->map->shader->bindings[io->map->output] : NULL;
 }
 
 /* The first run; set_run() makes it another. */
@@ -204,9 +229,20 @@ start_run (const GstGpuExecutor *self, Run *run, const GstGpuParams *params,
   run->facts.in = (GstGpuFactsSide) { .info = io->rgb ? &io->inputs[0].info : &io->inputs[0].seen,
     .size = inputs[0].size };
   run->facts.out = (GstGpuFactsSide) { .info = &io->output.info, .size = run->output_size };
+  if (!io->inputs[0].info.is_video)
+    run->facts.in.group =
+        gst_gpu_shape_group_size (find_first_input (io), &io->inputs[0].info.array);
+  if (!io->output.info.is_video)
+    run->facts.out.group = gst_gpu_shape_group_size (
+        &io->map->shader->bindings[io->map->output], &io->output.info.array);
+  for (guint pad = 0; pad < io->n_inputs; pad++)
+    run->inputs[pad] =
+        (GstGpuFactsSide) { .info = &io->inputs[pad].info, .size = inputs[pad].size };
+  run->facts.inputs = run->inputs;
+  run->facts.n_inputs = io->n_inputs;
   if (io->output.info.is_video && !io->rgb)
     run->facts.out.info = &io->output.seen;
-  return TRUE;
+  return gst_gpu_expr_check_requirements (params, &run->facts, error);
 }
 
 static void
@@ -258,26 +294,6 @@ gst_gpu_executor_check (GstGpuExecutor *executor, const GstGpuParams *params, GE
       gst_gpu_executor_check (executor->next, next_params (executor, params), error);
 }
 
-/* The binding whose pixels or elements get an invocation each: the output, unless the pass writes
- * temporaries alone. */
-static guint
-main_target (const GstGpuExecutor *self, const GstGpuPass *pass)
-{
-  const GstGpuBindingMap *map = self->io->map;
-  guint target = map->output;
-
-  for (guint i = pass->n_slots; i-- > 0;) {
-    if (pass->slots[i].writes)
-      target = pass->slots[i].index;
-  }
-  for (guint i = 0; i < pass->n_slots; i++) {
-    const guint index = pass->slots[i].index;
-    if (pass->slots[i].writes && map->roles[index].kind == GST_GPU_ROLE_OUTPUT)
-      return index;
-  }
-  return target;
-}
-
 static gboolean
 work_out_step (GstGpuExecutor *self, const Run *run, guint pass, Step *step, GError **error)
 {
@@ -295,50 +311,24 @@ work_out_step (GstGpuExecutor *self, const Run *run, guint pass, Step *step, GEr
 static void
 drop_stale_steps (GstGpuExecutor *self, const GstGpuFacts *facts)
 {
-  if (self->same_params && self->in_size == facts->in.size && self->out_size == facts->out.size &&
+  gboolean same_sizes = TRUE;
+
+  for (guint pad = 0; pad < facts->n_inputs; pad++) {
+    same_sizes &= self->in_sizes[pad] == facts->inputs[pad].size;
+    self->in_sizes[pad] = facts->inputs[pad].size;
+  }
+  if (self->same_params && same_sizes && self->out_size == facts->out.size &&
       self->interlaced == facts->interlaced && self->wide_in == facts->in.wide &&
       self->wide_out == facts->out.wide)
     return;
 
   self->same_params = TRUE;
-  self->in_size = facts->in.size;
   self->out_size = facts->out.size;
   self->interlaced = facts->interlaced;
   self->wide_in = facts->in.wide;
   self->wide_out = facts->out.wide;
   for (guint i = 0; i < self->n_steps; i++)
     self->steps[i].variant = NULL;
-}
-
-static void
-count_groups (
-    const GstGpuExecutor *self, const Run *run, GstGpuExtent invocations, GstGpuLaunch *launch)
-{
-  const GstGpuBindingMap *map = self->io->map;
-  const guint pass = launch->variant->pass;
-
-  if (map->workgroups[0] > 0) {
-    memcpy (launch->groups, map->workgroups, sizeof launch->groups);
-    return;
-  }
-
-  if (invocations.n == 0 && self->shader->shades) {
-    gst_gpu_facts_count_blocks (&run->facts, invocations.v);
-  } else if (invocations.n == 0) {
-    const guint target = main_target (self, &self->shader->passes[pass]);
-    const GstGpuBinding *binding = &self->shader->bindings[target];
-    const GstGpuResource *resource = &self->resources[target];
-
-    if (resource->image)
-      invocations = (GstGpuExtent) { 3, { resource->image->width, resource->image->height, 1 } };
-    else if (binding->temp >= 0)
-      invocations = (GstGpuExtent) { 3,
-        { (resource->size - binding->layout.offset) / binding->layout.stride, 1, 1 } };
-    else
-      gst_gpu_shape_invocations (binding, &self->io->output.info.array, run->output_size,
-          launch->variant->kernel->workgroup_size, invocations.v);
-  }
-  gst_gpu_program_cover (launch, invocations.v);
 }
 
 static gboolean
@@ -368,8 +358,8 @@ is_first_use (const GstGpuExecutor *self, guint pass, guint slot, gboolean *read
   return TRUE;
 }
 
-/* Outputs and temporaries come from pools. Each is zeroed, unless the first pass that uses it is
- * sure to overwrite all of it. */
+/* Outputs, results and temporaries come from pools. Each is zeroed, unless the first pass that uses
+ * it is sure to overwrite all of it. */
 static void
 zero_what_is_new (
     GstGpuExecutor *self, const Run *run, const GstGpuLaunch *launch, GstGpuCoverage *coverage)
@@ -383,8 +373,9 @@ zero_what_is_new (
     const GstGpuSlot *slot = &uses->slots[i];
     const GstGpuResource *resource = &self->resources[slot->index];
     const GstGpuRoleKind role = self->io->map->roles[slot->index].kind;
-    /* All runs share an output array. */
+    /* All runs share an output array, and each result. */
     const gboolean is_new = role == GST_GPU_ROLE_TEMP ||
+        (role == GST_GPU_ROLE_RESULT && !run->kept && run->index == 0) ||
         (role == GST_GPU_ROLE_OUTPUT && !gst_gpu_stream_resources_is_in_place (self->streams) &&
             (resource->image || run->index == 0));
     gboolean read;
@@ -413,7 +404,7 @@ add_pass (GstGpuExecutor *self, const Run *run, guint pass, guint stage, GError 
     .resources = self->resources,
     .push = self->push,
   };
-  count_groups (self, run, step->invocations, &launch);
+  gst_gpu_invocations_count (self->io, run->params, &run->facts, &step->invocations, &launch);
   gst_gpu_params_write_push (run->params, pass, &run->facts, self->push);
   zero_what_is_new (self, run, &launch, step->coverage);
   return gst_gpu_program_launch (&launch, self->list, stage, error);
@@ -448,10 +439,12 @@ write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
   gboolean wide_in, wide_out;
 
   if (!ensure_streams (self, error) ||
-      !gst_gpu_device_limits_check_range (
-          self->device, self->shader->label, name, run->output_size, error) ||
-      !gst_gpu_stream_resources_open (
-          self->streams, inputs, run->facts.interlaced, run->output_size, outputs, error))
+      !gst_gpu_device_limits_check_range (self->device, self->shader->label, name,
+          run->output_size + self->shader->bindings[self->io->map->output].layout.offset, error) ||
+      !gst_gpu_stream_resources_open (self->streams, inputs, run->facts.interlaced,
+          run->output_size, run->kept, outputs, error) ||
+      !gst_gpu_extra_resources_provide (self->extras, run->params, &run->facts, inputs->items,
+          run->kept != NULL, self->resources, error))
     return FALSE;
   gst_gpu_stream_resources_find_wide (self->streams, &wide_in, &wide_out);
   widen (self, run, wide_in, wide_out);
@@ -476,6 +469,8 @@ start_run_at (GstGpuExecutor *self, Run *run, const GstGpuParams *params,
     return FALSE;
   run->facts.time = moment->time;
   run->facts.frame = moment->frame;
+  run->facts.position = moment->position;
+  run->kept = moment->kept;
   run->facts.interlaced |= moment->flagged_interlaced && run->facts.in.info->is_video &&
       GST_VIDEO_INFO_INTERLACE_MODE (&run->facts.in.info->video) == GST_VIDEO_INTERLACE_MODE_MIXED;
   return TRUE;

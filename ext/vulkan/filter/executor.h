@@ -27,15 +27,22 @@ typedef struct {
   guint64 frame;
   /* Its flags say that it holds two fields. */
   gboolean flagged_interlaced;
+  GstGpuPosition position;
+  /* Under //gst:total: the output so far, which the run goes on with, as with its results. */
+  const GstGpuData *kept;
 } GstGpuMoment;
 
-/* Records the job, measured by @timer if given, and appends to @outputs. */
+/* Records the job, measured by @timer if given, and appends to @outputs. A counted output
+ * still starts with its count. */
 gboolean gst_gpu_executor_run (GstGpuExecutor *executor, const GstGpuParams *params,
     const GstGpuMoment *moment, const GstGpuDataList *inputs, GstGpuDataList *outputs,
     GstGpuTimer *timer, GError **error);
 
+/* Adds the results of the last run to @results, an array of GstGpuResult that borrows them. */
+void gst_gpu_executor_list_results (const GstGpuExecutor *executor, GArray *results);
+
 /* The plugin's debug category, "vulkancompute". */
 GST_DEBUG_CATEGORY_EXTERN (gst_gpu_compute_debug);
 
-/* The next buffer starts a new history. */
+/* The next buffer starts a new history, and new states. */
 void gst_gpu_executor_forget (GstGpuExecutor *executor);

@@ -39,10 +39,10 @@ can_fuse (const GstGpuIoLayout *io)
         kind != GST_GPU_ROLE_PARAMS)
       return FALSE;
   }
-  return map->shader->is_pointwise && map->workgroups[0] == 0 && io->rgb && io->n_inputs == 1 &&
-      io->inputs[0].n_bindings <= 1 && io->output.n_bindings == 1 && in->is_video &&
-      in->mosaic.depth == 0 && out->is_video && in->video.width == out->video.width &&
-      in->video.height == out->video.height;
+  return map->shader->is_pointwise && !map->shader->has_repeat && map->workgroups[0] == 0 &&
+      io->rgb && io->n_inputs == 1 && io->inputs[0].n_bindings <= 1 && io->output.n_bindings == 1 &&
+      in->is_video && in->mosaic.depth == 0 && out->is_video &&
+      in->video.width == out->video.width && in->video.height == out->video.height;
 }
 
 guint

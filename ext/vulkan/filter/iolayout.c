@@ -121,15 +121,27 @@ fits_images (const GstGpuIoLayout *self, const GstGpuIoSide *side, guint n_image
   return n_images == 1 || (n_images == n_planes (side) && self->map->planes == GST_GPU_PLANES_AUTO);
 }
 
-/* The fact @type has no number for records. */
+/* The fact @type has no number for records, and does not tell complex numbers from pairs. */
 static gboolean
 check_numbered (
     const GstGpuIoLayout *self, const GstGpuIoSide *side, const gchar *type, GError **error)
 {
   const GstGpuShader *shader = self->map->shader;
+  const gboolean combines = shader->has_total || shader->has_repeat || self->map->is_counted ||
+      gst_gpu_binding_map_count (self->map, GST_GPU_ROLE_STATE, FALSE) > 0;
 
-  if (side->info.array.type != GST_GPU_ARRAY_TYPE_STRUCT ||
-      !binding_at (self, side->binding)->any_type || !gst_gpu_shader_find_param (shader, type, -1))
+  if (!binding_at (self, side->binding)->any_type || !gst_gpu_shader_find_param (shader, type, -1))
+    return TRUE;
+  if (combines && gst_gpu_array_info_is_complex (&side->info.array))
+    return gst_gpu_fail (error, SHADER,
+        "%s: works on real numbers, but the input is complex. To take its parts as floats, set "
+        "dims=0 on arrayparse",
+        shader->label);
+  if (side->info.array.type == GST_GPU_ARRAY_TYPE_BFLOAT16 && (combines || side == &self->output))
+    return gst_gpu_fail (error, SHADER,
+        "%s: cannot %s bfloat16. Use float32, which builtin=cast makes of it", shader->label,
+        combines ? "work on" : "write");
+  if (side->info.array.type != GST_GPU_ARRAY_TYPE_STRUCT)
     return TRUE;
   return gst_gpu_fail (error, SHADER,
       "%s: works on numbers, but %s has records (type=struct). Give the array a numeric type",
@@ -205,7 +217,8 @@ place_outputs (GstGpuIoLayout *self, GError **error)
       self->places[i].plane = self->output.n_bindings++;
     else if (kind == GST_GPU_ROLE_PREVIOUS_OUTPUT)
       self->places[i].plane = n_previous++;
-    if (kind != GST_GPU_ROLE_TEMP && binding->is_image && binding->integer)
+    if (kind != GST_GPU_ROLE_TEMP && kind != GST_GPU_ROLE_STATE && binding->is_image &&
+        binding->integer)
       return gst_gpu_shader_mismatch (map->shader, error,
           "'%s' has integer texels, but video is bound as floats from 0 to 1: declare it as "
           "image2D, sampler2D or a texture of f32",
@@ -312,13 +325,29 @@ gst_gpu_io_layout_output_planes (const GstGpuIoLayout *io)
   return n > 1 && !is_native (io, &io->output) && !raw_model (io) ? n : 0;
 }
 
+guint
+gst_gpu_io_layout_main_pad (const GstGpuIoLayout *io)
+{
+  return io->original && io->map->needs_original ? io->map->original : 0;
+}
+
 GstGpuShapeRule
-gst_gpu_io_layout_shape_rule (const GstGpuIoLayout *io, const GstGpuParams *params)
+gst_gpu_io_layout_shape_rule (
+    const GstGpuIoLayout *io, const GstGpuParams *params, const GstGpuData *inputs)
 {
   const gboolean in_place = io->original && io->map->needs_original;
   const GstGpuIoSide *input = in_place ? io->original : &io->inputs[0];
-  GstGpuShapeRule rule = { io->map->shader, params, io->map->output, &input->info, NULL };
+  GstGpuShapeRule rule = { .shader = io->map->shader,
+    .params = params,
+    .output = io->map->output,
+    .input = &input->info,
+    .n_inputs = io->n_inputs };
 
+  for (guint pad = 0; pad < io->n_inputs; pad++) {
+    const GstGpuStreamInfo *info = &io->inputs[pad].info;
+    rule.inputs[pad] = (GstGpuFactsSide) { .info = info,
+      .size = inputs ? inputs[pad].size : gst_gpu_shape_sample_size (info) };
+  }
   if (in_place)
     rule.input_binding = binding_at (io, io->map->output);
   else if (input->n_bindings > 0)
@@ -423,6 +452,10 @@ check_array_output (const GstGpuIoLayout *self, GError **error)
             map->shader, binding_at (self, i), &self->output.info.array, "the output", error))
       return FALSE;
   }
+  if (map->is_counted && !gst_gpu_array_info_varies (&self->output.info.array))
+    return gst_gpu_shader_mismatch (map->shader, error,
+        "the output has a count, so its first dimension must be 0. Give its most rows with "
+        "//gst:output");
   return check_numbered (self, &self->output, "gst_out_type", error);
 }
 

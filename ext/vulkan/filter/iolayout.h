@@ -52,8 +52,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuIoLayout, gst_gpu_io_layout_free)
 /* The planes that the output's format must have, or 0 if any format can be made. */
 guint gst_gpu_io_layout_output_planes (const GstGpuIoLayout *io);
 
-/* For a io whose output is an array. It borrows from @io and @params. */
-GstGpuShapeRule gst_gpu_io_layout_shape_rule (const GstGpuIoLayout *io, const GstGpuParams *params);
+/* For an output that is an array, with buffers of the sizes of @inputs or, without those, typical
+ * ones. It borrows from @io and @params. */
+GstGpuShapeRule gst_gpu_io_layout_shape_rule (
+    const GstGpuIoLayout *io, const GstGpuParams *params, const GstGpuData *inputs);
+
+/* The pad whose buffers the output follows. */
+guint gst_gpu_io_layout_main_pad (const GstGpuIoLayout *io);
 
 gboolean gst_gpu_io_layout_set_output (GstGpuIoLayout *io, GstCaps *caps, GError **error);
 

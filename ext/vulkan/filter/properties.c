@@ -22,6 +22,7 @@ struct _GstGpuProperties {
   gchar *texts[PROP_PARAMS];
   GstGpuPlanes planes;
   gboolean watching;
+  gboolean expects_arrays;
 
   /* What the properties have changed since @setup was made. */
   gboolean shader_is_stale;
@@ -209,6 +210,7 @@ load_shader (GstGpuProperties *self, GError **error)
     .code = self->texts[PROP_CODE],
     .builtin = self->texts[PROP_BUILTIN],
     .entry_point = self->texts[PROP_ENTRY_POINT],
+    .for_arrays = self->expects_arrays,
     .watch = self->watch,
   };
 
@@ -332,6 +334,17 @@ catch_up (GstGpuProperties *self)
   load_if_stale (self);
   if (!self->load_error || !self->load_error_is_new)
     apply_updates (self, NULL);
+}
+
+void
+gst_gpu_properties_expect (GstGpuProperties *properties, gboolean arrays)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&properties->lock);
+  const gchar *builtin = properties->texts[PROP_BUILTIN];
+
+  properties->shader_is_stale |=
+      arrays != properties->expects_arrays && builtin && gst_gpu_builtins_has_two_forms (builtin);
+  properties->expects_arrays = arrays;
 }
 
 GstGpuBindingMap *

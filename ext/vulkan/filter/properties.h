@@ -37,6 +37,9 @@ gboolean gst_gpu_properties_poll (GstGpuProperties *properties, GstGpuSetup *set
 /* Goes back to @setup, because the last change does not suit the stream. */
 void gst_gpu_properties_revert (GstGpuProperties *properties, const GstGpuSetup *setup);
 
+/* Says which kind of data the first input has, for a built-in that has a form for each. */
+void gst_gpu_properties_expect (GstGpuProperties *properties, gboolean arrays);
+
 /* A new reference to the newest map that has loaded, or NULL. */
 GstGpuBindingMap *gst_gpu_properties_get_map (GstGpuProperties *properties);
 

@@ -2,6 +2,8 @@
 
 #include "../shader/expr.h"
 
+#include <gst/gpubridge/internal/format/npy.h>
+
 #define WORD 4
 /* Divisible by the number of scalars in any vector or matrix. */
 #define SAMPLE_ROWS 144
@@ -29,8 +31,52 @@ holds_words (const GstGpuBinding *binding)
 static gboolean
 is_packed (const GstGpuBinding *binding, const GstGpuArrayInfo *array)
 {
-  const gchar kind = gst_gpu_array_type_kind (array->type);
-  return (kind == 'u' || kind == 'i') && array->stride < WORD && holds_words (binding);
+  return array->type != GST_GPU_ARRAY_TYPE_STRUCT && array->stride < WORD && holds_words (binding);
+}
+
+/* Whether the shader's @own field can stand for @given, which starts inside it. Words hold anything
+ * smaller. */
+static gboolean
+fields_agree (const GstGpuNpyField *own, const GstGpuNpyField *given)
+{
+  const gchar kind = given->kind == 'b' ? 'u' : given->kind;
+
+  return own->size > given->size ? own->kind == 'u' : own->size == given->size && own->kind == kind;
+}
+
+static gsize
+find_field (const GArray *fields, const gchar *name)
+{
+  for (guint i = 0; name && i < fields->len; i++) {
+    if (g_array_index (fields, GstGpuNpyField, i).name == name)
+      return g_array_index (fields, GstGpuNpyField, i).offset;
+  }
+  return G_MAXSIZE;
+}
+
+static gboolean
+check_fields (const GstGpuShader *shader, const GstGpuBinding *binding,
+    const GstGpuArrayInfo *array, const gchar *what, GError **error)
+{
+  g_autoptr (GArray) fields = gst_gpu_npy_list_fields (array->descr);
+  const GArray *declared = binding->layout.fields;
+  const GstGpuNpyField *own = (GstGpuNpyField *) declared->data, *end = own + declared->len;
+
+  for (guint i = 0; i < fields->len; i++) {
+    const GstGpuNpyField *given = &g_array_index (fields, GstGpuNpyField, i);
+    const gsize named = find_field (declared, given->name);
+
+    while (own < end && own->offset + own->size <= given->offset)
+      own++;
+    if ((own < end && own->offset <= given->offset && !fields_agree (own, given)) ||
+        (named != G_MAXSIZE && named != find_field (fields, given->name)))
+      return gst_gpu_fail (error, SHADER,
+          "%s: the records of %s are %.300s, with '%s' at byte %zu, but '%s' is declared "
+          "otherwise. "
+          "Give its members that order and those types",
+          shader->label, what, array->descr, given->name, given->offset, binding->name);
+  }
+  return TRUE;
 }
 
 gboolean
@@ -40,13 +86,15 @@ gst_gpu_shape_check_type (const GstGpuShader *shader, const GstGpuBinding *bindi
   const GstGpuBufferLayout *layout = &binding->layout;
   const gboolean records = array->type == GST_GPU_ARRAY_TYPE_STRUCT;
 
-  if (layout->offset != 0)
+  if (layout->offset != 0 && !(layout->is_counted && binding->writes))
     return gst_gpu_fail (error, SHADER,
         "%s: '%s' has %u bytes of other members before its array, which %s does not have. Move "
         "them to a uniform block or to push constants",
         shader->label, binding->name, layout->offset, what);
-  if (binding->any_type || (records && array->stride == layout->stride))
+  if (binding->any_type)
     return TRUE;
+  if (records && array->stride == layout->stride)
+    return check_fields (shader, binding, array, what, error);
 
   g_autofree gchar *given = gst_gpu_array_info_describe (array);
   if (records || g_str_equal (layout->type, "struct"))
@@ -95,9 +143,8 @@ gst_gpu_shape_check_size (const GstGpuShader *shader, const GstGpuBinding *bindi
   return TRUE;
 }
 
-/* How many of @array's elements make one element of @binding. */
-static guint
-group_size (const GstGpuBinding *binding, const GstGpuArrayInfo *array)
+guint
+gst_gpu_shape_group_size (const GstGpuBinding *binding, const GstGpuArrayInfo *array)
 {
   if (!binding || binding->any_type || array->type == GST_GPU_ARRAY_TYPE_STRUCT ||
       is_packed (binding, array))
@@ -133,12 +180,11 @@ with_rows (const GstGpuArrayInfo *array, gsize size)
 
 void
 gst_gpu_shape_invocations (const GstGpuBinding *binding, const GstGpuArrayInfo *array, gsize size,
-    const guint workgroup_size[3], guint64 invocations[3])
+    guint axes, guint64 invocations[3])
 {
-  const guint axes = workgroup_size[2] > 1 ? 3 : workgroup_size[1] > 1 ? 2 : 1;
   GstGpuArrayInfo shape = with_rows (array, size);
 
-  divide_dims (&shape, size / array->stride, group_size (binding, array));
+  divide_dims (&shape, size / array->stride, gst_gpu_shape_group_size (binding, array));
   invocations[0] = invocations[1] = invocations[2] = 1;
   for (guint i = 0; i < shape.n_dims; i++)
     invocations[MIN (i, axes - 1)] *= shape.dims[shape.n_dims - 1 - i];
@@ -166,6 +212,7 @@ choose_type (const GstGpuShapeRule *rule, const GstGpuFacts *facts, GstGpuArrayI
   if (from == binding || same_records) {
     output->type = input->type;
     output->stride = input->stride;
+    output->descr = input->descr;
     return;
   }
 
@@ -182,7 +229,7 @@ follow_input (const GstGpuShapeRule *rule, gsize size, GstGpuArrayInfo *output)
 {
   const GstGpuBinding *binding = &rule->shader->bindings[rule->output];
   const GstGpuStreamInfo *input = rule->input;
-  const guint out_group = group_size (binding, output);
+  const guint out_group = gst_gpu_shape_group_size (binding, output);
   GstGpuArrayInfo shape = { .n_dims = 2, .dims = { input->video.height, input->video.width } };
   gsize count = shape.dims[0] * shape.dims[1];
   guint in_group = 1;
@@ -190,13 +237,14 @@ follow_input (const GstGpuShapeRule *rule, gsize size, GstGpuArrayInfo *output)
   if (!input->is_video) {
     shape = with_rows (&input->array, size);
     count = size / input->array.stride;
-    in_group = group_size (rule->input_binding, &input->array);
+    in_group = gst_gpu_shape_group_size (rule->input_binding, &input->array);
   }
 
   const guint64 length = binding->layout.length;
-  const gboolean resized = length && length != count / in_group && rule->input_binding != binding;
+  const gboolean resized = binding->layout.is_counted ||
+      (length && length != count / in_group && rule->input_binding != binding);
   if (resized)
-    shape = (GstGpuArrayInfo) { .n_dims = 1, .dims = { length } };
+    shape = (GstGpuArrayInfo) { .n_dims = 1, .dims = { length ? length : count / in_group } };
   else if (in_group != out_group)
     divide_dims (&shape, count, in_group);
 
@@ -215,12 +263,20 @@ gst_gpu_shape_of_buffer (
     const GstGpuShapeRule *rule, gsize size, GstGpuArrayInfo *output, GError **error)
 {
   const GstGpuFacts facts = {
-    .in = { .info = rule->input, .size = size },
+    .in = { .info = rule->input,
+        .size = size,
+        .group = rule->input->is_video
+            ? 0
+            : gst_gpu_shape_group_size (rule->input_binding, &rule->input->array) },
+    .inputs = rule->inputs,
+    .n_inputs = rule->n_inputs,
     .plane = GST_GPU_PLANE_RGB,
   };
   GstGpuExtent extent;
 
-  if (!gst_gpu_expr_output_size (rule->params, &facts, &extent, error))
+  if (rule->is_result
+          ? !gst_gpu_expr_binding_size (rule->params, rule->output, &facts, &extent, error)
+          : !gst_gpu_expr_output_size (rule->params, &facts, &extent, error))
     return FALSE;
 
   *output = (GstGpuArrayInfo) { .n_dims = extent.n };
@@ -239,6 +295,10 @@ gst_gpu_shape_of_stream (const GstGpuShapeRule *rule, GstGpuArrayInfo *output, G
 
   if (!gst_gpu_shape_of_buffer (rule, size, output, error))
     return FALSE;
+  if (rule->shader->bindings[rule->output].layout.is_counted) {
+    output->dims[0] = 0;
+    return TRUE;
+  }
   if (rule->input->is_video || !gst_gpu_array_info_varies (&rule->input->array))
     return TRUE;
 

@@ -5,6 +5,8 @@
 
 #include "../shader/params.h"
 
+#include <gst/gpubridge/internal/vk/allocation.h>
+
 /* Whether arrays like @array can be bound to @binding. */
 gboolean gst_gpu_shape_check_type (const GstGpuShader *shader, const GstGpuBinding *binding,
     const GstGpuArrayInfo *array, const gchar *what, GError **error);
@@ -16,10 +18,13 @@ gsize gst_gpu_shape_bound_size (const GstGpuBinding *binding, gsize size);
 gboolean gst_gpu_shape_check_size (const GstGpuShader *shader, const GstGpuBinding *binding,
     gsize size, const gchar *what, GError **error);
 
+/* How many of @array's elements make one element of @binding, which may be NULL. */
+guint gst_gpu_shape_group_size (const GstGpuBinding *binding, const GstGpuArrayInfo *array);
+
 /* The invocations that give one to each element, where a vector is one element. They are spread
- * over as many axes as @workgroup_size has, with the last dimension along x. */
+ * over @axes, with the last dimension along x. */
 void gst_gpu_shape_invocations (const GstGpuBinding *binding, const GstGpuArrayInfo *array,
-    gsize size, const guint workgroup_size[3], guint64 invocations[3]);
+    gsize size, guint axes, guint64 invocations[3]);
 
 /* Bytes in a buffer that stands for all, where no real one is at hand yet. */
 gsize gst_gpu_shape_sample_size (const GstGpuStreamInfo *info);
@@ -32,6 +37,11 @@ typedef struct {
   const GstGpuStreamInfo *input;
   /* NULL if the shader does not read the input. It is the output's for work in place. */
   const GstGpuBinding *input_binding;
+  /* @output is a result, for which //gst:size counts in place of //gst:output. */
+  gboolean is_result;
+  /* For expressions that name other inputs. */
+  GstGpuFactsSide inputs[GST_GPU_MAX_INPUTS];
+  guint n_inputs;
 } GstGpuShapeRule;
 
 /* The array that the shader makes of @size bytes of input, unless something else is asked for.

@@ -237,7 +237,8 @@ replace_array_history (GstGpuStreamResources *self, gsize size, GError **error)
   return allocation != NULL;
 }
 
-/* The current array if it is like the output, else zeros. */
+/* The current array if it is like the output, else zeros. A declared length makes an accumulator.
+ */
 static gboolean
 start_array_history (
     GstGpuStreamResources *self, const GstGpuData *current, gsize size, GError **error)
@@ -247,7 +248,8 @@ start_array_history (
   if (!replace_array_history (self, size, error))
     return FALSE;
   if (!first->is_video && first->array.type == self->io->output.info.array.type &&
-      current->size == size)
+      current->size == size &&
+      self->io->map->shader->bindings[self->io->map->output].layout.length == 0)
     copy_padded (self, current, self->previous_array.allocation);
   else
     gst_gpu_command_list_zero (
@@ -271,13 +273,15 @@ open_array_history (
 }
 
 static gboolean
-open_array_output (
-    GstGpuStreamResources *self, const GstGpuData *inputs, const GstGpuData *output, GError **error)
+open_array_output (GstGpuStreamResources *self, const GstGpuData *inputs, const GstGpuData *output,
+    gboolean is_kept, GError **error)
 {
   const GstGpuIoLayout *io = self->io;
   const GstGpuShader *shader = io->map->shader;
   const GstGpuBinding *binding = &shader->bindings[io->map->output];
-  const GstGpuData *original = io->original ? &inputs[io->original - io->inputs] : NULL;
+  const GstGpuData *original =
+      io->original && !io->map->is_counted && !is_kept ? &inputs[io->original - io->inputs] : NULL;
+  const gsize offset = binding->layout.offset;
 
   self->in_place = original && original->size == output->size;
   if (original && !self->in_place && io->map->needs_original)
@@ -285,19 +289,21 @@ open_array_output (
         "%s works in place, but the input has %zu bytes and the output %zu. Read one buffer and "
         "write another",
         shader->label, original->size, output->size);
-  if (!gst_gpu_shape_check_size (
-          shader, binding, output->size, self->in_place ? "the input" : "the output", error))
+  if (!gst_gpu_shape_check_size (shader, binding, output->size - offset,
+          self->in_place ? "the input" : "the output", error))
     return FALSE;
 
   self->output.data.size = gst_gpu_shape_bound_size (binding, output->size);
   if (self->in_place)
     copy_padded (self, original, output->allocation);
+  self->in_place |= is_kept;
   return !self->keeps_history || open_array_history (self, &inputs[0], output->size, error);
 }
 
 gboolean
 gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataList *inputs,
-    gboolean interlaced, gsize output_size, GstGpuDataList *outputs, GError **error)
+    gboolean interlaced, gsize output_size, const GstGpuData *kept, GstGpuDataList *outputs,
+    GError **error)
 {
   streams->interlaced = interlaced;
   for (guint pad = 0; pad < streams->io->n_inputs; pad++) {
@@ -305,16 +311,20 @@ gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataL
       return FALSE;
   }
 
-  GstGpuAllocation *allocation =
-      gst_gpu_command_list_acquire (streams->list, streams->outputs, output_size, error);
+  const GstGpuBindingMap *map = streams->io->map;
+  output_size += map->shader->bindings[map->output].layout.offset;
+  GstGpuAllocation *allocation = kept
+      ? kept->allocation
+      : gst_gpu_command_list_acquire (streams->list, streams->outputs, output_size, error);
   if (!allocation)
     return FALSE;
 
   GstGpuData *output = &outputs->items[outputs->len++];
   streams->output.data = *output =
       (GstGpuData) { gst_gpu_allocation_ref (allocation), output_size };
-  return streams->io->map->makes_video ? open_video_output (streams, error)
-                                       : open_array_output (streams, inputs->items, output, error);
+  if (map->makes_video)
+    return open_video_output (streams, error);
+  return open_array_output (streams, inputs->items, output, kept != NULL, error);
 }
 
 void

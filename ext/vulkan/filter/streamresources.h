@@ -25,10 +25,10 @@ GstGpuAllocationCache *gst_gpu_stream_resources_new_frames (
     GstGpuDevice *device, const GstGpuIoLayout *io);
 
 /* Adds what precedes the shader to the list. It appends the output, of @output_size bytes if it
- * is an array, to @outputs. */
+ * is an array, to @outputs. That is @kept, if given. */
 gboolean gst_gpu_stream_resources_open (GstGpuStreamResources *streams,
-    const GstGpuDataList *inputs, gboolean interlaced, gsize output_size, GstGpuDataList *outputs,
-    GError **error);
+    const GstGpuDataList *inputs, gboolean interlaced, gsize output_size, const GstGpuData *kept,
+    GstGpuDataList *outputs, GError **error);
 
 /* Between open and close: whether the shader's first input, and its output, have wide images. */
 void gst_gpu_stream_resources_find_wide (
@@ -36,7 +36,7 @@ void gst_gpu_stream_resources_find_wide (
 /* What the input, alpha, output or previous output at @binding is in @run. */
 GstGpuResource gst_gpu_stream_resources_get (
     const GstGpuStreamResources *streams, guint binding, guint run, const GstGpuFacts *facts);
-/* Whether the output starts as an input. If not, its contents are undefined. */
+/* Whether the output starts as an input, or was kept. If not, its contents are undefined. */
 gboolean gst_gpu_stream_resources_is_in_place (const GstGpuStreamResources *streams);
 
 /* Adds what follows the shader, from @stage on. */

@@ -54,6 +54,13 @@ apply_any_type (GstGpuShader *shader, const Directive *directive, GError **error
 }
 
 static gboolean
+check_size (GstGpuShader *shader, const Directive *directive, GError **error)
+{
+  return shader->n_passes < directives_count (&shader->directives, DIRECTIVE_PASS) ||
+      find_binding (shader, directive->names[0], error) != NULL;
+}
+
+static gboolean
 apply_param (GstGpuShader *shader, const Directive *directive, GError **error)
 {
   const gchar *name = directive->names[0];
@@ -83,6 +90,7 @@ annotate_shader (GstGpuShader *shader, GError **error)
     [DIRECTIVE_PARAM] = apply_param,
     [DIRECTIVE_TEMP] = apply_temp,
     [DIRECTIVE_ANY_TYPE] = apply_any_type,
+    [DIRECTIVE_SIZE] = check_size,
   };
   const Directives *all = &shader->directives;
   const Directive *directive;
@@ -100,6 +108,9 @@ annotate_shader (GstGpuShader *shader, GError **error)
   shader->bind = directives_text (all, DIRECTIVE_BIND);
   shader->caps = directives_text (all, DIRECTIVE_CAPS);
   shader->reads_mosaic = directives_count (all, DIRECTIVE_MOSAIC) > 0;
+  shader->has_total = directives_count (all, DIRECTIVE_TOTAL) > 0;
+  shader->has_halo = directives_count (all, DIRECTIVE_HALO) > 0;
+  shader->has_repeat = directives_count (all, DIRECTIVE_REPEAT) > 0;
   shader->shades = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_INPUT "0") >= 0;
   shader->shades_rgb = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_RGB_INPUT) >= 0;
   shader->takes_wide = gst_gpu_shader_find_param (shader, "gst_wide", -1) != NULL;

@@ -9,6 +9,7 @@
 
 #define FOLDER "/gst-gpubridge/builtins/"
 #define EXTENSION ".comp"
+#define FOR_ARRAYS ".array"
 
 /* GLib sets a static resource up on first use, and meanwhile gives other threads NULL. */
 static GResource *
@@ -32,13 +33,22 @@ builtins_read (const gchar *file_name, GError **error)
       ?: gst_gpu_fail_null (error, SHADER, "There is no built-in file called '%s'", file_name);
 }
 
+gboolean
+gst_gpu_builtins_has_two_forms (const gchar *name)
+{
+  g_autofree gchar *path = g_strconcat (FOLDER, name, FOR_ARRAYS, EXTENSION, NULL);
+
+  return g_resource_get_info (get_resource (), path, 0, NULL, NULL, NULL);
+}
+
 gchar *
-builtins_find (const gchar *name, GError **error)
+builtins_find (const gchar *name, gboolean for_arrays, GError **error)
 {
   g_auto (GStrv) names = g_strsplit (BUILTIN_NAMES, ", ", -1);
 
   if (g_strv_contains ((const gchar **) names, name))
-    return g_strconcat (name, EXTENSION, NULL);
+    return g_strconcat (name, for_arrays && gst_gpu_builtins_has_two_forms (name) ? FOR_ARRAYS : "",
+        EXTENSION, NULL);
   g_set_error (error, GST_GPU_ERROR, GST_GPU_ERROR_SHADER,
       "There is no built-in shader called '%s'; choose from " BUILTIN_NAMES, name);
   return NULL;

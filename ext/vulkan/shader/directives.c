@@ -34,6 +34,12 @@ static const struct {
   [DIRECTIVE_KEEPS_SIZE] = { "keeps-size", " without a value", G_MAXUINT, "" },
   [DIRECTIVE_ANY_TYPE] = { "any-type", " NAME [= TYPE]", G_MAXUINT,
       "(?<names>\\w+)(?:\\s*=\\s*" EXPR ")?" },
+  [DIRECTIVE_SIZE] = { "size", " NAME SIZE, ...", G_MAXUINT, "(?<names>\\w+)\\s+" EXPR },
+  [DIRECTIVE_TOTAL] = { "total", " [CONDITION]", 1, EXPR "?" },
+  [DIRECTIVE_HALO] = { "halo", " ROWS", 1, EXPR },
+  [DIRECTIVE_REPEAT] = { "repeat", " COUNT", 1, EXPR },
+  [DIRECTIVE_REQUIRE] = { "require", " CONDITION -- TEXT", G_MAXUINT,
+      "(?<expr>.+?)\\s+--\\s+" TEXT },
 };
 
 static void

@@ -6,6 +6,8 @@
 #include <math.h>
 
 #define MAX_NESTING 64
+/* A dimension that is left out. */
+#define NONE (-G_MAXDOUBLE)
 #define MAX_SIZE 0x1p40
 
 typedef struct {
@@ -13,7 +15,7 @@ typedef struct {
   const GstGpuParams *params;
   const GstGpuFacts *facts;
   guint nesting;
-  gboolean saw_time_or_frame;
+  gboolean saw_varying_fact;
   /* What was expected where parsing stopped, if it did. */
   const gchar *expected;
 } Parser;
@@ -53,10 +55,12 @@ parse_name (Parser *parser)
   const Param *param = gst_gpu_shader_find_param (parser->params->shader, parser->at, length);
   const gint fact = param ? param->fact : facts_find (parser->at, length);
 
+  if (!param && length == strlen ("none") && accept_token (parser, "none"))
+    return NONE;
   if (length == 0 || (!param && fact < 0))
     return fail (parser, "a number, a parameter or a fact such as width");
   parser->at += length;
-  parser->saw_time_or_frame |= facts_varies (fact);
+  parser->saw_varying_fact |= facts_varies (fact);
   return (gdouble) (param ? params_value (parser->params, param, 0, parser->facts)
                           : facts_get (parser->facts, fact));
 }
@@ -187,7 +191,7 @@ expr_check_all (GstGpuShader *shader, GError **error)
       Parser parser = { .params = params, .facts = &facts };
       if (evaluate (&parser, directive, values, error) < 0)
         return FALSE;
-      for (guint p = 0; parser.saw_time_or_frame && p < shader->n_passes; p++)
+      for (guint p = 0; parser.saw_varying_fact && p < shader->n_passes; p++)
         shader->passes[p].varies |= shader->passes[p].directive == directive;
     }
   }
@@ -199,10 +203,11 @@ evaluate_extent (const Directive *directive, const GstGpuParams *params, const G
     GstGpuExtent *extent, GError **error)
 {
   gdouble values[GST_GPU_MAX_EXTENT] = { 0 };
-  const gint count =
-      evaluate (&(Parser) { .params = params, .facts = facts }, directive, values, error);
+  gint count = evaluate (&(Parser) { .params = params, .facts = facts }, directive, values, error);
   if (count < 0)
     return FALSE;
+  while (count > 1 && values[count - 1] == NONE)
+    count--;
 
   extent->n = count;
   for (gint i = 0; i < GST_GPU_MAX_EXTENT; i++) {
@@ -275,6 +280,52 @@ gst_gpu_expr_temp_size (const GstGpuParams *params, guint temp, const GstGpuFact
   const Directive *directive = directives_get (&params->shader->directives, DIRECTIVE_TEMP, temp);
 
   return evaluate_extent (directive, params, facts, size, error);
+}
+
+gboolean
+gst_gpu_expr_binding_size (const GstGpuParams *params, guint binding, const GstGpuFacts *facts,
+    GstGpuExtent *size, GError **error)
+{
+  const GstGpuShader *shader = params->shader;
+  const Directive *directive;
+
+  for (guint i = 0; (directive = directives_get (&shader->directives, DIRECTIVE_SIZE, i)); i++) {
+    if (g_strv_contains ((const gchar **) shader->bindings[binding].names, directive->names[0]))
+      break;
+  }
+  return evaluate_extent (directive, params, facts, size, error);
+}
+
+gboolean
+gst_gpu_expr_count (const GstGpuParams *params, DirectiveKind kind, const GstGpuFacts *facts,
+    guint64 *count, GError **error)
+{
+  const Directive *directive = directives_get (&params->shader->directives, kind, 0);
+  GstGpuExtent extent;
+
+  if (!directive)
+    return TRUE;
+  if (!evaluate_extent (directive, params, facts, &extent, error))
+    return FALSE;
+  *count = extent.v[0];
+  return TRUE;
+}
+
+gboolean
+gst_gpu_expr_check_requirements (
+    const GstGpuParams *params, const GstGpuFacts *facts, GError **error)
+{
+  const Directive *directive;
+  gdouble values[GST_GPU_MAX_EXTENT] = { 0 };
+
+  for (guint i = 0;
+      (directive = directives_get (&params->shader->directives, DIRECTIVE_REQUIRE, i)); i++) {
+    if (evaluate (&(Parser) { .params = params, .facts = facts }, directive, values, error) < 0)
+      return FALSE;
+    if (values[0] == 0)
+      return gst_gpu_invalid (error, "%s: %s", params->shader->label, directive->text);
+  }
+  return TRUE;
 }
 
 const gchar *

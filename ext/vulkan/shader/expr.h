@@ -32,6 +32,19 @@ gboolean gst_gpu_expr_invocations (const GstGpuParams *params, guint pass, const
 gboolean gst_gpu_expr_temp_size (const GstGpuParams *params, guint temp, const GstGpuFacts *facts,
     GstGpuExtent *size, GError **error);
 
+/* //gst:size: the dims of the result or state at @binding, or the width and height of its image. */
+gboolean gst_gpu_expr_binding_size (const GstGpuParams *params, guint binding,
+    const GstGpuFacts *facts, GstGpuExtent *size, GError **error);
+
+/* The number in the //gst:total, //gst:halo or //gst:repeat line: 1 if the line has none. Without
+ * the line, @count stays as it is. */
+gboolean gst_gpu_expr_count (const GstGpuParams *params, DirectiveKind kind,
+    const GstGpuFacts *facts, guint64 *count, GError **error);
+
+/* Fails, with its text, at the first //gst:require line whose condition is 0. */
+gboolean gst_gpu_expr_check_requirements (
+    const GstGpuParams *params, const GstGpuFacts *facts, GError **error);
+
 /* The type of the array that leaves through @binding: its declared type or, with //gst:any-type,
  * the one that its expression numbers (default: the input's). Reads @facts->in alone. */
 const gchar *gst_gpu_expr_output_type (

@@ -1,14 +1,23 @@
 #include "facts.h"
 
 #include "formatfacts.h"
+#include "shapefacts.h"
 
 #include <gst/gpubridge/internal/format/colorimetry.h>
 
 #define PARAM_PREFIX "gst_"
+/* The facts of formatfacts.h follow those of this file, and those of shapefacts.h start here. */
+#define FIRST_SHAPE_FACT 1000
 
 typedef enum {
   FACT_TIME,
   FACT_FRAME,
+  FACT_OFFSET,
+  FACT_TOTAL_ROWS,
+  FACT_FIRST_ROW,
+  FACT_END_ROW,
+  FACT_LAST,
+  FACT_PASS,
   FACT_WIDTH,
   FACT_HEIGHT,
   FACT_COUNT,
@@ -46,11 +55,12 @@ typedef enum {
   N_FACTS,
 } Fact;
 
-static const gchar *const names[] = { "time", "frame", "width", "height", "count", "type",
-  "out_width", "out_height", "out_count", "out_type", "resized", "plane", "channels", "component",
-  "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step", "transfer", "primaries",
-  "fields", "alpha", "frame_width", "frame_height", "out_frame_width", "out_frame_height",
-  "orientation", "peak", "relights", "red_x", "red_y", "wide" };
+static const gchar *const names[] = { "time", "frame", "offset", "total_rows", "first_row",
+  "end_row", "last", "pass", "width", "height", "count", "type", "out_width", "out_height",
+  "out_count", "out_type", "resized", "plane", "channels", "component", "chroma", "sub_x", "sub_y",
+  "site_x", "site_y", "black", "white", "step", "transfer", "primaries", "fields", "alpha",
+  "frame_width", "frame_height", "out_frame_width", "out_frame_height", "orientation", "peak",
+  "relights", "red_x", "red_y", "wide" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -63,13 +73,16 @@ facts_find (const gchar *name, gsize length)
   }
 
   const gint of_format = format_facts_find (name, length);
+  const gint of_shape = shape_facts_find (name, length);
+  if (of_shape >= 0)
+    return FIRST_SHAPE_FACT + of_shape;
   return of_format < 0 ? -1 : N_FACTS + of_format;
 }
 
 gboolean
 facts_varies (gint fact)
 {
-  return fact == FACT_TIME || fact == FACT_FRAME;
+  return fact >= FACT_TIME && fact <= FACT_PASS;
 }
 
 gint
@@ -79,7 +92,7 @@ facts_find_for_param (const gchar *name)
   const gchar *rest = has_prefix ? name + strlen (PARAM_PREFIX) : name;
   const gint fact = facts_find (rest, strlen (rest));
 
-  return has_prefix || facts_varies (fact) ? fact : -1;
+  return has_prefix || fact == FACT_TIME || fact == FACT_FRAME ? fact : -1;
 }
 
 /* The first component in @plane. */
@@ -110,6 +123,11 @@ size_fact (const GstGpuFactsSide *side, gint plane, Fact fact)
       return array->type;
     width = array->n_dims > 1 ? array->dims[array->n_dims - 1] : count;
     height = width ? count / width : 0;
+    /* A picture of vectors is as wide as it has vectors. */
+    if (array->n_dims > 2 && width == side->group && fact != FACT_COUNT) {
+      width = array->dims[array->n_dims - 2];
+      height /= width;
+    }
   }
   if (fact == FACT_TYPE)
     return 0;
@@ -178,6 +196,8 @@ facts_get (const GstGpuFacts *facts, gint fact)
       facts_video (&facts->in) ? facts_video (&facts->in) : facts_video (&facts->out);
   const GstGpuMosaic mosaic = facts->in.info ? facts->in.info->mosaic : (GstGpuMosaic) { 0 };
 
+  if (fact >= FIRST_SHAPE_FACT)
+    return shape_facts_get (facts, fact - FIRST_SHAPE_FACT);
   if (fact >= N_FACTS)
     return format_facts_get (facts, fact - N_FACTS);
   if (fact == FACT_WHITE && mosaic.depth > 8)
@@ -187,6 +207,18 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return facts->time;
     case FACT_FRAME:
       return facts->frame;
+    case FACT_OFFSET:
+      return facts->position.offset;
+    case FACT_TOTAL_ROWS:
+      return facts->position.total_rows;
+    case FACT_FIRST_ROW:
+      return facts->position.first_row;
+    case FACT_END_ROW:
+      return facts->position.end_row;
+    case FACT_LAST:
+      return !facts->position.continues;
+    case FACT_PASS:
+      return facts->position.pass;
     case FACT_WIDTH ... FACT_TYPE:
       return size_fact (&facts->in, facts->plane, fact);
     case FACT_OUT_WIDTH ... FACT_OUT_TYPE:

@@ -8,12 +8,27 @@ typedef struct {
   const GstGpuStreamInfo *info;
   /* The bytes of this buffer, if it is an array. */
   gsize size;
+  /* The scalars in each of the vectors that the shader sees it as, or 0. */
+  guint group;
   /* The shader gets the frame's wide images. */
   gboolean wide;
 } GstGpuFactsSide;
 
 /* The plane of a shader that is handed whole frames as RGB. */
 #define GST_GPU_PLANE_RGB (-1)
+
+/* Where a run is in its array, and in a //gst:repeat. */
+typedef struct {
+  /* The rows of the array before the first that is bound; those of all of it, or 0 if not known. */
+  guint64 offset;
+  guint64 total_rows;
+  /* Of the bound rows, those that are no halo. */
+  guint64 first_row;
+  guint64 end_row;
+  /* More parts follow. */
+  gboolean continues;
+  guint64 pass;
+} GstGpuPosition;
 
 typedef struct {
   /* The first input, and the output. */
@@ -26,6 +41,10 @@ typedef struct {
   gboolean interlaced;
   gdouble time;
   guint64 frame;
+  GstGpuPosition position;
+  /* All inputs, as far as they are known. */
+  const GstGpuFactsSide *inputs;
+  guint n_inputs;
 } GstGpuFacts;
 
 /* The range of @video; where it is unknown, limited for YUV and full for the rest. */

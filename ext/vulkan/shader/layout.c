@@ -2,10 +2,11 @@
 
 #include "../spirv/constants.h"
 
-#include <gst/gpubridge/internal/format/arrayinfo.h>
+#include <gst/gpubridge/internal/format/npy.h>
 
 /* 64 KiB of floats is as much as GPUs hold in a uniform buffer. */
 #define MAX_PARAM_NUMBERS 16384
+#define MAX_FIELDS 4096
 
 static guint
 n_members (const Instruction *type)
@@ -93,6 +94,39 @@ layout_block_size (const Reflection *self, guint32 block)
   return size;
 }
 
+/* Adds the scalars of @type, at @offset, to @fields. Matrices are left out. */
+static void
+list_fields (const Reflection *self, const Instruction *type, const gchar *name, gsize offset,
+    GArray *fields)
+{
+  if (type->opcode == SpvOpTypeStruct) {
+    for (guint i = 0; i < n_members (type) && fields->len < MAX_FIELDS; i++)
+      list_fields (self, member_type (self, type, i),
+          g_intern_string (spvc_compiler_get_member_name (self->compiler, type->result, i)),
+          offset + member_decoration (self, type, i, SpvDecorationOffset), fields);
+  } else if (is_array (type) || type->opcode == SpvOpTypeVector) {
+    const Instruction *element = element_type (self, type);
+    const gsize stride = is_array (type) ? array_stride (self, type) : element->words[2] / 8;
+
+    for (guint i = 0; i < MIN (n_elements (self, type), MAX_FIELDS) && fields->len < MAX_FIELDS;
+        i++)
+      list_fields (self, element, name, offset + i * stride, fields);
+  } else if (type->opcode != SpvOpTypeMatrix) {
+    const Scalar scalar = constants_scalar_type (self->module, type->result);
+
+    g_array_append_vals (fields, &(GstGpuNpyField) { name, scalar.kind, scalar.size, offset }, 1);
+  }
+}
+
+static gboolean
+is_count (const Reflection *self, const Instruction *type)
+{
+  const Instruction *first = member_type (self, type, 0);
+
+  return n_members (type) == 2 && first->opcode == SpvOpTypeInt && first->words[2] == 32 &&
+      member_decoration (self, type, 0, SpvDecorationOffset) == 0;
+}
+
 GstGpuBufferLayout
 layout_of_buffer (const Reflection *self, guint32 block, const gchar **array_name)
 {
@@ -106,6 +140,7 @@ layout_of_buffer (const Reflection *self, guint32 block, const gchar **array_nam
     const Instruction *member = member_type (self, type, last);
     if (last > 0 && member->opcode != SpvOpTypeRuntimeArray)
       break;
+    layout.is_counted = layout.offset == 0 && is_count (self, type);
     layout.offset += member_decoration (self, type, last, SpvDecorationOffset);
     *array_name = spvc_compiler_get_member_name (self->compiler, type->result, last);
     type = member;
@@ -118,6 +153,9 @@ layout_of_buffer (const Reflection *self, guint32 block, const gchar **array_nam
     layout.stride = array_stride (self, type);
     type = element_type (self, type);
   }
+
+  layout.fields = g_array_new (FALSE, FALSE, sizeof (GstGpuNpyField));
+  list_fields (self, type, NULL, 0, layout.fields);
 
   Scalar scalar = { 0 };
   const guint64 count = count_scalars (self, type, &scalar);

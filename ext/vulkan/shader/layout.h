@@ -1,7 +1,7 @@
 /* The insides of blocks: as arrays for storage buffers, and as parameters for the rest. */
 #pragma once
 
-#include "../spirv/module.h"
+#include "../spirv/indexing.h"
 #include "shader.h"
 
 /* One pass while it is reflected. */
@@ -12,11 +12,14 @@ typedef struct {
   const Module *module;
   /* From access_find(). */
   const guint8 *access;
+  /* From indexing_find(). */
+  const guint8 *indexed;
 } Reflection;
 
 guint layout_block_size (const Reflection *self, guint32 block);
 
-/* @array_name is set to the name of the member that holds the elements, or "". */
+/* @array_name is set to the name of the member that holds the elements, or "". The caller owns the
+ * layout's fields. */
 GstGpuBufferLayout layout_of_buffer (
     const Reflection *self, guint32 block, const gchar **array_name);
 

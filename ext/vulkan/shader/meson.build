@@ -6,7 +6,7 @@ conf.set('HAVE_SHADERC_RELAXED_RULES',
 builtin_names = []
 builtin_entries = ''
 foreach file : builtin_shaders
-  builtin_names += fs.name(file).endswith('.comp') ? fs.stem(file) : []
+  builtin_names += fs.name(file).split('.')[1] == 'comp' ? fs.stem(file) : []
   builtin_entries += '<file>@0@</file>'.format(fs.name(file))
 endforeach
 conf.set_quoted('BUILTIN_NAMES', ', '.join(builtin_names))
@@ -40,7 +40,8 @@ shader_lib = static_library('gpubridgeshader', spirv_sources, builtin_files,
     'reflect.c',
     'role.c',
     'shader.c',
-    'source.c',
+    'shapefacts.c',
+  'source.c',
     'table.c',
     'value.c',
     'watch.c',

@@ -158,6 +158,7 @@ add_binding (const Reflection *self, Variable *variable, GError **error)
   variable->slot.index = earlier >= 0 ? (guint) earlier : insert_binding (self->shader, &new);
   if (earlier >= 0) {
     g_strfreev (new.names);
+    g_clear_pointer (&new.layout.fields, g_array_unref);
     return TRUE;
   }
 
@@ -205,6 +206,8 @@ list_variables (const Reflection *self, spvc_resources resources)
             .reads = has_contents && self->access[id] & ACCESS_READ,
             .writes = has_contents && self->access[id] & ACCESS_WRITE,
             .filters = has_contents && self->access[id] & ACCESS_FILTER,
+            .stores = (self->access[id] & ACCESS_STORE) != 0,
+            .indexed = self->indexed[id],
         } };
       if (self->access[id])
         g_array_append_val (variables, variable);
@@ -258,6 +261,8 @@ reflect_bindings (const Reflection *self, spvc_resources resources, GError **err
     binding->reads |= slot->reads |= all[i].slot.reads;
     binding->writes |= slot->writes |= all[i].slot.writes;
     slot->filters |= all[i].slot.filters;
+    slot->stores |= all[i].slot.stores;
+    slot->indexed |= all[i].slot.indexed;
   }
   return TRUE;
 }
@@ -335,8 +340,12 @@ reflect_pass (GstGpuShader *shader, GstGpuPass *pass, GError **error)
 {
   g_autoptr (Module) module = module_new (pass->spirv);
   g_autofree guint8 *access = access_find (module, pass->entry_point);
+  const Indexing indexing = indexing_find (module, access);
+  g_autofree guint8 *indexed = indexing.indexed;
   g_auto (spvc_context) context = NULL;
-  Reflection self = { .shader = shader, .pass = pass, .module = module, .access = access };
+  Reflection self = {
+    .shader = shader, .pass = pass, .module = module, .access = access, .indexed = indexed
+  };
   spvc_parsed_ir ir;
   spvc_resources resources;
 
@@ -351,6 +360,9 @@ reflect_pass (GstGpuShader *shader, GstGpuPass *pass, GError **error)
     return gst_gpu_fail (
         error, SHADER, "cannot be reflected: %s", spvc_context_get_last_error_string (context));
 
+  pass->is_elementwise = indexing.is_elementwise;
+  pass->period = indexing.period;
+  pass->n_axes = indexing.n_axes;
   shader->addressing |= addressing_find (module, access);
   if (!reflect_bindings (&self, resources, error))
     return FALSE;

@@ -21,6 +21,7 @@ shader_clear (gpointer data)
 
   for (guint i = 0; i < self->n_bindings; i++) {
     g_strfreev (self->bindings[i].names);
+    g_clear_pointer (&self->bindings[i].layout.fields, g_array_unref);
     g_clear_pointer (&self->bindings[i].placements, g_array_unref);
   }
   for (guint i = 0; i < self->n_passes; i++) {

@@ -29,6 +29,10 @@ typedef struct {
   guint offset;
   /* Elements, or 0 for a runtime array. */
   guint64 length;
+  /* The one member before the runtime array is a 32-bit integer. */
+  gboolean is_counted;
+  /* Of GstGpuNpyField: the first scalars of an element. */
+  GArray *fields;
 } GstGpuBufferLayout;
 
 /* Where one number of a parameter goes. */
@@ -82,6 +86,10 @@ typedef struct {
   gboolean writes;
   /* It samples an image, rather than only fetching texels. */
   gboolean filters;
+  /* It writes in other ways than by atomic updates. */
+  gboolean stores;
+  /* The Indexed flags of spirv/indexing.h. */
+  guint indexed;
 } GstGpuSlot;
 
 /* One dispatch. Passes run in order, in one submission, with a barrier between them. */
@@ -92,8 +100,12 @@ typedef struct {
   guint n_slots;
   /* Bytes of push constants, a multiple of 4; 0 if there are none. */
   guint push_size;
-  /* Its number of invocations depends on time or frame. */
+  /* Its number of invocations depends on a fact that varies, such as the time. */
   gboolean varies;
+  /* As in spirv/indexing.h. */
+  gboolean is_elementwise;
+  guint period;
+  guint n_axes;
 
   /*< private >*/
   /* NULL without a //gst:pass line. */
@@ -130,6 +142,10 @@ struct _GstGpuShader {
   gboolean stretches;
   /* From //gst:keeps-size: the element scales the result to any other size. */
   gboolean keeps_size;
+  /* Whether it has a //gst:total, a //gst:halo and a //gst:repeat line. */
+  gboolean has_total;
+  gboolean has_halo;
+  gboolean has_repeat;
   /* It has the main() of shaders/shade.glsl, which binds the planes of any format as they are. That
    * implies @overwrites and @keeps_size. */
   gboolean shades;

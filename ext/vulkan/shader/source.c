@@ -112,7 +112,7 @@ find_bytes (Source *source, const GstGpuShaderOrigin *origin, GError **error)
   }
 
   source->label = g_strconcat ("builtin ", origin->builtin, NULL);
-  source->path = builtins_find (origin->builtin, error);
+  source->path = builtins_find (origin->builtin, origin->for_arrays, error);
   source->is_builtin = TRUE;
   return source->path ? read_file (source, source->path, error) : NULL;
 }

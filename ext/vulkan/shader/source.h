@@ -18,6 +18,8 @@ typedef struct {
   const gchar *entry_point;
   /* Asks shaders/shade.glsl for the main() that can be fused. */
   gboolean shades_rgb;
+  /* Picks the form of a built-in that takes an array, where it has two. */
+  gboolean for_arrays;
   /* If set, gets each file before it is read, so that no save is missed even if loading fails. */
   GstGpuWatch *watch;
 } GstGpuShaderOrigin;

@@ -4,6 +4,7 @@
 
 #include "../spirv/module.h"
 #include "../spirv/spareoffsets.h"
+#include "../spirv/zeroreads.h"
 
 #include <ext/wgsl/wgsl.h>
 #include <math.h>
@@ -49,7 +50,7 @@ wgsl_compile (
   }
   g_autoptr (GBytes) raw = g_string_free_to_bytes (g_steal_pointer (&result));
   g_autoptr (GBytes) spirv = spareoffsets_drop (raw);
-  return module_validate (spirv, shader->label, error) ? g_steal_pointer (&spirv) : NULL;
+  return module_validate (spirv, shader->label, error) ? zeroreads_apply (spirv) : NULL;
 }
 
 GBytes *

@@ -69,20 +69,20 @@ visit (Flow *flow, const Instruction *instruction, guint32 function)
       mark (flow, words[1], flow->access[function]);
       break;
     case SpvOpStore:
-      mark (flow, words[1], ACCESS_WRITE);
+      mark (flow, words[1], ACCESS_WRITE | ACCESS_STORE);
       if (is_reference (flow->module, module_find (flow->module, words[2])->type))
         mark (flow, words[2], flow->access[words[1]]);
       break;
     case SpvOpImageWrite:
     case SpvOpAtomicStore:
-      mark (flow, words[1], ACCESS_WRITE);
+      mark (flow, words[1], ACCESS_WRITE | ACCESS_STORE);
       break;
     case SpvOpImageSampleImplicitLod ... SpvOpImageSampleProjDrefExplicitLod:
       mark_operands (flow, instruction, ACCESS_READ);
       mark (flow, words[3], ACCESS_FILTER);
       break;
     case SpvOpCopyMemory:
-      mark (flow, words[1], ACCESS_WRITE);
+      mark (flow, words[1], ACCESS_WRITE | ACCESS_STORE);
       mark (flow, words[2], ACCESS_READ);
       break;
     case SpvOpAtomicExchange ... SpvOpAtomicXor:
@@ -93,7 +93,7 @@ visit (Flow *flow, const Instruction *instruction, guint32 function)
       break;
     case SpvOpExtInst:
       if (instruction->n_words == 7 && (words[4] == GLSLstd450Modf || words[4] == GLSLstd450Frexp))
-        mark (flow, words[6], ACCESS_WRITE);
+        mark (flow, words[6], ACCESS_WRITE | ACCESS_STORE);
       break;
     default:
       if (instruction->type && is_reference (flow->module, instruction->type))

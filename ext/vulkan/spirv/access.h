@@ -9,6 +9,8 @@ typedef enum {
   ACCESS_WRITE = 1 << 2,
   /* A read through a sampler's filter. */
   ACCESS_FILTER = 1 << 3,
+  /* A write that is no atomic update. */
+  ACCESS_STORE = 1 << 4,
 } Access;
 
 /* For each id, the Access that @entry_point and the functions that it calls make through it. */

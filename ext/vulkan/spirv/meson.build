@@ -9,6 +9,7 @@ spirv_sources = files(
   'constants.c',
   'fold.c',
   'imageformats.c',
+  'indexing.c',
   'module.c',
   'pointwise.c',
   'proof.c',
@@ -16,4 +17,5 @@ spirv_sources = files(
   'spareoffsets.c',
   'term.c',
   'writer.c',
+  'zeroreads.c',
 )

@@ -16,6 +16,7 @@ private_sources = files(
   'element/download.c',
   'element/filepad.c',
   'element/metadata.c',
+  'element/result.c',
   'element/stockpeers.c',
   'element/tags.c',
   'element/transform.c',

@@ -18,7 +18,8 @@ typedef struct {
   union {
     struct {
       GstGpuResource from, to;
-      gsize offset;
+      /* In bytes, into the buffers of @to and @from. */
+      gsize offset, from_offset;
     };
     GstGpuDispatch dispatch;
   };
@@ -125,6 +126,23 @@ gst_gpu_command_list_copy (
   gst_gpu_command_list_use (list, to.allocation, GST_GPU_WRITE);
   if (from.image || from.size > 0)
     add (list, (Command) { .kind = COPY, .stage = stage, .from = from, .to = to }, NULL, 0);
+}
+
+void
+gst_gpu_command_list_copy_bytes (GstGpuCommandList *list, guint stage, GstGpuAllocation *from,
+    gsize from_offset, GstGpuAllocation *to, gsize to_offset, gsize size)
+{
+  gst_gpu_command_list_use (list, from, GST_GPU_READ);
+  gst_gpu_command_list_use (list, to, GST_GPU_WRITE);
+  if (size > 0)
+    add (list,
+        (Command) { .kind = COPY,
+            .stage = stage,
+            .from = { .allocation = from, .size = size },
+            .to.allocation = to,
+            .from_offset = from_offset,
+            .offset = to_offset },
+        NULL, 0);
 }
 
 void
@@ -259,7 +277,7 @@ record_command (const GstGpuCommandList *self, VkCommandBuffer commands, const C
         record_image_copy (commands, from->image, to->image);
       else
         vkCmdCopyBuffer (commands, from->allocation->buffer, to->allocation->buffer, 1,
-            &(VkBufferCopy) { .size = from->size });
+            &(VkBufferCopy) { command->from_offset, command->offset, from->size });
       break;
     case WRITE:
       vkCmdUpdateBuffer (commands, to->allocation->buffer, 0, command->data_size, data);

@@ -62,6 +62,9 @@ void gst_gpu_command_list_zero (
  * recording fails if the device cannot do that. */
 void gst_gpu_command_list_copy (
     GstGpuCommandList *list, guint stage, GstGpuResource from, GstGpuResource to);
+/* Copies @size bytes from one buffer to another, from those offsets on. */
+void gst_gpu_command_list_copy_bytes (GstGpuCommandList *list, guint stage, GstGpuAllocation *from,
+    gsize from_offset, GstGpuAllocation *to, gsize to_offset, gsize size);
 /* Writes the contents of @target, which are whole words and at most 64 KiB. */
 void gst_gpu_command_list_write (GstGpuCommandList *list, guint stage, GstGpuResource target);
 

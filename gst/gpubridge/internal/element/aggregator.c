@@ -186,6 +186,7 @@ process (GstGpuAggregatorPrivate *priv, const Pads *pads, GstBuffer *buffer, GEr
 
   for (guint i = 0; i < pads->n; i++) {
     inputs.items[i] = pads->pads[i]->data;
+    priv->base.parts[i] = pads->pads[i]->part;
     pads->pads[i]->used = TRUE;
   }
   gst_aggregator_selected_samples (priv->aggregator, GST_BUFFER_PTS (buffer),

@@ -92,6 +92,8 @@ gst_gpu_aggregator_pad_take (GstGpuAggregatorPad *pad, GstBuffer *buffer, GError
         "%s got a buffer without caps. Set them on the source, or add arrayparse",
         GST_PAD_NAME (pad));
 
+  pad->part = gst_gpu_part_get (buffer);
+
   const guint64 copies = pad->upload->n_copies;
   if (!gst_gpu_upload_perform (pad->upload, buffer, &pad->data, error))
     return FALSE;

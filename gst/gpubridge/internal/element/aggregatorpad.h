@@ -30,6 +30,7 @@ struct _GstGpuAggregatorPad {
   /* Kept, or another branch of a tee could write to @data in place. */
   GstBuffer *buffer;
   GstGpuData data;
+  GstGpuPart part;
   GstGpuSpan span;
   gboolean used;
   /* Set by a flush, from another thread: what is in hand no longer counts. */

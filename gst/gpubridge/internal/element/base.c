@@ -315,12 +315,16 @@ gst_gpu_base_process (GstGpuBase *base, const GstSegment *segment, GstBuffer *bu
       : GST_GPU_PROCESS_DONE;
 
   if (result != GST_GPU_PROCESS_DONE)
-    return result;
+    return result == GST_GPU_PROCESS_KEPT ? GST_GPU_PROCESS_DONE : result;
 
   const GstGpuData *output = outputs.len > 0 ? outputs.items : inputs->items;
   GstBuffer *metadata =
       gst_gpu_metadata_copy (buffer, info, &base->download->endpoint->info, base->tags.applied);
 
+  if (base->processor->describe && !base->processor->describe (base->self, metadata, error)) {
+    gst_buffer_unref (metadata);
+    return GST_GPU_PROCESS_FAILED;
+  }
   /* The flag promises neutral contents, which a result need not have. */
   if (outputs.len > 0)
     GST_BUFFER_FLAG_UNSET (metadata, GST_BUFFER_FLAG_GAP);

@@ -7,6 +7,8 @@
 #include "download.h"
 #include "tags.h"
 
+#include <gst/gpubridge/internal/format/part.h>
+
 typedef struct _GstGpuBase GstGpuBase;
 
 /* Properties that an element may choose to have, besides `stats`. */
@@ -22,6 +24,8 @@ typedef enum {
   GST_GPU_PROCESS_DONE,
   /* The output needs other caps or tags: negotiate, and call again with the same buffers. */
   GST_GPU_PROCESS_NEGOTIATE,
+  /* The input has been taken in, and nothing leaves yet. */
+  GST_GPU_PROCESS_KEPT,
 } GstGpuProcessResult;
 
 #define GST_GPU_AT(location) (1U << GST_GPU_LOCATION_##location)
@@ -70,6 +74,8 @@ typedef struct {
    * goes out as the stream. Without @process, the first input does. */
   GstGpuProcessResult (*process) (gpointer self, const GstSegment *segment, GstBuffer *buffer,
       const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error);
+  /* After @process, adds its own metas to @metadata, which the output gets. */
+  gboolean (*describe) (gpointer self, GstBuffer *metadata, GError **error);
 } GstGpuProcessor;
 
 struct _GstGpuBase {
@@ -89,6 +95,8 @@ struct _GstGpuBase {
   GstGpuDownload *download;
   /* Those of the first input; the streaming thread's. */
   GstGpuTags tags;
+  /* What each input of @process is of its array. */
+  GstGpuPart parts[GST_GPU_MAX_INPUTS];
   /* The next output follows a dropped buffer; the streaming thread's. */
   gboolean discont;
 

@@ -188,6 +188,8 @@ process (GstBaseTransform *trans, GstBuffer *buffer, GError **error)
   const gboolean is_shared =
       priv->upload->n_copies == copies && !gst_gpu_endpoint_is_exclusive (buffer);
   GstGpuProcessResult result;
+
+  priv->base.parts[0] = gst_gpu_part_get (buffer);
   while ((result = gst_gpu_base_process (&priv->base, &trans->segment, buffer, &priv->upload->info,
               &inputs, is_shared, error)) == GST_GPU_PROCESS_NEGOTIATE) {
     gst_base_transform_reconfigure_src (trans);

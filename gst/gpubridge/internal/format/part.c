@@ -82,13 +82,19 @@ gst_gpu_part_query_needs (GstPad *pad)
   return needs;
 }
 
-static GstStructure *
-get_answer (GstQuery *query)
+gboolean
+gst_gpu_part_is_query (GstQuery *query)
 {
   const GstStructure *s =
       GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM ? gst_query_get_structure (query) : NULL;
 
-  return s && gst_structure_has_name (s, NEEDS_QUERY) ? gst_query_writable_structure (query) : NULL;
+  return s && gst_structure_has_name (s, NEEDS_QUERY);
+}
+
+static GstStructure *
+get_answer (GstQuery *query)
+{
+  return gst_gpu_part_is_query (query) ? gst_query_writable_structure (query) : NULL;
 }
 
 void

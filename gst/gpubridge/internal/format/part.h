@@ -31,6 +31,7 @@ typedef struct {
 } GstGpuPartNeeds;
 
 GstGpuPartNeeds gst_gpu_part_query_needs (GstPad *pad);
+gboolean gst_gpu_part_is_query (GstQuery *query);
 /* These add to the answer if @query is that one. Pass it on afterwards. */
 void gst_gpu_part_lower_limit (GstQuery *query, guint64 limit);
 void gst_gpu_part_ask_whole (GstQuery *query);

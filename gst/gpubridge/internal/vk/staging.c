@@ -30,3 +30,16 @@ gst_gpu_staging_copy (GstGpuAllocation *from, GstGpuAllocation *to, gsize host_o
   gst_gpu_command_encoder_end (&encoder, NULL);
   return TRUE;
 }
+
+GstGpuAllocation *
+gst_gpu_staging_read (
+    GstGpuAllocationCache *cache, GstGpuAllocation *from, gsize size, GError **error)
+{
+  g_autoptr (GstGpuAllocation) staging =
+      gst_gpu_allocation_cache_acquire (cache, MAX (size, 1), GST_GPU_WRITER_QUEUE, error);
+
+  return staging && gst_gpu_staging_copy (from, staging, 0, size, NULL, error) &&
+          gst_gpu_allocation_wait (staging, GST_GPU_READ, error)
+      ? g_steal_pointer (&staging)
+      : NULL;
+}
