@@ -58,7 +58,7 @@ record_finder_new (GstGpuDevice *device, GError **error)
   self->counts = gst_gpu_allocation_cache_new (device, NULL);
 
   const GstGpuPipelineCode code = { self->spirv, "main", { GROUP, 1, 1 },
-    .shared_size = GROUP * sizeof (guint32) };
+    .shared_size = GROUP * sizeof (guint32), .name = "records" };
   self->descriptors = gst_gpu_descriptors_new (device, &interface, error);
   if (self->descriptors)
     self->pipeline = gst_gpu_pipeline_new (self->descriptors, &code, error);

@@ -7,5 +7,6 @@
 #include <gst/gpubridge/gstgpucuda.h>
 #include <gst/gpubridge/gstgpudlpack.h>
 #include <gst/gpubridge/gstgpuerror.h>
+#include <gst/gpubridge/gstgpukernel.h>
 #include <gst/gpubridge/gstgpuqueue.h>
 #include <gst/gpubridge/gstgpusyncmeta.h>

@@ -3,6 +3,7 @@
 #include "gstgpudlpack.h"
 
 #include "gstgpuarray.h"
+#include "gstgpucontext-private.h"
 #include "gstgpucuda.h"
 #include "internal/format/stridedcopy.h"
 #include "internal/memory/methods.h"
@@ -10,9 +11,22 @@
 
 #ifdef HAVE_DLPACK
 #include <dlpack/dlpack.h>
+#endif
+
+#ifndef DLPACK_MAJOR_VERSION
+static gpointer
+unsupported (GError **error)
+{
+  return gst_gpu_fail_null (error, UNSUPPORTED,
+      "gst-gpubridge was built without DLPack, or with one before 1.0: install dlpack.h "
+      "(libdlpack-dev) and build again");
+}
+#endif
+
+#ifdef HAVE_DLPACK
 
 /* In the order of DLDataTypeCode. */
-static const gchar kinds[] = "iuf";
+static const gchar kinds[] = "iuf?E";
 /* kDLBool, which older headers lack. */
 #define CODE_BOOL 6
 
@@ -21,17 +35,18 @@ describe (const DLTensor *tensor, GstGpuArrayInfo *info, GError **error)
 {
   const DLDataType dtype = tensor->dtype;
   const guint code = dtype.code == CODE_BOOL ? kDLUInt : dtype.code;
-  const GstGpuArrayType type = code <= kDLFloat && dtype.lanes == 1 && dtype.bits % 8 == 0
+  const GstGpuArrayType type = code <= kDLBfloat && dtype.lanes == 1 && dtype.bits % 8 == 0
       ? gst_gpu_array_type_from_kind (kinds[code], dtype.bits / 8)
       : GST_GPU_ARRAY_TYPE_UNKNOWN;
 
   if (type == GST_GPU_ARRAY_TYPE_UNKNOWN)
     return gst_gpu_invalid (error,
-        "The tensor's type (code %u, %u bits, %u lanes) is not an integer or IEEE float: convert "
-        "it",
+        "The tensor's type (code %u, %u bits, %u lanes) is not an integer, an IEEE float or "
+        "bfloat16: convert it",
         dtype.code, dtype.bits, dtype.lanes);
 
   gst_gpu_array_info_init (info, type, 0, NULL);
+  info->descr = dtype.code == CODE_BOOL ? g_intern_static_string (GST_GPU_DESCR_BOOL) : NULL;
   info->n_dims = tensor->ndim;
   for (guint i = 0; i < MIN (info->n_dims, GST_GPU_ARRAY_MAX_DIMS); i++)
     info->dims[i] = tensor->shape[i];
@@ -66,14 +81,26 @@ copy_from_host (GstGpuContext *context, const GstGpuArrayInfo *info, const guint
   return array;
 }
 
-GstSample *
-gst_gpu_array_from_dlpack (
-    GstGpuContext *context, DLManagedTensor *managed, gpointer stream, GError **error)
+static gboolean
+check_gpu (GstGpuContext *context, gint device_id, GError **error)
 {
-  g_return_val_if_fail (GST_IS_GPU_CONTEXT (context), NULL);
-  g_return_val_if_fail (managed != NULL, NULL);
+  gint own = 0;
 
-  const DLTensor *tensor = &managed->dl_tensor;
+  if (!gst_gpu_context_check_location (context, GST_GPU_LOCATION_CUDA, error) ||
+      !gst_gpu_methods_get_cuda ()->find_device_id (context->device, &own, error))
+    return FALSE;
+  return device_id == own ||
+      gst_gpu_invalid (error,
+          "The tensor is on GPU %d, but the context on GPU %d: move it there, or make a context "
+          "for its GPU",
+          device_id, own);
+}
+
+/* Calls @release with @managed once @tensor is no longer needed, unless it fails. */
+static GstSample *
+import (GstGpuContext *context, const DLTensor *tensor, GDestroyNotify release, gpointer managed,
+    gpointer stream, GError **error)
+{
   const DLDeviceType where = tensor->device.device_type;
   const guint8 *start = (const guint8 *) tensor->data + tensor->byte_offset;
   GstGpuArrayInfo info;
@@ -84,16 +111,29 @@ gst_gpu_array_from_dlpack (
   if (where == kDLCPU || where == kDLCUDAHost) {
     GstSample *array = copy_from_host (context, &info, start, tensor->strides, error);
     if (array)
-      delete_tensor (managed);
+      release (managed);
     return array;
   }
   if (where != kDLCUDA && where != kDLCUDAManaged)
     return gst_gpu_fail_null (error, INVALID,
         "The tensor's device (type %d) is neither CUDA nor the CPU: move it first", where);
 
+  if (where == kDLCUDA && !check_gpu (context, tensor->device.device_id, error))
+    return NULL;
+
   g_autoptr (GstGpuWrapper) wrapper = gst_gpu_wrapper_new (context);
-  return gst_gpu_wrapper_wrap_array (wrapper, &info, (guintptr) start, tensor->strides, stream,
-      NULL, delete_tensor, managed, error);
+  return gst_gpu_wrapper_wrap_array (
+      wrapper, &info, (guintptr) start, tensor->strides, stream, NULL, release, managed, error);
+}
+
+GstSample *
+gst_gpu_array_from_dlpack (
+    GstGpuContext *context, DLManagedTensor *managed, gpointer stream, GError **error)
+{
+  g_return_val_if_fail (GST_IS_GPU_CONTEXT (context), NULL);
+  g_return_val_if_fail (managed != NULL, NULL);
+
+  return import (context, &managed->dl_tensor, delete_tensor, managed, stream, error);
 }
 
 typedef struct {
@@ -170,6 +210,8 @@ gst_gpu_array_to_dlpack (GstSample *array, gpointer stream, GError **error)
     .manager_ctx = export,
     .deleter = export_free,
   };
+  if (g_strcmp0 (info.descr, GST_GPU_DESCR_BOOL) == 0)
+    export->managed.dl_tensor.dtype.code = CODE_BOOL;
   info.dims[0] = count / gst_gpu_array_info_row_length (&info);
   for (gsize i = info.n_dims, step = 1; i-- > 0; step *= info.dims[i]) {
     export->shape[i] = (gint64) info.dims[i];
@@ -181,13 +223,6 @@ gst_gpu_array_to_dlpack (GstSample *array, gpointer stream, GError **error)
 
 #else
 
-static gpointer
-unsupported (GError **error)
-{
-  return gst_gpu_fail_null (error, UNSUPPORTED,
-      "gst-gpubridge was built without DLPack: install dlpack.h (libdlpack-dev) and build again");
-}
-
 GstSample *
 gst_gpu_array_from_dlpack (
     GstGpuContext *context, struct DLManagedTensor *managed, gpointer stream, GError **error)
@@ -197,6 +232,84 @@ gst_gpu_array_from_dlpack (
 
 struct DLManagedTensor *
 gst_gpu_array_to_dlpack (GstSample *array, gpointer stream, GError **error)
+{
+  return unsupported (error);
+}
+
+#endif
+
+#ifdef DLPACK_MAJOR_VERSION
+
+typedef struct DLManagedTensorVersioned Versioned;
+
+static void
+delete_versioned (gpointer data)
+{
+  Versioned *tensor = data;
+
+  if (tensor->deleter)
+    tensor->deleter (tensor);
+}
+
+GstSample *
+gst_gpu_array_from_dlpack_versioned (
+    GstGpuContext *context, Versioned *managed, gpointer stream, GError **error)
+{
+  g_return_val_if_fail (GST_IS_GPU_CONTEXT (context), NULL);
+  g_return_val_if_fail (managed != NULL, NULL);
+
+  if (managed->version.major != DLPACK_MAJOR_VERSION)
+    return gst_gpu_fail_null (error, UNSUPPORTED,
+        "The tensor is of DLPack %u: ask its maker for version %d", managed->version.major,
+        DLPACK_MAJOR_VERSION);
+
+  const gboolean is_read_only = (managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+  GstSample *array =
+      import (context, &managed->dl_tensor, delete_versioned, managed, stream, error);
+  GstBuffer *buffer = array ? gst_sample_get_buffer (array) : NULL;
+
+  for (guint i = 0;
+      buffer && is_read_only && gst_gpu_buffer_get_location (buffer) == GST_GPU_LOCATION_CUDA &&
+      i < gst_buffer_n_memory (buffer);
+      i++)
+    GST_MINI_OBJECT_FLAG_SET (gst_buffer_peek_memory (buffer, i), GST_MEMORY_FLAG_READONLY);
+  return array;
+}
+
+static void
+free_versioned (Versioned *tensor)
+{
+  delete_tensor (tensor->manager_ctx);
+  g_free (tensor);
+}
+
+Versioned *
+gst_gpu_array_to_dlpack_versioned (GstSample *array, gpointer stream, GError **error)
+{
+  g_return_val_if_fail (GST_IS_SAMPLE (array), NULL);
+
+  GstBuffer *buffer = gst_sample_get_buffer (array);
+  const gboolean is_shared = buffer && !gst_gpu_endpoint_is_exclusive (buffer);
+  DLManagedTensor *plain = gst_gpu_array_to_dlpack (array, stream, error);
+  if (!plain)
+    return NULL;
+
+  const Versioned tensor = { { DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION }, plain, free_versioned,
+    is_shared ? DLPACK_FLAG_BITMASK_READ_ONLY : 0, plain->dl_tensor };
+  return g_memdup2 (&tensor, sizeof tensor);
+}
+
+#else
+
+GstSample *
+gst_gpu_array_from_dlpack_versioned (GstGpuContext *context,
+    struct DLManagedTensorVersioned *managed, gpointer stream, GError **error)
+{
+  return unsupported (error);
+}
+
+struct DLManagedTensorVersioned *
+gst_gpu_array_to_dlpack_versioned (GstSample *array, gpointer stream, GError **error)
 {
   return unsupported (error);
 }

@@ -7,6 +7,7 @@
 G_BEGIN_DECLS
 
 struct DLManagedTensor;
+struct DLManagedTensorVersioned;
 
 /**
  * gst_gpu_array_from_dlpack: (skip)
@@ -36,5 +37,30 @@ GstSample *gst_gpu_array_from_dlpack (
  * Returns: (transfer full) (nullable): the tensor; its deleter frees it
  */
 struct DLManagedTensor *gst_gpu_array_to_dlpack (GstSample *array, gpointer stream, GError **error);
+
+/**
+ * gst_gpu_array_from_dlpack_versioned: (skip)
+ * @context: as for gst_gpu_array_from_dlpack()
+ * @managed: (transfer full): a tensor of DLPack 1. No element writes to one that is read-only.
+ * @stream: (nullable): the `CUstream` whose work so far fills a CUDA tensor
+ * @error: where to store the cause of a failure
+ *
+ * Returns: (transfer full) (nullable): the array, in the same kind of memory
+ */
+GstSample *gst_gpu_array_from_dlpack_versioned (GstGpuContext *context,
+    struct DLManagedTensorVersioned *managed, gpointer stream, GError **error);
+
+/**
+ * gst_gpu_array_to_dlpack_versioned: (skip)
+ * @array: (transfer none): as for gst_gpu_array_to_dlpack()
+ * @stream: (nullable): the `CUstream` on which a CUDA tensor will be used
+ * @error: where to store the cause of a failure
+ *
+ * The tensor is marked read-only if somebody else holds the buffer of @array or its memory.
+ *
+ * Returns: (transfer full) (nullable): the tensor; its deleter frees it
+ */
+struct DLManagedTensorVersioned *gst_gpu_array_to_dlpack_versioned (
+    GstSample *array, gpointer stream, GError **error);
 
 G_END_DECLS

@@ -62,6 +62,7 @@ static GstElement *pipeline;
 static GstSample *input, *output;
 static GstGpuArrayType output_type = GST_GPU_ARRAY_TYPE_FLOAT32;
 static GBytes *bytes;
+static GstGpuKernel *kernel;
 
 static gpointer
 must (gpointer result)
@@ -210,10 +211,12 @@ read_cuda_plain (void)
   GPU_TEST_CU (cuMemcpyDtoH, plain, cuda_in, size);
 }
 
+static void run_builtin (void);
+
 static void
 measure (const gchar *job, const gchar *route, void (*prepare) (void), void (*run) (void))
 {
-  const gboolean is_kernel = run == kernel_vulkan || run == kernel_cuda;
+  const gboolean is_kernel = run == kernel_vulkan || run == run_builtin || run == kernel_cuda;
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gdouble));
   g_autoptr (GstStructure) result = gst_structure_new ("arrays", "job", G_TYPE_STRING, job, "route",
       G_TYPE_STRING, route, "input-bytes", G_TYPE_UINT64, (guint64) size, NULL);
@@ -259,43 +262,116 @@ measure_cuda (gboolean has_kernels)
   GPU_TEST_CU (cuMemFree, cuda_out);
 }
 
-/* Its first @n results. */
-static GBytes *
-measure_builtin (
-    const gchar *job, const gchar *builtin, const gchar *settings, GstGpuArrayType type, gsize n)
+static void
+run_builtin (void)
 {
+  guint64 first;
+
+  for (guint i = 0; i < n_kernel_runs; i++) {
+    g_clear_pointer (&output, gst_sample_unref);
+    g_autoptr (GPtrArray) outputs = must (gst_gpu_kernel_run (kernel, &input, 1, NULL, &error));
+    output = gst_sample_ref (outputs->pdata[0]);
+  }
+  gst_gpu_array_read (gpu, output, output_type, &first, 1, NULL, &error);
+  check (error);
+}
+
+static void
+load_builtin (const gchar *builtin, const gchar *params, GstGpuArrayType type)
+{
+  g_clear_object (&kernel);
+  kernel = must (gst_gpu_kernel_new (
+      gpu, (const gchar *[]) { "builtin", builtin, "params", params, NULL }, &error));
   output_type = type;
-  launch (settings, "builtin", builtin);
-  measure (job, "builtin", NULL, kernel_vulkan);
-  stop ();
-  return must (gst_gpu_array_read_bytes (gpu, output, type, n, NULL, &error));
+}
+
+/* The result is valid until the next call. */
+static gconstpointer
+measure_builtin (const gchar *job, const gchar *builtin, const gchar *params, GstGpuArrayType type)
+{
+  load_builtin (builtin, params, type);
+  measure (job, "builtin", NULL, run_builtin);
+  g_bytes_unref (bytes);
+  bytes = must (
+      gst_gpu_array_read_bytes (gpu, output, type, gst_gpu_array_get_count (output), NULL, &error));
+  return g_bytes_get_data (bytes, NULL);
+}
+
+static void
+require (gboolean is_right, const gchar *job)
+{
+  if (!is_right)
+    bench_fail ("The result of %s is wrong.", job);
 }
 
 static void
 measure_builtins (void)
 {
-  g_autoptr (GBytes) scaled =
-      measure_builtin ("affine", "affine", "params=scale=10", GST_GPU_ARRAY_TYPE_FLOAT32, count);
-  g_autoptr (GBytes) halves =
-      measure_builtin ("cast", "cast", "params=type=float16", GST_GPU_ARRAY_TYPE_FLOAT16, count);
-  g_autoptr (GBytes) most =
-      measure_builtin ("max", "reduce", "params=op=max", GST_GPU_ARRAY_TYPE_FLOAT32, 1);
-  g_autoptr (GBytes) total = measure_builtin ("sum", "reduce", "", GST_GPU_ARRAY_TYPE_FLOAT64, 1);
-  const guint16 *half = g_bytes_get_data (halves, NULL);
-  gdouble sum = 0, largest = 0;
+  const GstGpuArrayType single = GST_GPU_ARRAY_TYPE_FLOAT32;
+  gdouble sum = 0, largest = 0, sorted_sum = 0;
+  guint n_kept = 0;
 
-  expect (g_bytes_get_data (scaled, NULL), 10);
+  expect (measure_builtin ("affine", "affine", "scale=10", single), 10);
+
+  const guint16 *half =
+      measure_builtin ("cast", "cast", "type=float16", GST_GPU_ARRAY_TYPE_FLOAT16);
+  for (guint i = 0; i < count; i++)
+    require (fabs (ldexp (1024 + half[i] % 1024, half[i] / 1024 - 25) - values[i]) <=
+            MAX (values[i], 1) / 2048,
+        "cast");
+
+  const float *sums = measure_builtin ("scan", "scan", "", single);
   for (guint i = 0; i < count; i++) {
-    const gdouble cast = ldexp (1024 + half[i] % 1024, half[i] / 1024 - 25);
-
-    if (fabs (cast - values[i]) > MAX (values[i], 1) / 2048)
-      bench_fail ("Element %u is cast to %g, not %g.", i, cast, values[i]);
     sum += values[i];
     largest = MAX (largest, values[i]);
+    require (sums[i] == (float) sum, "scan");
   }
-  if (*(const float *) g_bytes_get_data (most, NULL) != largest ||
-      *(const gdouble *) g_bytes_get_data (total, NULL) != sum)
-    bench_fail ("The maximum or the sum is wrong.");
+  require (*(const float *) measure_builtin ("max", "reduce", "op=max", single) == largest, "max");
+  require (
+      *(const gdouble *) measure_builtin ("sum", "reduce", "", GST_GPU_ARRAY_TYPE_FLOAT64) == sum,
+      "sum");
+
+  const float *kept = measure_builtin ("compact", "compact", "keep=lt,value=16384", single);
+  const gsize n_found = gst_gpu_array_get_count (output);
+  for (guint i = 0; i < count; i++)
+    require (values[i] >= 16384 || (n_kept < n_found && kept[n_kept++] == values[i]), "compact");
+  require (n_kept == n_found, "compact");
+
+  n_kernel_runs = MAX (n_kernel_runs / 10, 1);
+  const float *sorted = measure_builtin ("sort", "sort", "", single);
+  for (guint i = 0; i < count; i++) {
+    require (i == 0 || sorted[i - 1] <= sorted[i], "sort");
+    sorted_sum += sorted[i];
+  }
+  require (sorted_sum == sum, "sort");
+}
+
+/* From a C array to a C array. */
+static void
+call_on_small_array (void)
+{
+  const gsize n = 1000;
+  g_autoptr (GstSample) array =
+      must (gst_gpu_array_new (gpu, &info, values, n, GST_GPU_LOCATION_VULKAN, &error));
+  g_autoptr (GPtrArray) outputs = must (gst_gpu_kernel_run (kernel, &array, 1, NULL, &error));
+
+  gst_gpu_array_read (gpu, outputs->pdata[0], info.type, plain, n, NULL, &error);
+  check (error);
+  require (plain[n - 1] == 10 * values[n - 1], "a call");
+}
+
+static void
+measure_call (void)
+{
+  g_clear_object (&kernel);
+  g_object_unref (gpu);
+  gpu = must (gst_gpu_context_new (NULL, &error));
+  load_builtin ("affine", "scale=10", info.type);
+  size = 1000 * sizeof (float);
+  for (guint i = 0; i < 20; i++)
+    call_on_small_array ();
+  measure ("call", "without-cuda", NULL, call_on_small_array);
+  g_object_unref (kernel);
 }
 
 static void
@@ -312,10 +388,10 @@ measure_vulkan (void)
 
   measure ("readback", "staging", NULL, read_staging);
   expect (g_bytes_get_data (bytes, NULL), 10);
-  g_bytes_unref (bytes);
   measure ("readback", "plain", NULL, read_plain);
   expect (plain, 10);
   measure_builtins ();
+  g_bytes_unref (bytes);
   gst_sample_unref (input);
   gst_sample_unref (output);
 }
@@ -347,6 +423,7 @@ main (int argc, char **argv)
   gpu = must (gst_gpu_context_new_for_cuda (context, &error));
   measure_cuda (gpu_test_cuda () == GPU_TEST_CUDA_REAL);
   measure_vulkan ();
+  measure_call ();
 
   g_object_unref (gpu);
   g_free (values);

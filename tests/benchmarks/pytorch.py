@@ -20,15 +20,18 @@ jobs = {
     "cast": values.half,
     "max": values.max,
     "sum": values.sum,
+    "scan": lambda: values.cumsum(0),
+    "compact": lambda: values[values < 16384],
+    "sort": lambda: values.sort()[0],
 }
 for name, job in jobs.items():
-    times = []
+    times, n_runs = [], N_RUNS // 10 if name == "sort" else N_RUNS
     for _ in range(N_WARMUPS + N_SAMPLES):
         start = time.perf_counter()
-        for _ in range(N_RUNS):
+        for _ in range(n_runs):
             result = job()
         result.reshape(-1)[0].item()
-        times.append(round((time.perf_counter() - start) / N_RUNS * 1e6, 1))
+        times.append(round((time.perf_counter() - start) / n_runs * 1e6, 1))
     del times[:N_WARMUPS]
     line = {"benchmark": "arrays", "job": name, "route": "pytorch", "input_bytes": SIZE}
     line |= {"median_us": statistics.median(times), "min_us": min(times), "max_us": max(times)}

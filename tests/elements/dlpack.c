@@ -135,6 +135,47 @@ GST_START_TEST (test_host_tensors_and_refusals)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_a_cuda_tensor_passes_a_shader),
+#ifdef DLPACK_MAJOR_VERSION
+static void
+count_versioned (struct DLManagedTensorVersioned *tensor)
+{
+  g_atomic_int_inc (&n_deleted);
+}
+#endif
+
+GST_START_TEST (test_versioned_tensors)
+{
+#ifdef DLPACK_MAJOR_VERSION
+  gpu_test_need_cuda ();
+  gpu = OK (gst_gpu_context_new_for_cuda (NULL, &error));
+  struct DLManagedTensorVersioned input = { { 2, 0 }, NULL, count_versioned,
+    DLPACK_FLAG_BITMASK_READ_ONLY, transposed ((gpointer) matrix, kDLCUDA).dl_tensor };
+
+  REFUSED (gst_gpu_array_from_dlpack_versioned (gpu, &input, NULL, &error), "DLPack 2");
+  input.version.major = 1;
+  input.dl_tensor.device.device_id = 5;
+  REFUSED (gst_gpu_array_from_dlpack_versioned (gpu, &input, NULL, &error), "on GPU 5, but");
+  input.dl_tensor.device = (DLDevice) { kDLCPU, 0 };
+  input.dl_tensor.dtype = (DLDataType) { kDLBfloat, 16, 1 };
+
+  GstSample *array = OK (gst_gpu_array_from_dlpack_versioned (gpu, &input, NULL, &error));
+  fail_unless_equals_int (n_deleted, 1);
+  struct DLManagedTensorVersioned *first =
+      OK (gst_gpu_array_to_dlpack_versioned (array, NULL, &error));
+  struct DLManagedTensorVersioned *second =
+      OK (gst_gpu_array_to_dlpack_versioned (array, NULL, &error));
+  fail_unless (first->flags == 0 && second->flags == DLPACK_FLAG_BITMASK_READ_ONLY);
+  fail_unless (first->dl_tensor.dtype.code == kDLBfloat && first->dl_tensor.dtype.bits == 16);
+  first->deleter (first);
+  second->deleter (second);
+  gst_sample_unref (array);
+  g_object_unref (gpu);
+#else
+  gpu_test_skip ("dlpack.h is older than 1.0");
+#endif
+}
+GST_END_TEST;
+
+GPU_TEST_MAIN (GPU_TEST (test_versioned_tensors), GPU_TEST (test_a_cuda_tensor_passes_a_shader),
     GPU_TEST (test_a_late_write_to_a_tensor_reaches_vulkan),
     GPU_TEST (test_host_tensors_and_refusals))

@@ -5,6 +5,7 @@ gstrtspserver_dep = dependency('gstreamer-rtsp-server-1.0', required: false)
 suites += {'elements': {
   'apparrays': {},
   'appcuda': {'cuda': true, 'variants': ['host-waits'], 'seconds': 5},
+  'appkernel': {'cuda': true},
   'appvulkan': {},
   'bridge': {'cuda': true, 'variants': ['host-waits'], 'seconds': 5},
   'choices': compute_suite + {'cuda': true},

@@ -1,8 +1,11 @@
 """Users' kernels give NumPy's answer or a remedy: parts, halos, totals, state, results and counts."""
 
 import gzip
+import os
+import re
 import shlex
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import tap
@@ -284,6 +287,19 @@ def test_types_are_checked_and_kept():
     (np.float32([1.5, -3e30]).view("u4") >> 16).astype("u2").tofile("brain")
     run("filesrc location=brain ! arrayparse type=bfloat16 ! vulkancompute builtin=cast ! arrayenc ! filesink location=out")
     np.testing.assert_allclose(np.load("out"), [1.5, -3e30], 2**-7)
+
+
+def test_the_log_has_each_pass():
+    np.save("a.npy", np.ones(20_000, "u4"))
+    with mock.patch.dict(os.environ, GST_DEBUG="gputime:6"):
+        log = launch("filesrc location=a.npy ! arrayparse ! vulkancompute builtin=scan ! fakesink").stderr.decode()
+    passes = re.findall(r"pass (\w+): (\d+)x1x1 workgroups, [\d.]+ us", log)
+    assert passes == [("gather", "3"), ("carry", "1"), ("spread", "3")], log
+
+
+def test_the_port_from_cuda():
+    array = rng.integers(0, 1000, (37, 1000), "u4")
+    check([Case(f"location={EXAMPLES}/row-sums.wgsl", [array], array.sum(1, "u4"), 0, 12_000)])
 
 
 def test_mistakes_are_named():

@@ -30,7 +30,7 @@ assert_is_copy (GstGpuShaderOrigin origin)
   assert_taken_string (gst_gpu_shader_describe_bindings (shader),
       "a (binding 0, storage buffer of float32, read), "
       "b (binding 1, storage buffer of float32, written)");
-  g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, 0);
+  g_autoptr (GstGpuCode) kernel = kernel_for (shader, NULL, 0);
   fail_unless_equals_int (kernel->workgroup_size[0], 8);
 }
 
@@ -93,7 +93,7 @@ GST_START_TEST (test_glsl_needs_no_ceremony)
            "void main() { imageStore(dst, ivec2(0), texture(src, vec2(0)) + imageLoad(dst, "
            "ivec2(0))); }");
   fail_unless_equals_int (shader->n_bindings, 2);
-  g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, 0);
+  g_autoptr (GstGpuCode) kernel = kernel_for (shader, NULL, 0);
   g_autoptr (GstGpuShader) again =
       load ((GstGpuShaderOrigin) { .location = save_spirv ("again", kernel) });
   assert_taken_string (gst_gpu_shader_describe_bindings (again),
@@ -195,7 +195,7 @@ GST_END_TEST;
 GST_START_TEST (test_spirv_is_validated)
 {
   g_autoptr (GstGpuShader) shader = load_code (COPY_GLSL);
-  g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, 0);
+  g_autoptr (GstGpuCode) kernel = kernel_for (shader, NULL, 0);
   const gsize size = g_bytes_get_size (kernel->spirv);
   g_autofree guint32 *words = g_memdup2 (g_bytes_get_data (kernel->spirv, NULL), size);
 

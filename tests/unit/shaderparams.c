@@ -201,12 +201,12 @@ GST_START_TEST (test_only_constants_change_the_kernel_key)
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++) {
     g_autoptr (GstGpuParams) params = params_for (shader, texts[i]);
-    g_ptr_array_add (keys, gst_gpu_kernel_key (params, 0, &no_facts));
+    g_ptr_array_add (keys, gst_gpu_code_key (params, 0, &no_facts));
   }
   fail_unless (g_bytes_equal (keys->pdata[0], keys->pdata[1]));
   fail_if (g_bytes_equal (keys->pdata[0], keys->pdata[2]));
 
-  g_autoptr (GstGpuKernel) kernel = kernel_for (shader, "on=true", 0);
+  g_autoptr (GstGpuCode) kernel = kernel_for (shader, "on=true", 0);
   g_autoptr (GstGpuShader) baked =
       load ((GstGpuShaderOrigin) { .location = save_spirv ("on.spv", kernel) });
   g_autoptr (GstGpuParams) params = params_for (baked, NULL);

@@ -139,7 +139,7 @@ GST_START_TEST (test_unusable_resources_are_named)
 GST_END_TEST;
 
 static gboolean
-needs (const GstGpuKernel *kernel, SpvCapability capability)
+needs (const GstGpuCode *kernel, SpvCapability capability)
 {
   for (guint i = 0; i < kernel->capabilities->len; i++) {
     if (g_array_index (kernel->capabilities, guint32, i) == capability)
@@ -157,7 +157,7 @@ assert_formats_are_dropped (const gchar *code, gboolean reads)
   fail_unless_equals_int (shader->bindings[1].format, VK_FORMAT_R32_SFLOAT);
   fail_unless_equals_int (shader->bindings[1].dimensions, 2);
 
-  g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, GST_GPU_KERNEL_ANY_FORMAT);
+  g_autoptr (GstGpuCode) kernel = kernel_for (shader, NULL, GST_GPU_CODE_ANY_FORMAT);
   fail_unless (needs (kernel, SpvCapabilityStorageImageWriteWithoutFormat));
   fail_unless_equals_int (needs (kernel, SpvCapabilityStorageImageReadWithoutFormat), reads);
   g_autoptr (GstGpuShader) again =
@@ -189,7 +189,7 @@ GST_START_TEST (test_capabilities_are_listed_and_named)
 {
   g_autoptr (GstGpuShader) shader =
       load_code (GLSL BUFFER (0, "double", "a") "void main() { a[0]++; }");
-  g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, 0);
+  g_autoptr (GstGpuCode) kernel = kernel_for (shader, NULL, 0);
 
   fail_unless (needs (kernel, SpvCapabilityFloat64));
   fail_if (needs (kernel, SpvCapabilityInt64));
@@ -201,7 +201,7 @@ GST_END_TEST;
 static void
 assert_sizes (GstGpuShader *shader, const gchar *params, guint x, guint y, guint shared)
 {
-  g_autoptr (GstGpuKernel) kernel = kernel_for (shader, params, 0);
+  g_autoptr (GstGpuCode) kernel = kernel_for (shader, params, 0);
 
   fail_unless_equals_int (kernel->workgroup_size[0], x);
   fail_unless_equals_int (kernel->workgroup_size[1], y);
@@ -215,7 +215,7 @@ assert_kernel_refused (GstGpuShader *shader, const gchar *text, const gchar *pat
   g_autoptr (GstGpuParams) params = params_for (shader, text);
   GError *error = NULL;
 
-  fail_if (gst_gpu_kernel_new (params, 0, &(GstGpuFacts) { 0 }, 0, &error));
+  fail_if (gst_gpu_code_new (params, 0, &(GstGpuFacts) { 0 }, 0, &error));
   assert_error (&error, pattern);
 }
 
@@ -319,7 +319,7 @@ GST_START_TEST (test_only_indices_that_vary_are_clamped)
         "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
         "buffer B { int b[]; }; shared ivec2 s[4]; void main() { s[1].y = 1; b[b[1]] = s[%s].y; }",
         cases[i].index));
-    g_autoptr (GstGpuKernel) kernel = kernel_for (shader, NULL, 0);
+    g_autoptr (GstGpuCode) kernel = kernel_for (shader, NULL, 0);
     g_autoptr (Module) module = module_new (kernel->spirv);
     guint n_clamps = 0;
 

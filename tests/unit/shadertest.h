@@ -4,7 +4,7 @@
 #include "config.h"
 #include "gputest.h"
 
-#include <ext/vulkan/shader/kernel.h>
+#include <ext/vulkan/shader/code.h>
 #include <ext/vulkan/shader/load.h>
 
 #define GLSL "#version 450\nlayout(local_size_x = 8) in;\n"
@@ -58,18 +58,18 @@ params_for (GstGpuShader *shader, const gchar *text)
   return params;
 }
 
-static inline GstGpuKernel *
-kernel_for (GstGpuShader *shader, const gchar *text, GstGpuKernelFlags flags)
+static inline GstGpuCode *
+kernel_for (GstGpuShader *shader, const gchar *text, GstGpuCodeFlags flags)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstGpuParams) params = params_for (shader, text);
-  GstGpuKernel *kernel = gst_gpu_kernel_new (params, 0, &(GstGpuFacts) { 0 }, flags, &error);
+  GstGpuCode *kernel = gst_gpu_code_new (params, 0, &(GstGpuFacts) { 0 }, flags, &error);
   fail_unless (kernel, "%s", error->message);
   return kernel;
 }
 
 static inline const gchar *
-save_spirv (const gchar *name, const GstGpuKernel *kernel)
+save_spirv (const gchar *name, const GstGpuCode *kernel)
 {
   return gpu_test_temp_file (
       name, g_bytes_get_data (kernel->spirv, NULL), g_bytes_get_size (kernel->spirv));

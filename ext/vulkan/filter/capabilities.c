@@ -13,11 +13,11 @@ typedef struct {
   ((Need) { (features->subgroup_operations & VK_SUBGROUP_FEATURE_##operation##_BIT) != 0, \
       "VK_SUBGROUP_FEATURE_" #operation "_BIT" })
 
-GstGpuKernelFlags
-gst_gpu_capabilities_kernel_flags (GstGpuDevice *device)
+GstGpuCodeFlags
+gst_gpu_capabilities_code_flags (GstGpuDevice *device)
 {
-  return GST_GPU_KERNEL_ANY_FORMAT |
-      (device->features.v10.shaderFloat64 ? 0 : GST_GPU_KERNEL_NO_FLOAT64);
+  return GST_GPU_CODE_ANY_FORMAT |
+      (device->features.v10.shaderFloat64 ? 0 : GST_GPU_CODE_NO_FLOAT64);
 }
 
 static Need
@@ -113,7 +113,7 @@ has_wide_shared_atomics (GBytes *spirv)
 
 gboolean
 gst_gpu_capabilities_check (
-    GstGpuDevice *device, const GstGpuKernel *kernel, const gchar *label, GError **error)
+    GstGpuDevice *device, const GstGpuCode *kernel, const gchar *label, GError **error)
 {
   const GstGpuFeatures *features = &device->features;
 

@@ -2,12 +2,12 @@
  * asked first. */
 #pragma once
 
-#include "../shader/kernel.h"
+#include "../shader/code.h"
 #include <gst/gpubridge/internal/vk/device.h>
 
 /* How to build kernels for @device. */
-GstGpuKernelFlags gst_gpu_capabilities_kernel_flags (GstGpuDevice *device);
+GstGpuCodeFlags gst_gpu_capabilities_code_flags (GstGpuDevice *device);
 
 /* The error names the missing feature, and the shader by @label. */
 gboolean gst_gpu_capabilities_check (
-    GstGpuDevice *device, const GstGpuKernel *kernel, const gchar *label, GError **error);
+    GstGpuDevice *device, const GstGpuCode *kernel, const gchar *label, GError **error);

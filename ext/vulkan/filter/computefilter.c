@@ -213,6 +213,8 @@ prepare_again (Filter *self, const GstGpuSetup *setup, GError **error)
 static void
 warn (const Filter *self, const GError *error)
 {
+  if (self->base->keeps_failed_change && !self->base->failed_change)
+    self->base->failed_change = g_error_copy (error);
   GST_ELEMENT_WARNING (self->base->element, RESOURCE, SETTINGS, ("%s", error->message),
       ("The change is ignored, and the shader keeps running as it was"));
 }

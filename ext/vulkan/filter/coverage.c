@@ -61,7 +61,7 @@ describe_slot (const GstGpuCoverage *self, const GstGpuLaunch *launch, const Gst
 static void
 follow_launch (GstGpuCoverage *self, const GstGpuLaunch *launch, const GstGpuPass *pass)
 {
-  const GstGpuKernel *kernel = launch->variant->kernel;
+  const GstGpuCode *kernel = launch->variant->kernel;
   gboolean stale = self->spirv != kernel->spirv;
 
   if (stale) {

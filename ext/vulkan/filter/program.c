@@ -63,7 +63,7 @@ variant_free (gpointer data)
   GstGpuVariant *variant = data;
 
   g_ptr_array_unref (variant->builds);
-  gst_gpu_kernel_free (variant->kernel);
+  gst_gpu_code_free (variant->kernel);
   g_clear_pointer (&variant->key, g_bytes_unref);
   g_free (variant);
 }
@@ -123,7 +123,7 @@ static GstGpuPipeline *
 get_pipeline (GstGpuVariant *variant, GBytes *formats, GError **error)
 {
   const GstGpuProgram *program = variant->program;
-  const GstGpuKernel *kernel = variant->kernel;
+  const GstGpuCode *kernel = variant->kernel;
 
   for (guint i = 0; i < variant->builds->len; i++) {
     const Build *build = variant->builds->pdata[i];
@@ -142,7 +142,8 @@ get_pipeline (GstGpuVariant *variant, GBytes *formats, GError **error)
 
   const guint *size = kernel->workgroup_size;
   const GstGpuPipelineCode code = { build->spirv, kernel->entry_point,
-    { size[0], size[1], size[2] }, kernel->shared_size, gst_gpu_fold_spirv };
+    { size[0], size[1], size[2] }, kernel->shared_size, gst_gpu_fold_spirv,
+    g_intern_string (program->shader->passes[variant->pass].name) };
   GstGpuPipeline *pipeline = build->pipeline =
       gst_gpu_pipeline_new (program->descriptors[variant->pass], &code, error);
   if (pipeline)
@@ -155,7 +156,7 @@ static gboolean
 prepare_variant (GstGpuVariant *variant, GError **error)
 {
   const GstGpuProgram *program = variant->program;
-  const GstGpuKernel *kernel = variant->kernel;
+  const GstGpuCode *kernel = variant->kernel;
   const gchar *label = program->shader->label;
 
   if (!gst_gpu_capabilities_check (program->device, kernel, label, error))
@@ -170,7 +171,7 @@ GstGpuVariant *
 gst_gpu_program_get_variant (GstGpuProgram *program, const GstGpuParams *params, guint pass,
     const GstGpuFacts *facts, GError **error)
 {
-  g_autoptr (GBytes) key = gst_gpu_kernel_key (params, pass, facts);
+  g_autoptr (GBytes) key = gst_gpu_code_key (params, pass, facts);
 
   for (guint i = 0; i < program->variants->len; i++) {
     GstGpuVariant *variant = program->variants->pdata[i];
@@ -178,8 +179,8 @@ gst_gpu_program_get_variant (GstGpuProgram *program, const GstGpuParams *params,
       return variant;
   }
 
-  g_autoptr (GstGpuKernel) kernel = gst_gpu_kernel_new (
-      params, pass, facts, gst_gpu_capabilities_kernel_flags (program->device), error);
+  g_autoptr (GstGpuCode) kernel = gst_gpu_code_new (
+      params, pass, facts, gst_gpu_capabilities_code_flags (program->device), error);
   if (!kernel)
     return NULL;
 

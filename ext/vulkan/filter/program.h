@@ -2,7 +2,7 @@
  * One thread at a time. */
 #pragma once
 
-#include "../shader/kernel.h"
+#include "../shader/code.h"
 #include <gst/gpubridge/internal/compute/pipeline.h>
 
 typedef struct _GstGpuProgram GstGpuProgram;
@@ -10,7 +10,7 @@ typedef struct _GstGpuProgram GstGpuProgram;
 /* One pass with one set of specialisation constants. */
 typedef struct {
   guint pass;
-  GstGpuKernel *kernel;
+  GstGpuCode *kernel;
 
   /*< private >*/
   GstGpuProgram *program;

@@ -27,7 +27,7 @@ struct _GstGpuProperties {
   /* What the properties have changed since @setup was made. */
   gboolean shader_is_stale;
   gboolean map_is_stale;
-  /* Values of `params` that are not in @setup yet, oldest first. */
+  /* Values of `params` that are not in @setup yet, oldest first. NULL stands for the defaults. */
   GQueue updates;
   /* Whether the first of them made the start fail. The next value replaces it. */
   gboolean update_failed;
@@ -162,8 +162,7 @@ gst_gpu_properties_set (GstGpuProperties *properties, guint id, const GValue *va
     if (properties->update_failed)
       g_free (g_queue_pop_head (&properties->updates));
     properties->update_failed = FALSE;
-    if (g_value_get_string (value))
-      g_queue_push_tail (&properties->updates, g_value_dup_string (value));
+    g_queue_push_tail (&properties->updates, g_value_dup_string (value));
   } else if (id == PROP_PLANES) {
     properties->planes = g_value_get_enum (value);
     properties->map_is_stale = TRUE;
@@ -178,8 +177,9 @@ params_text (GstGpuProperties *self)
   gchar *text = self->setup.params ? gst_gpu_params_to_string (self->setup.params) : NULL;
 
   for (const GList *update = self->updates.head; update; update = update->next) {
-    gchar *merged = gst_gpu_params_merge_text (text ? text : "", update->data, NULL);
-    if (merged) {
+    gchar *merged =
+        update->data ? gst_gpu_params_merge_text (text ? text : "", update->data, NULL) : NULL;
+    if (merged || !update->data) {
       g_free (text);
       text = merged;
     }
@@ -262,8 +262,12 @@ static gboolean
 apply_updates (GstGpuProperties *self, GError **error)
 {
   while (self->setup.params && self->updates.head) {
-    if (!gst_gpu_params_update (self->setup.params, self->updates.head->data, error))
+    if (!self->updates.head->data) {
+      gst_gpu_params_free (self->setup.params);
+      self->setup.params = gst_gpu_params_new (self->setup.map->shader);
+    } else if (!gst_gpu_params_update (self->setup.params, self->updates.head->data, error)) {
       return FALSE;
+    }
     g_free (g_queue_pop_head (&self->updates));
     self->update_failed = FALSE;
     self->changed = TRUE;

@@ -2,12 +2,12 @@
  * shaders/shade.glsl. SPIRV-Cross turns each back into GLSL, whatever its language was. */
 #pragma once
 
-#include "kernel.h"
+#include "code.h"
 
 /* A pointwise shader that has whole frames as RGB. */
 typedef struct {
   const GstGpuShader *shader;
-  const GstGpuKernel *kernel;
+  const GstGpuCode *kernel;
   /* Its output image. Any other image is the input. */
   guint output;
   /* The output starts as the input, rather than as zeros. */

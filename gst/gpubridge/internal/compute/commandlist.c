@@ -301,6 +301,8 @@ record_stages (const GstGpuCommandList *self, GstGpuCommandEncoder *encoder, Gst
     if (i > 0 && command->stage != command[-1].stage)
       commands = gst_gpu_command_encoder_commands (encoder);
     record_command (self, commands, command);
+    if (timer && command->kind == DISPATCH)
+      gst_gpu_timer_record_pass (timer, commands, command->dispatch.name, command->dispatch.groups);
   }
   if (timer)
     gst_gpu_timer_record_stop (timer, commands);

@@ -31,6 +31,8 @@ typedef struct {
       .allocation = (frame), .image = &((wide) ? (frame)->wide_planes : (frame)->planes)[plane] })
 
 typedef struct {
+  /* Interned, for the log. */
+  const gchar *name;
   VkPipeline pipeline;
   VkPipelineLayout layout;
   const VkDescriptorSet *sets;

@@ -68,6 +68,7 @@ gst_gpu_pipeline_dispatch (GstGpuPipeline *pipeline, GstGpuCommandList *list, gu
   const GstGpuDevice *device = pipeline->descriptors->device;
   const GstGpuInterface *interface = &pipeline->descriptors->interface;
   GstGpuDispatch dispatch = {
+    .name = pipeline->code.name,
     .groups = { groups[0], groups[1], groups[2] },
     .folded = pipeline->code.fold &&
         groups[0] > device->properties.limits.maxComputeWorkGroupCount[0] && groups[1] == 1 &&

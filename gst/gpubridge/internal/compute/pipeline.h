@@ -14,6 +14,8 @@ typedef struct {
    * changes the code to see one long row where there are rows of GST_GPU_MAX_GROUPS and a shorter
    * one, whose length is the base along z. */
   GBytes *(*fold) (GBytes *spirv, const guint workgroup_size[3]);
+  /* Interned, for the log. */
+  const gchar *name;
 } GstGpuPipelineCode;
 
 typedef struct _GstGpuPipeline GstGpuPipeline;

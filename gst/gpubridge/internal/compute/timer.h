@@ -1,5 +1,6 @@
 /* Logs how long each of an element's jobs keeps the GPU, in the debug category "gputime": every
- * buffer at the DEBUG level, and a summary at INFO. It never waits for a result. */
+ * pass at the LOG level, every buffer at DEBUG, and a summary at INFO. It never waits for a result.
+ */
 #pragma once
 
 #include <gst/gpubridge/internal/vk/device.h>
@@ -19,5 +20,8 @@ gboolean gst_gpu_timer_prepare (GstGpuTimer *timer, guint64 frame);
 
 /* For that job, in this order. */
 void gst_gpu_timer_record_start (GstGpuTimer *timer, VkCommandBuffer commands);
+/* After each dispatch, whose @name is interned. */
+void gst_gpu_timer_record_pass (
+    GstGpuTimer *timer, VkCommandBuffer commands, const gchar *name, const guint groups[3]);
 void gst_gpu_timer_record_stop (GstGpuTimer *timer, VkCommandBuffer commands);
 void gst_gpu_timer_set_end (GstGpuTimer *timer, const GstGpuPoint *end);

@@ -95,6 +95,10 @@ struct _GstGpuBase {
   GstGpuDownload *download;
   /* Those of the first input; the streaming thread's. */
   GstGpuTags tags;
+  /* For a caller of the processor that is no pipeline. A change of the properties that cannot work
+   * then leaves its cause for the caller to take, in place of a warning. */
+  gboolean keeps_failed_change;
+  GError *failed_change;
   /* What each input of @process is of its array. */
   GstGpuPart parts[GST_GPU_MAX_INPUTS];
   /* The next output follows a dropped buffer; the streaming thread's. */

@@ -59,7 +59,7 @@ gst_gpu_array_type_kind (GstGpuArrayType type)
 GstGpuArrayType
 gst_gpu_array_type_from_kind (gchar kind, gsize size)
 {
-  for (guint type = GST_GPU_ARRAY_TYPE_UINT8; type < GST_GPU_ARRAY_TYPE_STRUCT; type++) {
+  for (guint type = GST_GPU_ARRAY_TYPE_UINT8; type <= GST_GPU_ARRAY_TYPE_BFLOAT16; type++) {
     if (type_kinds[type] == kind && type_sizes[type] == size)
       return type;
   }

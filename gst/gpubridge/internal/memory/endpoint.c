@@ -122,7 +122,8 @@ gst_gpu_endpoint_start_copy (GstGpuEndpoint *endpoint, GstGpuWriter writer, cons
     GstGpuData *data, GError **error)
 {
   if (endpoint->n_copies++ == 0)
-    GST_INFO_OBJECT (GST_PAD_PARENT (endpoint->pad), "copying buffers: %s", reason);
+    GST_INFO_OBJECT (
+        endpoint->pad ? GST_PAD_PARENT (endpoint->pad) : NULL, "copying buffers: %s", reason);
   endpoint->stats->copies++;
 
   data->allocation = gst_gpu_allocation_cache_acquire (endpoint->copies, data->size, writer, error);

@@ -1,4 +1,4 @@
-#include "kernel.h"
+#include "code.h"
 
 #include "../spirv/constants.h"
 #include "../spirv/imageformats.h"
@@ -25,7 +25,7 @@ constant_values (const GstGpuParams *params, const GstGpuPass *code, const GstGp
 }
 
 GBytes *
-gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuFacts *facts)
+gst_gpu_code_key (const GstGpuParams *params, guint pass, const GstGpuFacts *facts)
 {
   const GstGpuPass *code = &params->shader->passes[pass];
   g_autofree Number *values = constant_values (params, code, facts);
@@ -40,8 +40,8 @@ gst_gpu_kernel_key (const GstGpuParams *params, guint pass, const GstGpuFacts *f
 }
 
 static Module *
-specialise (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
-    GstGpuKernelFlags flags, GError **error)
+specialise (const GstGpuParams *params, guint pass, const GstGpuFacts *facts, GstGpuCodeFlags flags,
+    GError **error)
 {
   const GstGpuShader *shader = params->shader;
   const GstGpuPass *code = &shader->passes[pass];
@@ -52,7 +52,7 @@ specialise (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
     return spirv ? module_new (spirv) : NULL;
   }
 
-  const gboolean avoids_float64 = flags & GST_GPU_KERNEL_NO_FLOAT64 && code->without_float64;
+  const gboolean avoids_float64 = flags & GST_GPU_CODE_NO_FLOAT64 && code->without_float64;
   Module *module = module_new (avoids_float64 ? code->without_float64 : code->spirv);
   for (guint i = 0; i < code->constants->len; i++) {
     if (!isnan (values[i]))
@@ -73,15 +73,15 @@ list_capabilities (GBytes *spirv)
   return capabilities;
 }
 
-GstGpuKernel *
-gst_gpu_kernel_new (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
-    GstGpuKernelFlags flags, GError **error)
+GstGpuCode *
+gst_gpu_code_new (const GstGpuParams *params, guint pass, const GstGpuFacts *facts,
+    GstGpuCodeFlags flags, GError **error)
 {
   g_autoptr (Module) module = specialise (params, pass, facts, flags, error);
   if (!module)
     return NULL;
 
-  g_autoptr (GstGpuKernel) kernel = g_new0 (GstGpuKernel, 1);
+  g_autoptr (GstGpuCode) kernel = g_new0 (GstGpuCode, 1);
   kernel->entry_point = g_strdup (params->shader->passes[pass].entry_point);
   if (!constants_measure (
           module, kernel->entry_point, kernel->workgroup_size, &kernel->shared_size, error)) {
@@ -89,14 +89,14 @@ gst_gpu_kernel_new (const GstGpuParams *params, guint pass, const GstGpuFacts *f
     return NULL;
   }
 
-  kernel->spirv = flags & GST_GPU_KERNEL_ANY_FORMAT ? imageformats_drop (module)
-                                                    : g_bytes_new (module->words, module->size);
+  kernel->spirv = flags & GST_GPU_CODE_ANY_FORMAT ? imageformats_drop (module)
+                                                  : g_bytes_new (module->words, module->size);
   kernel->capabilities = list_capabilities (kernel->spirv);
   return g_steal_pointer (&kernel);
 }
 
 void
-gst_gpu_kernel_free (GstGpuKernel *kernel)
+gst_gpu_code_free (GstGpuCode *kernel)
 {
   g_clear_pointer (&kernel->spirv, g_bytes_unref);
   g_clear_pointer (&kernel->capabilities, g_array_unref);
