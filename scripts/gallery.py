@@ -280,7 +280,8 @@ def section(example: Example) -> str:
 
 
 def main() -> None:
-    missing = {path.stem for path in ROOT.glob("shaders/*.comp")} - {e.name for e in EXAMPLES}
+    builtins = {path.name.split(".")[0] for path in ROOT.glob("shaders/*.comp")}
+    missing = builtins - {e.name for e in EXAMPLES}
     if missing:
         raise SystemExit(f"gallery: add an example of {', '.join(sorted(missing))}")
 

@@ -28,6 +28,7 @@ struct _ByteQueue {
   /* Only for memory that the CPU cannot map: a copy there of @bytes, which are not empty. */
   GstBuffer *(*upload) (ByteQueue *queue, GBytes *bytes, GError **error);
   void (*free) (ByteQueue *queue);
+  gboolean on_gpu;
 };
 
 ByteQueue *host_bytes_new (void);

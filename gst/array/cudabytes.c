@@ -236,7 +236,8 @@ cuda_bytes_new (GstGpuStats *stats)
 {
   CudaBytes *self = g_new0 (CudaBytes, 1);
 
-  self->parent = (ByteQueue) { push, peek, skip, take, take_records, .free = free_queue };
+  self->parent =
+      (ByteQueue) { push, peek, skip, take, take_records, .free = free_queue, .on_gpu = TRUE };
   self->stats = stats;
   return &self->parent;
 }

@@ -2,6 +2,8 @@
 
 /* Large enough to hide the cost of a dispatch, and far below any device's binding limit. */
 #define PART_SIZE ((gsize) 8 << 20)
+/* Less than this is joined to what follows, since the copy costs less than a dispatch. */
+#define WORTH_A_PART ((gsize) 256 << 10)
 
 Framer *
 framer_new (
@@ -32,10 +34,12 @@ framer_push (Framer *framer, GstBuffer *buffer)
 
   framer->pushed += size;
   framer->queued += size;
-  if (size > 0)
+  if (size > 0) {
+    framer->newest = size;
     framer->queue->push (framer->queue, buffer);
-  else
+  } else {
     gst_buffer_unref (buffer);
+  }
 }
 
 static gsize
@@ -362,6 +366,14 @@ emit_rest (Framer *framer, FramerMode mode, GstBuffer **buffer, GError **error)
   return mark (framer, buffer, 0, TRUE);
 }
 
+/* Whether the parts are the buffers that arrive: on the GPU, another cut costs a copy. */
+static gboolean
+keeps_cuts (const Framer *framer)
+{
+  return framer->queue->on_gpu && framer->settings.part_size == 0 && framer->array_size == 0 &&
+      !framer->needs.whole;
+}
+
 /* A part of an array of unknown length waits for the next byte, which tells that it is not the
  * last. */
 static FramerResult
@@ -375,10 +387,13 @@ cut_raw (Framer *framer, FramerMode mode, GstBuffer **buffer, GError **error)
                                      : G_MAXSIZE;
   const gboolean is_known = framer->arrived > 0 || framer->unit == framer->array_size;
   /* What arrives together is of known length, and so stays whole if it can. */
-  if (framer->arrived > 0 && framer->settings.part_size == 0)
+  if ((framer->arrived > 0 && framer->settings.part_size == 0) || keeps_cuts (framer))
     framer->part_size = framer->needs.limit - framer->needs.limit % framer->unit;
 
-  const gsize size = next_size (framer, most);
+  const gsize earlier = framer->queued - MIN (framer->queued, framer->newest);
+  const gsize size = !is_known && keeps_cuts (framer) && earlier >= MAX (framer->unit, WORTH_A_PART)
+      ? MIN (earlier - earlier % framer->unit, framer->part_size)
+      : next_size (framer, most);
   if (framer->queued >= size && (is_known || framer->in_array + size == most)) {
     const FramerResult result = emit_next (framer, most, buffer, error);
     framer->arrived = framer->in_array > 0 ? framer->arrived : 0;

@@ -40,6 +40,8 @@ typedef struct {
   guint64 in_array;
   /* In a timed stream, the size of that array. */
   gsize arrived;
+  /* The size of the buffer that was pushed last. */
+  gsize newest;
   GstGpuNpyHeader npy;
 } Framer;
 

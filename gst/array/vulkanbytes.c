@@ -186,8 +186,8 @@ vulkan_bytes_new (GstGpuStats *stats)
 {
   VulkanBytes *self = g_new0 (VulkanBytes, 1);
 
-  self->parent =
-      (ByteQueue) { push, peek, skip, take, take_records, .upload = upload, .free = free_queue };
+  self->parent = (ByteQueue) { push, peek, skip, take, take_records, .upload = upload,
+    .free = free_queue, .on_gpu = TRUE };
   self->stats = stats;
   return &self->parent;
 }

@@ -40,7 +40,7 @@ GST_START_TEST (test_unmatched_bindings_are_listed)
           "imageStore (c, p, imageLoad (a, p) + imageLoad (b, p));"),
         "", "3 planes.*vulkancomputemulti.*bindings: a .*b .*c " },
     { GLSL_IMAGE (IMAGE (0, a) BUFFER (1, "uint b[]"), "imageStore (a, p, vec4 (0)); b[0] = 1;"),
-        "", "2 resources are written" },
+        "bind=a=output,b=output", "2 resources are the output" },
     { COPY_IMAGE, "bind=source=input", "'source'.*bindings: src" },
     { COPY_IMAGE, "bind=src=alpha:src", "'src' is bound as alpha:NAME" },
     { COPY_IMAGE, "bind=src=alpha:other", "'src' is bound as alpha:NAME" },

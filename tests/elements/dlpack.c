@@ -125,7 +125,7 @@ GST_START_TEST (test_host_tensors_and_refusals)
   REFUSED (gst_gpu_array_from_dlpack (gpu, &input, NULL, &error), "new_for_cuda");
   input.dl_tensor.device.device_type = kDLMetal;
   REFUSED (gst_gpu_array_from_dlpack (gpu, &input, NULL, &error), "neither CUDA nor the CPU");
-  input.dl_tensor.dtype = (DLDataType) { kDLBfloat, 16, 1 };
+  input.dl_tensor.dtype = (DLDataType) { kDLFloat, 128, 1 };
   REFUSED (gst_gpu_array_from_dlpack (gpu, &input, NULL, &error), "convert it");
   fail_unless_equals_int (n_deleted, 1);
 

@@ -50,6 +50,12 @@ python_suites = {
   'videofilters': filter_suite + {'seconds': 10},
 }
 
+# These judge the shaders' arithmetic with many runs of the same C code.
+numeric_suites = [
+  'arrayalgorithms', 'arrayfilters', 'debayer', 'docs', 'fashionmnist', 'largearrays', 'levels',
+  'multifilters', 'orientation', 'pixelformats', 'realclips', 'spatialfilters', 'videofilters',
+]
+
 foreach name, suite : python_suites
   if not suite.get('when', true)
     continue
@@ -70,13 +76,17 @@ foreach name, suite : python_suites
   }
   test(name, find_program('env'),
     env: suite.get('env', test_env),
-    suite: [suite.get('label', 'elements'), suite.get('bundle', false) ? [] : 'no-bundle'],
+    suite: [
+      suite.get('label', 'elements'),
+      suite.get('bundle', false) ? [] : 'no-bundle',
+      name in numeric_suites ? 'numeric' : [],
+    ],
     kwargs: options,
   )
   foreach variant : suite.get('variants', [])
     test(name + '-' + variant, find_program('env'),
       env: variant_envs[variant],
-      suite: ['variants', 'profiles', 'no-bundle'],
+      suite: ['variants', 'no-bundle'],
       kwargs: options,
     )
   endforeach
