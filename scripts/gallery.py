@@ -130,7 +130,12 @@ EXAMPLES = [
         "histogram",
         'params="bins=64"',
         "NumPy's `histogram`, exact",
-        note="The shape is `3, bins`. Grey fills the first row alone, and alpha is not counted.\nAn array gives `bins` counts of `uint64`, over all its parts. The last bin includes `high`, and a\nrange is needed unless the values are integers of 8 or 16 bits.",
+        note=(
+            "The shape is `3, bins`. Grey fills the first row alone, and alpha is not "
+            "counted.\nAn array gives `bins` counts of `uint64`, over all its parts. The "
+            "last bin includes `high`, and a\nrange is needed unless the values are integers "
+            "of 8 or 16 bits."
+        ),
     ),
     Example(
         "debayer",
@@ -151,11 +156,19 @@ EXAMPLES = [
         'params="op=max"',
         "NumPy, exact; `math.fsum` for sums of floats, 1e-11",
         FIELD,
-        "A NaN anywhere gives NaN. A sum of integers wraps at 64 bits. A mean is `float64`, and an index is the\nfirst one, as `int64`. `axis` takes up to four dimensions.",
+        "A NaN anywhere gives NaN. A sum of integers wraps at 64 bits. A mean is "
+        "`float64`, and an index is the\nfirst one, as `int64`. `axis` takes up to four "
+        "dimensions.",
     ),
     Example("scan", "", "NumPy's `cumsum`, exact; floats are summed as doubles", FIELD),
     Example("compact", 'params="keep=lt,value=0"', "NumPy, exact", FIELD),
-    Example("sort", "", "NumPy's stable `argsort`, exact", FIELD, "A row has up to 256 columns, and the array must fit a binding."),
+    Example(
+        "sort",
+        "",
+        "NumPy's stable `argsort`, exact",
+        FIELD,
+        "A row has up to 256 columns, and the array must fit a binding.",
+    ),
     Example("heatmap", "output-dims=320,180", "NumPy, 0.6", FIELD, "NaN is black."),
 ]
 

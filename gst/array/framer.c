@@ -385,7 +385,8 @@ cut_raw (Framer *framer, FramerMode mode, GstBuffer **buffer, GError **error)
   const gsize most = framer->arrived ? framer->arrived
       : framer->array_size           ? framer->array_size
                                      : G_MAXSIZE;
-  const gboolean is_known = framer->arrived > 0 || framer->unit == framer->array_size;
+  const gboolean is_known =
+      framer->arrived > 0 || (framer->array_size > 0 && framer->unit == framer->array_size);
   /* What arrives together is of known length, and so stays whole if it can. */
   if ((framer->arrived > 0 && framer->settings.part_size == 0) || keeps_cuts (framer))
     framer->part_size = framer->needs.limit - framer->needs.limit % framer->unit;

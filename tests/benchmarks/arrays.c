@@ -333,8 +333,10 @@ measure_builtins (void)
 
   const float *kept = measure_builtin ("compact", "compact", "keep=lt,value=16384", single);
   const gsize n_found = gst_gpu_array_get_count (output);
-  for (guint i = 0; i < count; i++)
-    require (values[i] >= 16384 || (n_kept < n_found && kept[n_kept++] == values[i]), "compact");
+  for (guint i = 0; i < count; i++) {
+    require (values[i] >= 16384 || (n_kept < n_found && kept[n_kept] == values[i]), "compact");
+    n_kept += values[i] < 16384;
+  }
   require (n_kept == n_found, "compact");
 
   n_kernel_runs = MAX (n_kernel_runs / 10, 1);

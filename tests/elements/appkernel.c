@@ -4,8 +4,8 @@
 #define KERNEL(...) OK (gst_gpu_kernel_new (gpu, (const gchar *[]) { __VA_ARGS__, NULL }, &error))
 #define HEAD "layout(local_size_x = 64) in;\n#define i gl_GlobalInvocationID.x\n"
 #define ADD \
-  HEAD "buffer A { uint a[]; }; uniform uint step = 1, more = 0; void main() { if (i < " \
-       "a.length()) a[i] += step + more; }"
+  HEAD "buffer A { uint a[]; }; uniform uint step = 1, more = 0;\n" \
+        "void main() { if (i < a.length()) a[i] += step + more; }"
 
 static void
 close_gpu (void)
@@ -39,7 +39,7 @@ expect_step (
 GST_START_TEST (test_parameters_last_for_one_call)
 {
   open_gpu (FALSE);
-  g_autoptr (GstGpuKernel) kernel = KERNEL ("code", ADD, "params", "more=100");
+  g_autoptr (GstGpuKernel) kernel = KERNEL ("code", (ADD), "params", "more=100");
 
   expect_step (kernel, NULL, 101, 70, GST_GPU_LOCATION_VULKAN);
   expect_step (kernel, "step=5", 105, 70, GST_GPU_LOCATION_VULKAN);

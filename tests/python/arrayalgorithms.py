@@ -41,7 +41,10 @@ def test_reduce():
 
 def test_argmax_takes_the_first_nan_or_zero():
     holed, zeros = np.float32([1, 7, np.nan, 9, np.nan]), np.float32([-1, -0.0, 0.0])
-    check(Case("builtin=reduce params=op=argmax", [a], np.int64([a.argmax()]), 0, 8) for a in (holed, zeros))
+    check(
+        Case("builtin=reduce params=op=argmax", [a], np.int64([a.argmax()]), 0, 8)
+        for a in (holed, zeros)
+    )
 
 
 def test_scan():
@@ -108,7 +111,9 @@ def test_what_cannot_be_done_is_named():
         (np.ones((2, 2, 2), "u4"), "sort", "rows of a key"),
     ]:
         np.save("a.npy", array)
-        result = launch(f"filesrc location=a.npy ! arrayparse ! vulkancompute builtin={settings} ! fakesink")
+        result = launch(
+            f"filesrc location=a.npy ! arrayparse ! vulkancompute builtin={settings} ! fakesink"
+        )
         assert result.returncode and cause in result.stderr.decode(), result.stderr
 
 

@@ -249,7 +249,9 @@ def test_appending():
     run(f"{line} ! filesink location=out append=true")
     run(f"{line} ! filesink location=out file-mode=2")
     with open("out", "ab") as file:
-        subprocess.run(["gst-launch-1.0", "-q", *line.split(), "!", "fdsink"], stdout=file, check=True)
+        subprocess.run(
+            ["gst-launch-1.0", "-q", *line.split(), "!", "fdsink"], stdout=file, check=True
+        )
     with open("out", "rb") as file:
         for _ in range(3):
             assert_same(np.load(file), array)

@@ -16,7 +16,8 @@ rng = np.random.default_rng(17)
 def play(description, caps, buffers):
     """The buffers that reach the end, or the error's text."""
     pipeline = Gst.parse_launch(
-        f'appsrc name=in caps="{caps}" ! {description} ! appsink name=out sync=false wait-on-eos=false'
+        f'appsrc name=in caps="{caps}" ! {description} ! appsink name=out sync=false '
+        "wait-on-eos=false"
     )
     results = []
 

@@ -25,9 +25,14 @@ def test_sum_extremes_and_histogram():
     expected = {name: [getattr(array, name)()] for name in ("sum", "min", "max")}
     expected["histogram"] = np.histogram(array, 10, (-1000, 1000))[0]
     branches = " ".join(
-        f"t. ! queue ! vulkancompute builtin={job} ! arrayenc ! filesink location={name}" for name, job in JOBS.items()
+        f"t. ! queue ! vulkancompute builtin={job} ! arrayenc ! filesink location={name}"
+        for name, job in JOBS.items()
     )
-    for source in "raw ! arrayparse type=int32", "a.gz ! gpudecompress ! arrayparse type=int32", "a.npy ! arrayparse":
+    for source in (
+        "raw ! arrayparse type=int32",
+        "a.gz ! gpudecompress ! arrayparse type=int32",
+        "a.npy ! arrayparse",
+    ):
         result = launch(f"filesrc location={source} ! tee name=t {branches}")
         assert result.returncode == 0, result.stderr.decode()
         for name, values in expected.items():
@@ -36,9 +41,13 @@ def test_sum_extremes_and_histogram():
 
 def test_what_needs_the_whole_is_refused():
     np.lib.format.open_memmap("a.npy", "w+", "f4", (COUNT,))
-    Path("k.comp").write_text("buffer A { float a[]; }; void main() { a[gl_GlobalInvocationID.x] -= a[0]; }")
+    Path("k.comp").write_text(
+        "buffer A { float a[]; }; void main() { a[gl_GlobalInvocationID.x] -= a[0]; }"
+    )
     for settings, remedy in ("builtin=sort", "rows-per-buffer"), ("location=k.comp", "//gst:halo"):
-        result = launch(f"filesrc location=a.npy ! arrayparse ! vulkancompute {settings} ! fakesink")
+        result = launch(
+            f"filesrc location=a.npy ! arrayparse ! vulkancompute {settings} ! fakesink"
+        )
         assert result.returncode and remedy in result.stderr.decode(), result.stderr
 
 
