@@ -29,8 +29,9 @@ typedef struct {
 } Kind;
 
 static const Kind kinds[] = {
-  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=auto", "backend=cpu" } },
+  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=auto" } },
   { "gzip-64k", PACK_GZIP, 64 * KIB, 4 * GIB, { "backend=auto" } },
+  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=nvcomp" } },
   { "gzip-1m", PACK_GZIP, MIB, 4 * GIB, { "backend=nvcomp", "backend=cpu" } },
   { "zstd-64k", PACK_ZSTD, 64 * KIB, 4 * GIB, { "backend=nvcomp", "backend=cpu" } },
   { "single", PACK_GZIP, 0, 256 * MIB, { "backend=auto", "threads=4", "threads=1" } },
