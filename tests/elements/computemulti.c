@@ -121,28 +121,24 @@ GST_START_TEST (test_repeat_keeps_the_last_buffer)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_uneven_end_is_an_error)
+GST_START_TEST (test_arrays_of_unequal_length_are_an_error)
 {
   static const struct {
-    guint a, b, rate;
+    guint a, b;
     const gchar *properties, *pattern;
   } cases[] = {
-    { 3, 2, 0, "", "sink_1 has ended, but sink_0.*sink_1::repeat=true" },
-    { 2, 3, 0, "", "sink_0 has ended, but sink_1" },
-    { 3, 2, 30, "", "sink_1 has ended, but sink_0" },
-    { 2, 3, 30, "", "sink_0 has ended, but sink_1" },
-    { 1, 0, 0, "sink_1::repeat=true", "sink_1 has ended without a buffer" },
+    { 3, 2, "", "sink_1 has ended, but sink_0.*sink_1::repeat=true" },
+    { 2, 3, "", "sink_0 has ended, but sink_1" },
+    { 1, 0, "sink_1::repeat=true", "sink_1 has ended without a buffer" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    const gchar *caps = cases[i].rate ? PIXEL (30) : WORDS;
-    GstElement *pipeline =
-        parse (cases[i].rate ? COMBINE : SUBTRACT, cases[i].properties, caps, caps);
+    GstElement *pipeline = parse (SUBTRACT, cases[i].properties, WORDS, WORDS);
 
-    gpu_test_note ("%u and %u buffers of %s", cases[i].a, cases[i].b, caps);
+    gpu_test_note ("%u and %u buffers", cases[i].a, cases[i].b);
     gpu_test_set_state (pipeline, GST_STATE_PLAYING);
-    send (pipeline, "a", 0, cases[i].a, cases[i].rate);
-    send (pipeline, "b", 0, cases[i].b, cases[i].rate);
+    send (pipeline, "a", 0, cases[i].a, 0);
+    send (pipeline, "b", 0, cases[i].b, 0);
     gpu_test_expect_error (pipeline, cases[i].pattern);
   }
 }
@@ -427,8 +423,8 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_wgsl_scales_and_adds_two_arrays),
     GPU_TEST (test_arrays_pair_in_turn_whatever_their_times), GPU_TEST (test_bind_names_the_pads),
-    GPU_TEST (test_repeat_keeps_the_last_buffer), GPU_TEST (test_uneven_end_is_an_error),
-    GPU_TEST (test_video_is_aligned_by_time),
+    GPU_TEST (test_repeat_keeps_the_last_buffer),
+    GPU_TEST (test_arrays_of_unequal_length_are_an_error), GPU_TEST (test_video_is_aligned_by_time),
     GPU_TEST (test_caps_change_with_the_buffer_that_they_describe),
     GPU_TEST (test_gaps_do_not_block_a_source_that_feeds_both_pads),
     GPU_TEST (test_both_pads_may_start_with_a_gap),

@@ -32,6 +32,7 @@ python_suites = {
   'layering': {'label': 'unit', 'modules': []},
   'levels': {'modules': ['gi', 'numpy', 'PIL', 'scipy'], 'seconds': 5},
   'multifilters': filter_suite,
+  'multitime': {'modules': ['gi', 'numpy'], 'seconds': 8},
   'negotiation': {'env': negotiation_env, 'modules': ['gi', 'numpy'], 'seconds': 15},
   'orientation': {'modules': ['gi', 'numpy'], 'seconds': 5},
   'otherformats': {'when': have_decompress, 'seconds': 5},

@@ -1,6 +1,13 @@
 #include "aggregator.h"
 
-#include "aggregatorpad.h"
+#include "aggregatorinputs.h"
+
+/* How late a live leader must be before another pad sets the time, so that jitter changes nothing.
+ */
+#define STALL (200 * GST_MSECOND)
+/* How long to wait at the start for pads that are linked late, and how often to look. */
+#define PAD_PATIENCE (20 * G_TIME_SPAN_SECOND)
+#define PAD_INTERVAL (10 * G_TIME_SPAN_MILLISECOND)
 
 /* All but the properties belongs to the aggregator's thread, unless that is stopped. */
 typedef struct {
@@ -12,6 +19,14 @@ typedef struct {
   guint n_inputs;
   gboolean must_negotiate;
   GstSegment segment;
+
+  /* The pad that set the time last, only to compare, and the running time that the output has
+   * reached. */
+  gconstpointer last_leader;
+  GstClockTime position;
+  gboolean is_stalled;
+  /* In monotonic time, or 0 once more pads could not mend an error. */
+  gint64 pad_deadline;
 } GstGpuAggregatorPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstGpuAggregator, gst_gpu_aggregator, GST_TYPE_AGGREGATOR)
@@ -23,58 +38,10 @@ get_private (gpointer object)
   return gst_gpu_aggregator_get_instance_private (object);
 }
 
-/* The sink pads in the order of their names. */
-typedef struct {
-  GstGpuAggregatorPad *pads[GST_GPU_MAX_INPUTS];
-  guint n;
-  /* The pad whose buffers set the time: the first, unless that has ended and repeats. */
-  GstGpuAggregatorPad *leader;
-} Pads;
-
-static void
-pads_clear (Pads *pads)
-{
-  for (guint i = 0; i < pads->n; i++)
-    gst_object_unref (pads->pads[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pads, pads_clear)
-
 static gboolean
 has_ended (GstGpuAggregatorPad *pad)
 {
   return gst_aggregator_pad_is_eos (&pad->parent);
-}
-
-static gboolean
-collect_pads (GstGpuAggregatorPrivate *priv, Pads *pads, GError **error)
-{
-  GstElement *element = GST_ELEMENT (priv->aggregator);
-
-  GST_OBJECT_LOCK (element);
-  const guint n = element->numsinkpads;
-  GST_OBJECT_UNLOCK (element);
-
-  if (n > GST_GPU_MAX_INPUTS)
-    return gst_gpu_fail (error, UNSUPPORTED,
-        "There are %u pads, but a shader takes at most %d inputs. Combine some beforehand", n,
-        GST_GPU_MAX_INPUTS);
-
-  for (; pads->n < MAX (n, 1); pads->n++) {
-    gchar name[sizeof "sink_4294967295"];
-    g_snprintf (name, sizeof name, "sink_%u", pads->n);
-    GstPad *pad = gst_element_get_static_pad (element, name);
-    if (!pad)
-      return gst_gpu_fail (error, INVALID,
-          "%s is missing: number the pads from sink_0 without a gap, up to sink_%d", name,
-          GST_GPU_MAX_INPUTS - 1);
-    pads->pads[pads->n] = GST_GPU_AGGREGATOR_PAD (pad);
-  }
-
-  guint first = 0;
-  while (first + 1 < pads->n && pads->pads[first]->repeat && has_ended (pads->pads[first]))
-    first++;
-  pads->leader = pads->pads[first];
-  return TRUE;
 }
 
 static GstFlowReturn
@@ -112,18 +79,25 @@ drain (GstGpuAggregatorPrivate *priv)
   return push_results (priv, 1);
 }
 
+/* Of the buffer that the next run takes from pad @i. */
+static GstCaps *
+get_caps (const GstGpuInputs *pads, guint i)
+{
+  return pads->pads[i] == pads->leader ? pads->leader->next_caps : pads->pads[i]->caps;
+}
+
 static gboolean
-caps_have_changed (const GstGpuAggregatorPrivate *priv, const Pads *pads)
+caps_have_changed (const GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads)
 {
   gboolean changed = pads->n != priv->n_inputs;
 
   for (guint i = 0; i < pads->n && !changed; i++)
-    changed = pads->pads[i]->caps != priv->input_caps[i];
+    changed = get_caps (pads, i) != priv->input_caps[i];
   return changed;
 }
 
 static GstFlowReturn
-renegotiate (GstGpuAggregatorPrivate *priv, const Pads *pads, GError **error)
+renegotiate (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GError **error)
 {
   const GstFlowReturn flow = drain (priv);
 
@@ -132,7 +106,7 @@ renegotiate (GstGpuAggregatorPrivate *priv, const Pads *pads, GError **error)
   priv->must_negotiate = FALSE;
   priv->n_inputs = pads->n;
   for (guint i = 0; i < pads->n; i++)
-    gst_caps_replace (&priv->input_caps[i], pads->pads[i]->caps);
+    gst_caps_replace (&priv->input_caps[i], get_caps (pads, i));
   g_clear_pointer (&priv->base.download, gst_gpu_download_free);
 
   g_autoptr (GstCaps) caps =
@@ -166,24 +140,56 @@ follow_segment (GstGpuAggregatorPrivate *priv, const GstSegment *segment)
   return flow;
 }
 
-/* Runs the processor on the buffers in hand, of which @buffer is the leader's. */
-static GstFlowReturn
-process (GstGpuAggregatorPrivate *priv, const Pads *pads, GstBuffer *buffer, GError **error)
+/* Notes that the output has covered the span of @leader. */
+static void
+advance (GstGpuAggregatorPrivate *priv, const GstGpuAggregatorPad *leader)
 {
-  const GstSegment *segment = &pads->leader->parent.segment;
+  priv->last_leader = leader;
+  priv->position = leader->span.end;
+  if (!GST_CLOCK_TIME_IS_VALID (priv->position) && GST_CLOCK_TIME_IS_VALID (leader->span.start))
+    priv->position = leader->span.start + 2 * GST_GPU_TIME_TOLERANCE;
+}
+
+/* Under another leader the output stays in the first pad's segment, so that its time only rises. */
+static GstBuffer *
+restamp (const GstGpuInputs *pads, GstBuffer *buffer, GstSegment *segment)
+{
+  const GstGpuAggregatorPad *first = pads->pads[0], *leader = pads->leader;
+  GstSegment open = first->parent.segment;
+
+  *segment = leader->parent.segment;
+  if (leader == first || open.format != GST_FORMAT_TIME || open.rate < 0 ||
+      !GST_CLOCK_TIME_IS_VALID (leader->span.start))
+    return gst_buffer_ref (buffer);
+
+  open.stop = open.duration = GST_CLOCK_TIME_NONE;
+  const GstClockTime pts =
+      gst_segment_position_from_running_time (&open, GST_FORMAT_TIME, leader->span.start);
+  if (!GST_CLOCK_TIME_IS_VALID (pts))
+    return gst_buffer_ref (buffer);
+
+  GstBuffer *stamp = gst_buffer_new ();
+  gst_buffer_copy_into (stamp, buffer, GST_BUFFER_COPY_METADATA, 0, -1);
+  GST_BUFFER_PTS (stamp) = pts;
+  GST_BUFFER_DTS (stamp) = GST_CLOCK_TIME_NONE;
+  *segment = open;
+  return stamp;
+}
+
+/* Runs the processor on the buffers in hand, of which @leading is the leader's. */
+static GstFlowReturn
+process (
+    GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *leading, GError **error)
+{
+  GstSegment segment;
+  g_autoptr (GstBuffer) buffer = restamp (pads, leading, &segment);
   GstGpuDataList inputs = { .len = pads->n };
 
-  GstFlowReturn flow = follow_segment (priv, segment);
+  GstFlowReturn flow = follow_segment (priv, &segment);
   if (flow != GST_FLOW_OK)
     return flow;
 
-  /* Caps first, or a shader that came with them would be tried against the old ones. */
-  if (priv->must_negotiate || !priv->base.download || caps_have_changed (priv, pads))
-    flow = renegotiate (priv, pads, error);
-
-  if (flow != GST_FLOW_OK)
-    return flow;
-
+  advance (priv, pads->leader);
   for (guint i = 0; i < pads->n; i++) {
     inputs.items[i] = pads->pads[i]->data;
     priv->base.parts[i] = pads->pads[i]->part;
@@ -193,8 +199,8 @@ process (GstGpuAggregatorPrivate *priv, const Pads *pads, GstBuffer *buffer, GEr
       GST_BUFFER_DTS (buffer), GST_BUFFER_DURATION (buffer), NULL);
 
   GstGpuProcessResult result;
-  while ((result = gst_gpu_base_process (&priv->base, segment, buffer, &pads->leader->info, &inputs,
-              FALSE, error)) == GST_GPU_PROCESS_NEGOTIATE) {
+  while ((result = gst_gpu_base_process (&priv->base, &segment, buffer, &pads->leader->info,
+              &inputs, FALSE, error)) == GST_GPU_PROCESS_NEGOTIATE) {
     if ((flow = renegotiate (priv, pads, error)) != GST_FLOW_OK)
       return flow;
   }
@@ -210,6 +216,7 @@ pass_gap (GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer 
 
   gst_aggregator_pad_drop_buffer (&leader->parent);
   leader->span = gst_gpu_aggregator_pad_span_of (leader, gap);
+  advance (priv, leader);
   if (flow == GST_FLOW_OK && segment)
     gst_pad_push_event (priv->aggregator->srcpad,
         gst_event_new_gap (GST_BUFFER_PTS (gap), GST_BUFFER_DURATION (gap)));
@@ -224,32 +231,77 @@ keeps_up_in_gap (GstGpuAggregatorPad *pad, const GstGpuAggregatorPad *leader, Gs
       !has_ended (pad);
 }
 
+/* Gets in hand what the other pads have for @buffer, which is the leader's next or NULL at its end.
+ */
 static GstFlowReturn
-step (GstGpuAggregatorPrivate *priv, const Pads *pads, gboolean late, GError **error)
+align (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffer, gboolean late,
+    GError **error)
 {
   GstGpuAggregatorPad *leader = pads->leader;
-  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&leader->parent);
+  const gboolean is_gap = buffer && gst_gpu_aggregator_pad_is_gap (buffer);
+  const GstGpuSpan span = buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer) : leader->span;
   GstFlowReturn flow = GST_FLOW_OK;
+
+  for (guint i = 0; i < pads->n; i++) {
+    GstGpuAggregatorPad *pad = pads->pads[i];
+    if (pad == leader || (is_gap && !keeps_up_in_gap (pad, leader, span.start)))
+      continue;
+
+    const GstGpuAlign result = buffer
+        ? gst_gpu_aggregator_pad_follow (pad, leader, span, late, error)
+        : gst_gpu_aggregator_pad_finish (pad, leader, priv->position, error);
+    if (result == GST_GPU_ALIGN_ERROR ||
+        (result == GST_GPU_ALIGN_ABSENT && !is_gap &&
+            !gst_gpu_aggregator_pad_take_blank (pad, leader, &priv->base, error)))
+      return GST_FLOW_ERROR;
+    if (result == GST_GPU_ALIGN_WAIT && !is_gap)
+      flow = GST_AGGREGATOR_FLOW_NEED_DATA;
+  }
+  return flow;
+}
+
+/* Whether a new leader's @buffer is for a time that the output has passed. */
+static gboolean
+is_past (const GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer *buffer)
+{
+  const GstClockTime start = gst_gpu_aggregator_pad_span_of (leader, buffer).start;
+
+  return leader != priv->last_leader && leader->info.is_video && GST_CLOCK_TIME_IS_VALID (start) &&
+      GST_CLOCK_TIME_IS_VALID (priv->position) && start + GST_GPU_TIME_TOLERANCE < priv->position;
+}
+
+static gboolean
+retract_blanks (const GstGpuInputs *pads)
+{
+  gboolean any = FALSE;
+
+  for (guint i = 0; i < pads->n; i++)
+    any |= gst_gpu_aggregator_pad_retract_blank (pads->pads[i]);
+  return any;
+}
+
+static GstFlowReturn
+step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError **error)
+{
+  GstClockTime time;
+  GstGpuAggregatorPad *deputy = late ? gst_gpu_inputs_find_deputy (pads, &time) : NULL;
+  GstGpuAggregatorPad *leader = pads->leader = deputy ? deputy : pads->leader;
+  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&leader->parent);
+  const gboolean is_gap = buffer && gst_gpu_aggregator_pad_is_gap (buffer);
 
   if (!buffer && !has_ended (leader))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
-
-  const gboolean is_gap = buffer && gst_gpu_aggregator_pad_is_gap (buffer);
-  const GstClockTime time =
-      buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer).start : GST_CLOCK_TIME_NONE;
-  for (guint i = 0; i < pads->n; i++) {
-    GstGpuAggregatorPad *pad = pads->pads[i];
-    if (pad == leader || (is_gap && !keeps_up_in_gap (pad, leader, time)))
-      continue;
-
-    const GstGpuAlign align = buffer
-        ? gst_gpu_aggregator_pad_follow (pad, leader, time, late, error)
-        : gst_gpu_aggregator_pad_finish (pad, leader, error);
-    if (align == GST_GPU_ALIGN_ERROR)
-      return GST_FLOW_ERROR;
-    if (align == GST_GPU_ALIGN_WAIT && !is_gap)
-      flow = GST_AGGREGATOR_FLOW_NEED_DATA;
+  if (buffer && is_past (priv, leader, buffer)) {
+    priv->pad_deadline = 0;
+    gst_aggregator_pad_drop_buffer (&leader->parent);
+    return is_gap || gst_gpu_aggregator_pad_take (leader, buffer, error) ? GST_FLOW_OK
+                                                                         : GST_FLOW_ERROR;
   }
+  priv->is_stalled = deputy != NULL;
+
+  GstFlowReturn flow = align (priv, pads, buffer, late, error);
+  if (flow == GST_FLOW_ERROR)
+    priv->pad_deadline = 0;
   if (flow != GST_FLOW_OK)
     return flow;
   if (!buffer)
@@ -257,6 +309,18 @@ step (GstGpuAggregatorPrivate *priv, const Pads *pads, gboolean late, GError **e
   if (is_gap)
     return pass_gap (priv, leader, buffer);
 
+  /* Caps first, or a shader that came with them would be tried against the old ones. */
+  if (leader->upload &&
+      (priv->must_negotiate || !priv->base.download || caps_have_changed (priv, pads)))
+    flow = renegotiate (priv, pads, error);
+  if (*error && retract_blanks (pads)) {
+    g_clear_error (error);
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
+  }
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  priv->pad_deadline = 0;
   gst_aggregator_pad_drop_buffer (&leader->parent);
   return gst_gpu_aggregator_pad_take (leader, buffer, error) ? process (priv, pads, buffer, error)
                                                              : GST_FLOW_ERROR;
@@ -264,7 +328,7 @@ step (GstGpuAggregatorPrivate *priv, const Pads *pads, gboolean late, GError **e
 
 /* Whether the aggregator will call again at once, so that no result waits for input. */
 static gboolean
-more_is_queued (const Pads *pads)
+more_is_queued (const GstGpuInputs *pads)
 {
   for (guint i = 0; i < pads->n; i++) {
     if (!gst_aggregator_pad_has_buffer (&pads->pads[i]->parent) && !has_ended (pads->pads[i]))
@@ -289,9 +353,19 @@ aggregate (GstAggregator *aggregator, gboolean late)
 {
   GstGpuAggregatorPrivate *priv = get_private (aggregator);
   g_autoptr (GError) error = NULL;
-  g_auto (Pads) pads = { 0 };
-  const GstFlowReturn flow =
-      collect_pads (priv, &pads, &error) ? step (priv, &pads, late, &error) : GST_FLOW_ERROR;
+  g_auto (GstGpuInputs) pads = { 0 };
+  /* Asked first, since a pad may be linked at any moment. */
+  const gboolean may_grow = priv->pad_deadline > 0 &&
+      g_get_monotonic_time () < priv->pad_deadline &&
+      gst_gpu_inputs_may_grow (GST_ELEMENT (aggregator));
+  const GstFlowReturn flow = gst_gpu_inputs_collect (&pads, GST_ELEMENT (aggregator), &error)
+      ? step (priv, &pads, late, &error)
+      : GST_FLOW_ERROR;
+
+  if (error && may_grow && priv->pad_deadline > 0) {
+    g_usleep (PAD_INTERVAL);
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
+  }
 
   /* What came before an error is still good. */
   const gboolean goes_on = flow == GST_FLOW_OK && more_is_queued (&pads);
@@ -301,30 +375,47 @@ aggregate (GstAggregator *aggregator, gboolean late)
   return pushed == GST_FLOW_OK ? flow : pushed;
 }
 
-/* In a live pipeline, the leader's buffer leaves on time if the other pads have one to reuse. */
+/* In a live pipeline, a buffer leaves on time if something can stand in on the other pads. */
 static GstClockTime
 get_next_time (GstAggregator *aggregator)
 {
-  g_auto (Pads) pads = { 0 };
+  g_auto (GstGpuInputs) pads = { 0 };
+  GstClockTime time;
 
-  if (!collect_pads (get_private (aggregator), &pads, NULL))
+  if (!gst_gpu_inputs_collect (&pads, GST_ELEMENT (aggregator), NULL))
     return GST_CLOCK_TIME_NONE;
+
+  GstGpuAggregatorPad *deputy = gst_gpu_inputs_find_deputy (&pads, &time);
+  GstGpuAggregatorPad *leader = deputy ? deputy : pads.leader;
   for (guint i = 0; i < pads.n; i++) {
     GstGpuAggregatorPad *pad = pads.pads[i];
-    if (pad != pads.leader && !gst_gpu_aggregator_pad_can_wait (pad) &&
+    if (pad != leader && !gst_gpu_aggregator_pad_can_wait (pad, leader) &&
         !gst_aggregator_pad_has_buffer (&pad->parent))
       return GST_CLOCK_TIME_NONE;
   }
+  if (deputy)
+    return time + (get_private (aggregator)->is_stalled ? 0 : STALL);
 
-  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&pads.leader->parent);
-  return buffer ? gst_gpu_aggregator_pad_span_of (pads.leader, buffer).start : GST_CLOCK_TIME_NONE;
+  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&leader->parent);
+  return buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer).start : GST_CLOCK_TIME_NONE;
+}
+
+static void
+forget_time (GstGpuAggregatorPrivate *priv)
+{
+  priv->segment = (GstSegment) { 0 };
+  priv->position = GST_CLOCK_TIME_NONE;
+  priv->is_stalled = FALSE;
 }
 
 static gboolean
 start (GstAggregator *aggregator)
 {
-  get_private (aggregator)->segment = (GstSegment) { 0 };
-  return gst_gpu_base_start (&get_private (aggregator)->base);
+  GstGpuAggregatorPrivate *priv = get_private (aggregator);
+
+  forget_time (priv);
+  priv->pad_deadline = g_get_monotonic_time () + PAD_PATIENCE;
+  return gst_gpu_base_start (&priv->base);
 }
 
 static gboolean
@@ -349,7 +440,7 @@ stop (GstAggregator *aggregator)
 static GstFlowReturn
 flush (GstAggregator *aggregator)
 {
-  get_private (aggregator)->segment = (GstSegment) { 0 };
+  forget_time (get_private (aggregator));
   gst_gpu_base_flush (&get_private (aggregator)->base);
   return GST_FLOW_OK;
 }

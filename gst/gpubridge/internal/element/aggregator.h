@@ -1,6 +1,6 @@
 /* The base class of elements with several inputs and one output on the GPU. `sink_N` is the Nth
- * input of the processor, which must fixate. Video is aligned by time, arrays pair buffer by
- * buffer, and the output follows `sink_0`. */
+ * input of the processor, which must fixate. Beside video, inputs are aligned by time; arrays pair
+ * buffer by buffer, and the output follows `sink_0`. */
 #pragma once
 
 #include "base.h"

@@ -1,11 +1,9 @@
 #include "aggregatorpad.h"
 
+#include "blank.h"
 #include "upload.h"
 
 #include <gst/gpubridge/internal/memory/vkmemory.h>
-
-/* Containers round timestamps, often to a millisecond. */
-#define TOLERANCE (2 * GST_MSECOND)
 
 enum {
   PROP_REPEAT = 1,
@@ -31,6 +29,7 @@ let_go (GstGpuAggregatorPad *pad)
   gst_gpu_data_clear (&pad->data);
   gst_clear_buffer (&pad->buffer);
   gst_clear_caps (&pad->caps);
+  pad->is_absent = FALSE;
   pad->span = (GstGpuSpan) { GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
 }
 
@@ -40,12 +39,59 @@ gst_gpu_aggregator_pad_reset (GstGpuAggregatorPad *pad)
   let_go (pad);
   g_clear_pointer (&pad->upload, gst_gpu_endpoint_free);
   gst_clear_caps (&pad->next_caps);
+  pad->has_had_buffer = pad->needs_own_format = pad->needs_caps = FALSE;
 }
 
 gboolean
-gst_gpu_aggregator_pad_can_wait (GstGpuAggregatorPad *pad)
+gst_gpu_aggregator_pad_can_wait (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader)
 {
-  return pad->caps && !pad->flushed && (pad->repeat || pad->info.is_video);
+  if (pad->caps && !pad->flushed)
+    return pad->repeat || pad->info.is_video || pad->is_absent;
+  return leader->info.is_video && (pad->next_caps ? pad->info.is_video : !pad->needs_caps);
+}
+
+gboolean
+gst_gpu_aggregator_pad_take_blank (
+    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, GstGpuBase *base, GError **error)
+{
+  const GstGpuAggregatorPad *model = pad->next_caps ? pad : leader;
+  GstVideoInfo video = model->info.video;
+
+  if (pad->is_absent)
+    return TRUE;
+  let_go (pad);
+
+  /* The output follows the first input, which therefore keeps its format. */
+  g_autoptr (GstCaps) caps = gst_caps_copy (model->next_caps);
+  gst_caps_set_features_simple (caps, NULL);
+  if (!pad->needs_own_format && !g_str_equal (GST_PAD_NAME (pad), "sink_0")) {
+    gst_structure_remove_fields (
+        gst_caps_get_structure (caps, 0), "colorimetry", "chroma-site", NULL);
+    gst_structure_set_name (gst_caps_get_structure (caps, 0), "video/x-raw");
+    gst_caps_set_simple (caps, "format", G_TYPE_STRING, "RGBA", NULL);
+  }
+  gst_video_info_from_caps (&video, caps);
+
+  g_autoptr (GstGpuEndpoint) upload =
+      gst_gpu_base_new_upload (base, GST_PAD (pad), caps, GST_GPU_BORROW_FOR_LONG, error);
+  g_autoptr (GstBuffer) blank = gst_gpu_blank_frame_new (&video);
+  if (!upload || !gst_gpu_upload_perform (upload, blank, &pad->data, error))
+    return FALSE;
+  pad->caps = g_steal_pointer (&caps);
+  pad->part = gst_gpu_part_get (blank);
+  pad->is_absent = pad->used = TRUE;
+  return TRUE;
+}
+
+gboolean
+gst_gpu_aggregator_pad_retract_blank (GstGpuAggregatorPad *pad)
+{
+  if (!pad->is_absent || (pad->needs_own_format && pad->next_caps))
+    return FALSE;
+  pad->needs_caps = pad->needs_own_format;
+  pad->needs_own_format = TRUE;
+  let_go (pad);
+  return TRUE;
 }
 
 gboolean
@@ -104,6 +150,7 @@ gst_gpu_aggregator_pad_take (GstGpuAggregatorPad *pad, GstBuffer *buffer, GError
   pad->caps = gst_caps_ref (pad->next_caps);
   pad->span = gst_gpu_aggregator_pad_span_of (pad, buffer);
   pad->used = FALSE;
+  pad->has_had_buffer = TRUE;
   return TRUE;
 }
 
@@ -125,36 +172,45 @@ is_current (const GstGpuAggregatorPad *pad, GstClockTime time)
     return FALSE;
   if (!GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (pad->span.start))
     return !pad->used;
-  return pad->span.start + TOLERANCE >= time ||
-      (GST_CLOCK_TIME_IS_VALID (pad->span.end) && pad->span.end > time + TOLERANCE);
+  return pad->span.start + GST_GPU_TIME_TOLERANCE >= time ||
+      (GST_CLOCK_TIME_IS_VALID (pad->span.end) && pad->span.end > time + GST_GPU_TIME_TOLERANCE);
 }
 
 static GstGpuAlign
 follow_without_more (
     GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, gboolean late, GError **error)
 {
-  if (!gst_aggregator_pad_is_eos (&pad->parent))
-    return late && gst_gpu_aggregator_pad_can_wait (pad) ? GST_GPU_ALIGN_DONE : GST_GPU_ALIGN_WAIT;
-  if (!pad->caps) {
+  if (!gst_aggregator_pad_is_eos (&pad->parent)) {
+    if (!late || !gst_gpu_aggregator_pad_can_wait (pad, leader))
+      return GST_GPU_ALIGN_WAIT;
+    return pad->caps ? GST_GPU_ALIGN_DONE : GST_GPU_ALIGN_ABSENT;
+  }
+  if (!pad->has_had_buffer) {
     gst_gpu_error_set (error, INVALID, "%s has ended without a buffer to go with those of %s",
         GST_PAD_NAME (pad), GST_PAD_NAME (leader));
     return GST_GPU_ALIGN_ERROR;
   }
 
-  /* A last frame that does not say how long it lasts serves once. */
-  if (pad->repeat || (!pad->used && !GST_CLOCK_TIME_IS_VALID (pad->span.end)))
+  /* A last frame that does not say how long it lasts stays up, and such an array serves once. */
+  const gboolean is_open_ended = pad->caps && !GST_CLOCK_TIME_IS_VALID (pad->span.end);
+  if (pad->info.is_video && leader->info.is_video)
+    return (pad->repeat && pad->caps) || is_open_ended ? GST_GPU_ALIGN_DONE : GST_GPU_ALIGN_ABSENT;
+  if (pad->repeat || (!pad->used && is_open_ended))
     return GST_GPU_ALIGN_DONE;
   return uneven_end (pad, leader, pad, error);
 }
 
 GstGpuAlign
 gst_gpu_aggregator_pad_follow (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader,
-    GstClockTime time, gboolean late, GError **error)
+    GstGpuSpan span, gboolean late, GError **error)
 {
-  if (atomic_exchange (&pad->flushed, FALSE))
+  const GstClockTime time = leader->info.is_video ? span.start : GST_CLOCK_TIME_NONE;
+  const GstClockTime end = GST_CLOCK_TIME_IS_VALID (span.end) ? span.end : time;
+
+  if (atomic_exchange (&pad->flushed, FALSE)) {
     let_go (pad);
-  if (!pad->info.is_video || !leader->info.is_video)
-    time = GST_CLOCK_TIME_NONE;
+    pad->has_had_buffer = FALSE;
+  }
 
   for (;;) {
     g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (&pad->parent);
@@ -164,7 +220,11 @@ gst_gpu_aggregator_pad_follow (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *le
 
     const GstClockTime start = gst_gpu_aggregator_pad_span_of (pad, next).start;
     const gboolean by_time = GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (start);
-    if (pad->caps && (by_time ? start > time + TOLERANCE : !pad->used))
+    /* Video that begins during the leader's frame is shown with it. */
+    if (by_time && pad->info.is_video && (!pad->caps || pad->is_absent)) {
+      if (start > time + GST_GPU_TIME_TOLERANCE && start + GST_GPU_TIME_TOLERANCE >= end)
+        return GST_GPU_ALIGN_ABSENT;
+    } else if (pad->caps && (by_time ? start > time + GST_GPU_TIME_TOLERANCE : !pad->used))
       return GST_GPU_ALIGN_DONE;
 
     gst_aggregator_pad_drop_buffer (&pad->parent);
@@ -180,7 +240,7 @@ gst_gpu_aggregator_pad_follow (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *le
 
 GstGpuAlign
 gst_gpu_aggregator_pad_finish (
-    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, GError **error)
+    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, GstClockTime end, GError **error)
 {
   if (pad->repeat)
     return GST_GPU_ALIGN_DONE;
@@ -189,11 +249,10 @@ gst_gpu_aggregator_pad_finish (
   if (!next)
     return gst_aggregator_pad_is_eos (&pad->parent) ? GST_GPU_ALIGN_DONE : GST_GPU_ALIGN_WAIT;
 
-  /* A faster pad has frames that the leader's last one outlasts. */
+  /* A faster pad has buffers that the leader's last one outlasts. */
   const GstClockTime start = gst_gpu_aggregator_pad_span_of (pad, next).start;
-  const gboolean passed_over = pad->info.is_video && leader->info.is_video &&
-      GST_CLOCK_TIME_IS_VALID (start) && GST_CLOCK_TIME_IS_VALID (leader->span.end) &&
-      start + TOLERANCE < leader->span.end;
+  const gboolean passed_over = leader->info.is_video && GST_CLOCK_TIME_IS_VALID (start) &&
+      GST_CLOCK_TIME_IS_VALID (end) && start + GST_GPU_TIME_TOLERANCE < end;
   if (!passed_over && !gst_gpu_aggregator_pad_is_gap (next))
     return uneven_end (leader, pad, pad, error);
   gst_aggregator_pad_drop_buffer (&pad->parent);

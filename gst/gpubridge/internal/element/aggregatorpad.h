@@ -16,6 +16,9 @@ typedef struct {
   GstClockTime end;
 } GstGpuSpan;
 
+/* Containers round timestamps, often to a millisecond. */
+#define GST_GPU_TIME_TOLERANCE (2 * GST_MSECOND)
+
 struct _GstGpuAggregatorPad {
   GstAggregatorPad parent;
   atomic_bool repeat;
@@ -33,6 +36,13 @@ struct _GstGpuAggregatorPad {
   GstGpuPart part;
   GstGpuSpan span;
   gboolean used;
+  /* It is a blank frame. */
+  gboolean is_absent;
+  /* The processor has refused a transparent one. */
+  gboolean needs_own_format;
+  /* It has refused any, so the pad may be for an array. */
+  gboolean needs_caps;
+  gboolean has_had_buffer;
   /* Set by a flush, from another thread: what is in hand no longer counts. */
   atomic_bool flushed;
 };
@@ -42,8 +52,15 @@ gboolean gst_gpu_aggregator_pad_set_caps (
 /* Drops the buffer in hand and the caps. */
 void gst_gpu_aggregator_pad_reset (GstGpuAggregatorPad *pad);
 
-/* Whether the buffer in hand can stand in for one that is late. */
-gboolean gst_gpu_aggregator_pad_can_wait (GstGpuAggregatorPad *pad);
+/* Whether the buffer in hand, or a blank frame, can stand in for one that is late. */
+gboolean gst_gpu_aggregator_pad_can_wait (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader);
+
+/* Takes a blank frame in hand, unless it has one. A pad without caps takes its size from @leader.
+ */
+gboolean gst_gpu_aggregator_pad_take_blank (
+    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, GstGpuBase *base, GError **error);
+/* After the processor has refused the inputs: whether this pad has something else to try. */
+gboolean gst_gpu_aggregator_pad_retract_blank (GstGpuAggregatorPad *pad);
 
 GstGpuSpan gst_gpu_aggregator_pad_span_of (GstGpuAggregatorPad *pad, GstBuffer *buffer);
 /* Whether @buffer is what the aggregator makes of a gap event. */
@@ -57,14 +74,16 @@ typedef enum {
   GST_GPU_ALIGN_DONE,
   /* Ask again when more has arrived. */
   GST_GPU_ALIGN_WAIT,
+  /* The pad has no video for that time. */
+  GST_GPU_ALIGN_ABSENT,
   GST_GPU_ALIGN_ERROR,
 } GstGpuAlign;
 
-/* Gets in hand the buffer that goes with the one of @leader at @time: video by that time if it is
- * valid, all else in turn. With @late, a live pad is not waited for. */
+/* Gets in hand the buffer that goes with the one of @leader in @span: by time if that is valid and
+ * the leader has video, or else in turn. With @late, a live pad is not waited for. */
 GstGpuAlign gst_gpu_aggregator_pad_follow (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader,
-    GstClockTime time, gboolean late, GError **error);
+    GstGpuSpan span, gboolean late, GError **error);
 
-/* After @leader has ended: checks that nothing is left over. */
+/* After @leader has ended, and the output with it at @end: checks that nothing is left over. */
 GstGpuAlign gst_gpu_aggregator_pad_finish (
-    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, GError **error);
+    GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader, GstClockTime end, GError **error);

@@ -104,6 +104,7 @@ struct _GstGpuEndpoint {
 GstGpuEndpoint *gst_gpu_endpoint_new (const GstGpuMemoryMethod *method, GstPad *pad,
     GstGpuDevice *device, GstCudaContext *cuda, const GstGpuStreamInfo *info, GstGpuStats *stats);
 void gst_gpu_endpoint_free (GstGpuEndpoint *endpoint);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuEndpoint, gst_gpu_endpoint_free)
 
 /* For an endpoint whose frames are read by shaders and go no further. It may borrow images, and
  * unless CUDA fills them, its own need not be linear. Call it before the first import. */
