@@ -5,7 +5,7 @@
 #define HEAD "layout(local_size_x = 64) in;\n#define i gl_GlobalInvocationID.x\n"
 #define ADD \
   HEAD "buffer A { uint a[]; }; uniform uint step = 1, more = 0;\n" \
-        "void main() { if (i < a.length()) a[i] += step + more; }"
+       "void main() { if (i < a.length()) a[i] += step + more; }"
 
 static void
 close_gpu (void)
