@@ -1,5 +1,6 @@
 """vulkancomputemulti goes on when inputs begin late, end early, fall silent or are linked late."""
 
+import itertools
 import time
 
 import numpy as np
@@ -97,6 +98,26 @@ def test_either_pad_may_be_linked_late():
     red, blue = source("red", "num-buffers=2"), source("blue", "num-buffers=2")
     for inputs in [(red + late, blue), (red, blue + late), (red + late, blue + late)]:
         assert finish(launch("builtin=blend params=mode=add", *inputs)) == [(255, 0, 255)] * 2
+
+
+def test_a_pad_added_while_playing_waits_for_its_shader():
+    first = HEAD + MAIN % "texelFetch(a, p, 0)"
+    pipeline = launch(f'code="{first}"', source("red", "is-live=true"))
+    mixer, frames = pipeline.get_by_name("m"), pull(pipeline)
+    assert next(frames)[1] == RED
+
+    camera = Gst.parse_bin_from_description(source("blue", "is-live=true") + " ! queue", True)
+    pipeline.add(camera)
+    camera.get_static_pad("src").link(mixer.request_pad_simple("sink_1"))
+    camera.sync_state_with_parent()
+    warning = pipeline.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.WARNING)
+    assert "sink_1 is not used" in warning.parse_warning()[0].message
+    assert next(frames)[1] == RED
+
+    second = "layout(binding = 1) uniform sampler2D b;"
+    mixer.props.code = HEAD + second + MAIN % "texelFetch(a, p, 0) + texelFetch(b, p, 0)"
+    assert (255, 0, 255) in (pixel for _, pixel in itertools.islice(frames, 300))
+    pipeline.set_state(Gst.State.NULL)
 
 
 def test_live_video_outlasts_a_silent_camera():

@@ -25,6 +25,7 @@ typedef struct {
   gconstpointer last_leader;
   GstClockTime position;
   gboolean is_stalled;
+  gboolean has_spare_pads;
   /* In monotonic time, or 0 once more pads could not mend an error. */
   gint64 pad_deadline;
 } GstGpuAggregatorPrivate;
@@ -280,6 +281,35 @@ retract_blanks (const GstGpuInputs *pads)
   return any;
 }
 
+/* Pads that were added while playing stay out of @pads until the processor can take them. */
+static void
+leave_out_spare_pads (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads)
+{
+  GstCaps *inputs[GST_GPU_MAX_INPUTS] = { NULL };
+  g_autoptr (GError) refusal = NULL;
+  const gboolean has_warned = priv->has_spare_pads;
+
+  priv->has_spare_pads = FALSE;
+  if (!priv->base.download || pads->n <= priv->n_inputs || pads->leader != pads->pads[0])
+    return;
+  for (guint i = 0; i < pads->n; i++)
+    inputs[i] = get_caps (pads, i);
+
+  g_autoptr (GstCaps) caps =
+      priv->base.processor->fixate (priv->base.self, inputs, pads->n, &refusal);
+  if (caps)
+    return;
+  if (!has_warned)
+    GST_ELEMENT_WARNING (priv->aggregator, RESOURCE, SETTINGS,
+        ("sink_%u is not used until there is a shader that reads it", priv->n_inputs),
+        ("%s", refusal->message));
+  priv->has_spare_pads = TRUE;
+  while (pads->n > priv->n_inputs) {
+    pads->pads[--pads->n]->used = TRUE;
+    gst_object_unref (pads->pads[pads->n]);
+  }
+}
+
 static GstFlowReturn
 step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError **error)
 {
@@ -309,6 +339,7 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
   if (is_gap)
     return pass_gap (priv, leader, buffer);
 
+  leave_out_spare_pads (priv, pads);
   /* Caps first, or a shader that came with them would be tried against the old ones. */
   if (leader->upload &&
       (priv->must_negotiate || !priv->base.download || caps_have_changed (priv, pads)))
