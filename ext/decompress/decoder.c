@@ -28,9 +28,8 @@ struct _Decoder {
   Output output;
   Serial serial;
 
-  /* NULL once it has proved unusable. */
+  /* Both may be NULL. */
   const Backend *backend;
-  /* NULL unless it is open. */
   gpointer backend_state;
   /* The groups that it has, oldest first. They end where the input starts. */
   GQueue under_way;
@@ -53,6 +52,18 @@ send_from_cpu (gpointer data, Block *block, gsize size, GError **error)
   return setup->send (setup->send_data, block, size, error);
 }
 
+/* @end is how far that takes the input. */
+static gboolean
+send_from_backend (
+    const Decoder *decoder, const BackendResult *result, gsize size, guint64 end, GError **error)
+{
+  const DecoderSetup *setup = decoder->setup;
+  setup->progress->backend_bytes += size;
+  setup->progress->consumed = end;
+  return result->block ? setup->send (setup->send_data, result->block, size, error)
+                       : setup->push (setup->send_data, result->buffer, error);
+}
+
 /* The backend's verdict may stem from a wrong guess at the members, so the serial path decides. */
 static void
 take_back_groups (Decoder *decoder)
@@ -72,7 +83,6 @@ take_back_groups (Decoder *decoder)
 static gboolean
 collect_until (Decoder *decoder, guint n, GError **error)
 {
-  const DecoderSetup *setup = decoder->setup;
   while (decoder->under_way.length > n) {
     g_assert (decoder->backend);
     BackendResult result = { 0 };
@@ -86,10 +96,8 @@ collect_until (Decoder *decoder, guint n, GError **error)
     }
 
     g_autoptr (Group) group = g_queue_pop_head (&decoder->under_way);
-    setup->progress->backend_bytes += group->inflated_size;
-    setup->progress->consumed = group->offset + group->size;
-    if (!(block ? setup->send (setup->send_data, block, group->inflated_size, error)
-                : setup->push (setup->send_data, result.buffer, error)))
+    if (!send_from_backend (
+            decoder, &result, group->inflated_size, group->offset + group->size, error))
       return FALSE;
   }
   return TRUE;
@@ -98,44 +106,24 @@ collect_until (Decoder *decoder, guint n, GError **error)
 static gboolean
 suits_backend (const Decoder *decoder, const Group *group)
 {
-  if (!decoder->backend || group->needs_cpu || group->inflated_size == 0)
-    return FALSE;
-  return decoder->setup->backend_required ||
-      decoder->backend->is_faster (
-          group, workers_count (decoder->setup->workers), decoder->backend_state != NULL);
-}
-
-static void
-close_backend (Decoder *decoder)
-{
-  if (decoder->backend_state)
-    decoder->backend->close (g_steal_pointer (&decoder->backend_state));
-  decoder->backend = NULL;
-}
-
-/* Leaves the stream to the CPU if @reason may only mean that the backend does not suit the driver
- * or the GPU, which its first group shows. Takes @reason. */
-static gboolean
-do_without_backend (Decoder *decoder, GError *reason, GError **error)
-{
-  if (decoder->setup->backend_required || decoder->under_way.length > 0 ||
-      decoder->setup->progress->backend_bytes > 0) {
-    g_propagate_error (error, reason);
-    return FALSE;
-  }
-  GST_INFO ("inflating on the CPU: %s", reason->message);
-  g_error_free (reason);
-  close_backend (decoder);
-  return TRUE;
+  return decoder->backend && !group->needs_cpu && group->inflated_size > 0 &&
+      (group->format == FORMAT_GZIP || decoder->backend->takes_zstd);
 }
 
 static gboolean
-open_backend (Decoder *decoder, GError **error)
+leap_on_backend (gpointer data, Stretch *stretch, GError **error)
 {
-  GError *reason = NULL;
-  if (!decoder->backend_state)
-    decoder->backend_state = decoder->backend->open (decoder->setup->backend_setup, &reason);
-  return decoder->backend_state || do_without_backend (decoder, reason, error);
+  Decoder *decoder = data;
+  BackendResult result = { 0 };
+  if (!output_flush (&decoder->output, error))
+    return FALSE;
+
+  const gboolean leapt = decoder->backend->leap (decoder->backend_state, stretch, &result, error);
+  g_autoptr (Block) block = result.block;
+  if (!leapt || !result.sound)
+    return leapt;
+  return send_from_backend (
+      decoder, &result, stretch->inflated_size, decoder->input.offset + stretch->end / 8, error);
 }
 
 /* Keeps the first @n members, and has the serial path look at the next. */
@@ -176,12 +164,9 @@ inflate_on_backend (Decoder *decoder, Group **owned, GError **error)
   if (decoder->input.offset != group->offset)
     return TRUE;
 
-  if (!output_flush (&decoder->output, error))
+  if (!output_flush (&decoder->output, error) ||
+      !decoder->backend->submit (decoder->backend_state, group, error))
     return FALSE;
-
-  GError *reason = NULL;
-  if (!decoder->backend->submit (decoder->backend_state, group, &reason))
-    return do_without_backend (decoder, reason, error);
   consume_group (decoder, group);
   g_queue_push_tail (&decoder->under_way, g_steal_pointer (owned));
   return TRUE;
@@ -215,9 +200,11 @@ inflate_serially (Decoder *decoder, Format format, GError **error)
 static Group *
 scan (const Decoder *decoder, Format format)
 {
-  GroupLimits limits = { .max_member_size = MAX_CPU_MEMBER, .max_lone_size = MAX_CPU_MEMBER };
-  if (decoder->setup->backend_required && format == FORMAT_GZIP)
-    limits = decoder->setup->backend->gzip_limits;
+  GroupLimits limits = { .max_inflated_size = GROUP_MAX_INFLATED,
+    .max_member_size = MAX_CPU_MEMBER,
+    .max_lone_size = MAX_CPU_MEMBER };
+  if (decoder->backend && format == FORMAT_GZIP)
+    limits = decoder->backend->gzip_limits (decoder->backend_state);
   limits.max_members = decoder->input.offset < decoder->serial_until ? 0 : decoder->max_members;
   return group_scan (&decoder->input, format, &limits, decoder->setup->workers);
 }
@@ -242,8 +229,6 @@ inflate_some (Decoder *decoder, Format format, GError **error)
   decoder->last_group_size = group->size;
   decoder->last_format = format;
 
-  if (suits_backend (decoder, group) && !open_backend (decoder, error))
-    return FALSE;
   if (suits_backend (decoder, group))
     return inflate_on_backend (decoder, &group, error);
 
@@ -368,8 +353,11 @@ gboolean
 decoder_run (Decoder *decoder, GError **error)
 {
   GError *fault = NULL;
-  if (decoder->setup->backend_required && !open_backend (decoder, error))
-    return FALSE;
+  if (decoder->backend) {
+    decoder->backend_state = decoder->backend->open (decoder->setup->backend_setup, error);
+    if (!decoder->backend_state)
+      return FALSE;
+  }
   if (!(decoder->setup->entry ? inflate_entry : inflate_members) (decoder, &fault)) {
     if (fault->domain == GST_STREAM_ERROR)
       output_flush (&decoder->output, NULL);
@@ -389,7 +377,11 @@ decoder_new (const DecoderSetup *setup)
     .input = { setup->window_size, setup->pool, setup->workers, setup->read,
         .user_data = setup->read_data },
     .output = { setup->window_size / 2, setup->pool, send_from_cpu, .user_data = decoder },
-    .serial = { .input = &decoder->input, .output = &decoder->output, .entry = setup->entry },
+    .serial = { .input = &decoder->input,
+        .output = &decoder->output,
+        .entry = setup->entry,
+        .leap = setup->backend && setup->backend->leap ? leap_on_backend : NULL,
+        .leap_data = decoder },
     .backend = setup->backend,
     .max_members = GROUP_MAX_MEMBERS,
   };
@@ -399,7 +391,8 @@ decoder_new (const DecoderSetup *setup)
 void
 decoder_free (Decoder *decoder)
 {
-  close_backend (decoder);
+  if (decoder->backend_state)
+    decoder->backend->close (decoder->backend_state);
   g_queue_clear_full (&decoder->under_way, (GDestroyNotify) group_free);
   g_datalist_clear (&decoder->serial.kept);
   output_clear (&decoder->output);

@@ -1,4 +1,4 @@
-/* Decompresses one whole stream, choosing for each part of it the fastest way: groups on a backend,
+/* Decompresses one whole stream, choosing a way for each part of it: groups on a backend,
  * groups on the CPU's cores, or one member at a time. It knows nothing of pads or CUDA. Use it from
  * one thread. */
 #pragma once
@@ -24,11 +24,9 @@ typedef struct {
   /* The entry to take from a ZIP archive, or NULL. */
   const gchar *entry;
 
-  /* May be NULL. It is opened for the first group that it would inflate faster. */
+  /* May be NULL. It gets all that it can take, and its failure is an error. */
   const Backend *backend;
   const BackendSetup *backend_setup;
-  /* It is opened at once instead, gets all that it can take, and its failure is an error. */
-  gboolean backend_required;
   /* Takes a backend's buffer, which may be NULL, with @send_data. */
   gboolean (*push) (gpointer user_data, GstBuffer *buffer, GError **error);
 } DecoderSetup;

@@ -1,7 +1,8 @@
 /**
  * SECTION:element-gpudecompress
  *
- * Decompresses gzip, Zstandard and LZ4 into CUDA or system memory, with nvCOMP or on the CPU.
+ * Decompresses gzip, Zstandard and LZ4 into GPU or system memory: on the CPU, in shaders or with
+ * nvCOMP.
  *
  * |[
  * gst-launch-1.0 filesrc location=x.f32.gz ! gpudecompress ! arrayparse type=float32 ! \
@@ -14,6 +15,7 @@
 #include "flow.h"
 #include "nvcomp/nvcomp.h"
 #include "reader.h"
+#include "vulkan/vulkanbackend.h"
 #include "writer.h"
 
 #include "gst/gpubridge/internal/element/filepad.h"
@@ -24,6 +26,7 @@ typedef enum {
   BACKEND_AUTO,
   BACKEND_NVCOMP,
   BACKEND_CPU,
+  BACKEND_VULKAN,
 } BackendChoice;
 
 /* What each choice uses besides the CPU. */
@@ -31,6 +34,7 @@ static const Backend *const backends[] = {
   [BACKEND_AUTO] = NULL,
   [BACKEND_NVCOMP] = &nvcomp_backend,
   [BACKEND_CPU] = NULL,
+  [BACKEND_VULKAN] = &vulkan_backend,
 };
 
 enum {
@@ -59,6 +63,8 @@ struct _GstGpuDecompress {
 
   /* Whether the task has been started for this stream. */
   atomic_bool started;
+  /* That of the last stream, or NULL. */
+  const Backend *_Atomic used;
   GstGpuStats stats;
   Progress progress;
 };
@@ -108,18 +114,18 @@ static void
 run_stream (gpointer data)
 {
   GstGpuDecompress *self = data;
-  const BackendChoice choice = self->backend;
+  const Backend *backend = self->used = backends[self->backend];
   Writer writer = { self->src, self->reader, self->contexts, &self->stats, &self->progress,
     self->events, NULL };
   g_autoptr (GError) error = NULL;
   g_autofree gchar *entry = get_entry (self);
-  const gboolean started = writer_start (&writer, &error);
+  const gboolean started = writer_start (&writer, backend && backend->writes_vulkan, &error);
 
-  const BackendSetup backend_setup = { self->contexts, &self->stats, block_pool_new (),
-    writer.cuda };
+  const BackendSetup backend_setup = { GST_ELEMENT (self), self->contexts, &self->stats,
+    block_pool_new (), workers_new (self->threads), writer.gpu };
   const DecoderSetup setup = {
     .window_size = DECODER_WINDOW_SIZE,
-    .workers = workers_new (self->threads),
+    .workers = backend_setup.workers,
     .pool = backend_setup.pool,
     .progress = &self->progress,
     .read = reader_read,
@@ -128,9 +134,8 @@ run_stream (gpointer data)
     .push = writer_push,
     .send_data = &writer,
     .entry = entry,
-    .backend = backends[choice],
+    .backend = backend,
     .backend_setup = &backend_setup,
-    .backend_required = backends[choice] && choice != BACKEND_AUTO,
   };
   Decoder *decoder = decoder_new (&setup);
 
@@ -142,7 +147,7 @@ run_stream (gpointer data)
 
   reader_close (self->reader);
   decoder_free (decoder);
-  g_clear_pointer (&writer.cuda, cuda_output_free);
+  g_clear_pointer (&writer.gpu, gpu_output_free);
   block_pool_free (setup.pool);
   workers_free (setup.workers);
 }
@@ -278,10 +283,12 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 static GstStructure *
 get_stats (GstGpuDecompress *self)
 {
-  const guint64 cpu = self->progress.cpu_bytes, nvcomp = self->progress.backend_bytes;
+  const Backend *used = self->used;
+  const guint64 cpu = self->progress.cpu_bytes, gpu = self->progress.backend_bytes;
   GstStructure *stats = gst_gpu_stats_to_structure (&self->stats);
-  gst_structure_set (stats, "backend", G_TYPE_STRING, nvcomp > cpu ? "nvcomp" : "cpu",
-      "nvcomp-bytes", G_TYPE_UINT64, nvcomp, "cpu-bytes", G_TYPE_UINT64, cpu, NULL);
+  gst_structure_set (stats, "backend", G_TYPE_STRING, used && gpu > cpu ? used->name : "cpu",
+      "vulkan-bytes", G_TYPE_UINT64, used == &vulkan_backend ? gpu : 0, "nvcomp-bytes",
+      G_TYPE_UINT64, used == &nvcomp_backend ? gpu : 0, "cpu-bytes", G_TYPE_UINT64, cpu, NULL);
   return stats;
 }
 
@@ -391,9 +398,10 @@ static void
 gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
 {
   static const GEnumValue choices[] = {
-    { BACKEND_AUTO, "Whichever is faster for each part of the file", "auto" },
+    { BACKEND_AUTO, "The default, which is the CPU", "auto" },
     { BACKEND_NVCOMP, "nvCOMP, which is undefined for damaged files", "nvcomp" },
     { BACKEND_CPU, "The CPU only", "cpu" },
+    { BACKEND_VULKAN, "Compute shaders for gzip, on any Vulkan GPU", "vulkan" },
     { 0 },
   };
   const GType choice_type = g_enum_register_static ("GstGpuDecompressBackend", choices);
@@ -425,7 +433,7 @@ gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "GPU decompressor", "Codec/Decoder",
-      "Decompresses gzip, Zstandard and LZ4 with nvCOMP or on the CPU",
+      "Decompresses gzip, Zstandard and LZ4 on the CPU, in shaders or with nvCOMP",
       "The gst-gpubridge authors");
   gst_type_mark_as_plugin_api (choice_type, 0);
   GST_DEBUG_CATEGORY_INIT (gpu_decompress_debug, "gpudecompress", 0, "gpudecompress");
@@ -439,5 +447,5 @@ plugin_init (GstPlugin *plugin)
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, gpubridgedecompress,
-    "Decompression with nvCOMP or on the CPU", plugin_init, VERSION, "MIT/X11", PACKAGE,
+    "Decompression on the CPU or the GPU", plugin_init, VERSION, "MIT/X11", PACKAGE,
     GST_PACKAGE_ORIGIN)

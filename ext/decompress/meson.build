@@ -7,13 +7,17 @@ foreach name : ['libarchive', 'libisal', 'libdeflate', 'liblz4', 'libzstd', 'zli
 endforeach
 if not have_decompress
   decoder_dep = []
+  inflate_shaders = {'checked': []}
   subdir_done()
 endif
 
-# All that reads compressed data. It needs no pad or GPU, so tests and fuzzers can link it.
+subdir('vulkan/shaders')
+
+# All that reads compressed data. It needs no pad, so tests and fuzzers can link it.
 decoder_sources = files(
   'container/block.c',
   'container/format.c',
+  'container/gpuoutput.c',
   'container/group.c',
   'container/gzipheader.c',
   'container/gzipsearch.c',
@@ -29,6 +33,9 @@ decoder_sources = files(
   'cpu/unpacker.c',
   'cpu/zip.c',
   'decoder.c',
+  'vulkan/stages.c',
+  'vulkan/vulkanbackend.c',
+  'vulkan/vulkanoutput.c',
 )
 decoder_dep = declare_dependency(
   link_with: static_library('decoder', decoder_sources,
@@ -39,7 +46,7 @@ decoder_dep = declare_dependency(
 )
 
 plugins += shared_module('gstgpubridgedecompress',
-  files('gstgpudecompress.c', 'progress.c', 'reader.c', 'writer.c'),
+  files('gstgpudecompress.c', 'progress.c', 'reader.c', 'writer.c'), inflate_shaders['plain'],
   have_cuda ? ['nvcomp/cudaoutput.c', 'nvcomp/library.c', 'nvcomp/nvcomp.c']
     : ['nvcomp/nocudaoutput.c', 'nvcomp/nonvcomp.c'],
   dependencies: [decoder_dep, gmodule_dep, cuda_dep],

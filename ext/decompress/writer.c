@@ -1,6 +1,8 @@
 #include "writer.h"
 
 #include "flow.h"
+#include "nvcomp/cudaoutput.h"
+#include "vulkan/vulkanoutput.h"
 
 #include "gst/gpubridge/internal/element/filepad.h"
 
@@ -10,40 +12,63 @@
 static void
 follow_row_layout (Writer *writer)
 {
-  if (!writer->cuda || !gst_pad_check_reconfigure (writer->pad))
+  if (!writer->gpu || !gst_pad_check_reconfigure (writer->pad))
     return;
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (writer->pad);
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
   gst_pad_peer_query (writer->pad, query);
-  writer->cuda->layout = gst_gpu_row_layout_from_query (query);
+  writer->gpu->layout = gst_gpu_row_layout_from_query (query);
 }
 
-/* CUDA memory if downstream puts it first, unless there is none and system memory will do. */
-static gboolean
-choose_memory (Writer *writer, GstCaps *ours, GError **error)
+/* The structures of WRITER_CAPS. */
+typedef enum {
+  IN_HOST,
+  IN_CUDA,
+  IN_VULKAN,
+} Memory;
+
+static Memory
+find_preference (const GstCaps *common, gboolean with_vulkan)
 {
+  for (guint i = 0; i < gst_caps_get_size (common); i++) {
+    const GstCapsFeatures *features = gst_caps_get_features (common, i);
+    if (!gst_caps_features_contains (features, "memory:VulkanBuffer"))
+      return gst_caps_features_contains (features, "memory:CUDAMemory") ? IN_CUDA : IN_HOST;
+    if (with_vulkan || gst_caps_get_size (common) == 1)
+      return IN_VULKAN;
+  }
+  return IN_HOST;
+}
+
+/* The memory that downstream puts first, unless there is none and system memory will do. */
+static GstCaps *
+choose_memory (Writer *writer, gboolean with_vulkan, GError **error)
+{
+  g_autoptr (GstCaps) ours = gst_pad_get_pad_template_caps (writer->pad);
   g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (writer->pad, NULL);
   g_autoptr (GstCaps) common = gst_caps_intersect_full (wanted, ours, GST_CAPS_INTERSECT_FIRST);
-  if (gst_caps_is_empty (common) ||
-      !gst_caps_features_contains (gst_caps_get_features (common, 0), "memory:CUDAMemory"))
-    return TRUE;
+  g_autoptr (GstCaps) host = gst_caps_copy_nth (ours, IN_HOST);
+  const Memory memory = find_preference (common, with_vulkan);
+  if (memory == IN_HOST)
+    return g_steal_pointer (&host);
 
-  g_autoptr (GstCaps) host = gst_caps_copy_nth (ours, 0);
   const gboolean required = !gst_caps_can_intersect (common, host);
-  writer->cuda = cuda_output_new (writer->contexts, writer->stats, required ? error : NULL);
-  return writer->cuda || !required;
+  writer->gpu = (memory == IN_CUDA ? cuda_output_new : vulkan_output_new) (
+      writer->contexts, writer->stats, required ? error : NULL);
+  if (writer->gpu)
+    return gst_caps_copy_nth (ours, memory);
+  return required ? NULL : g_steal_pointer (&host);
 }
 
 gboolean
-writer_start (Writer *writer, GError **error)
+writer_start (Writer *writer, gboolean with_vulkan, GError **error)
 {
-  g_autoptr (GstCaps) ours = gst_pad_get_pad_template_caps (writer->pad);
   gst_gpu_file_pad_push_stream_start (writer->pad);
-  if (!choose_memory (writer, ours, error))
+  g_autoptr (GstCaps) caps = choose_memory (writer, with_vulkan, error);
+  if (!caps)
     return FALSE;
 
   /* If the caps are refused, the first push tells. */
-  g_autoptr (GstCaps) caps = gst_caps_copy_nth (ours, writer->cuda ? 1 : 0);
   gst_pad_push_event (writer->pad, gst_event_new_caps (caps));
   gst_gpu_file_pad_push_byte_segment (writer->pad);
   gst_pad_mark_reconfigure (writer->pad);
@@ -81,8 +106,8 @@ writer_send (gpointer data, Block *block, gsize size, GError **error)
 {
   Writer *writer = data;
   GstBuffer *buffer;
-  if (writer->cuda) {
-    return cuda_output_upload (writer->cuda, block, size, &buffer, error) &&
+  if (writer->gpu) {
+    return gpu_output_upload (writer->gpu, block, size, &buffer, error) &&
         writer_push (writer, buffer, error);
   }
 
@@ -101,6 +126,6 @@ gboolean
 writer_finish (Writer *writer, GError **error)
 {
   GstBuffer *rest = NULL;
-  return (!writer->cuda || cuda_output_drain (writer->cuda, &rest, error)) &&
+  return (!writer->gpu || gpu_output_drain (writer->gpu, &rest, error)) &&
       writer_push (writer, rest, error);
 }

@@ -2,11 +2,13 @@
  * the streaming thread. */
 #pragma once
 
-#include "nvcomp/cudaoutput.h"
+#include "container/backend.h"
 #include "progress.h"
 #include "reader.h"
 
-#define WRITER_CAPS "application/octet-stream; application/octet-stream(memory:CUDAMemory)"
+#define WRITER_CAPS \
+  "application/octet-stream; application/octet-stream(memory:CUDAMemory); " \
+  "application/octet-stream(memory:VulkanBuffer)"
 
 typedef struct {
   GstPad *pad;
@@ -17,12 +19,13 @@ typedef struct {
   Progress *progress;
   /* Upstream's events, which go out before the next buffer. */
   GAsyncQueue *events;
-  /* Set by writer_start() if downstream takes CUDA memory. The caller frees it. */
-  CudaOutput *cuda;
+  /* Set by writer_start() if downstream takes GPU memory. The caller frees it. */
+  GpuOutput *gpu;
 } Writer;
 
-/* Negotiates, and sends the events that start a stream. */
-gboolean writer_start (Writer *writer, GError **error);
+/* Negotiates, and sends the events that start a stream. Vulkan's memory is chosen only
+ * @with_vulkan, or if downstream takes no other. */
+gboolean writer_start (Writer *writer, gboolean with_vulkan, GError **error);
 /* An OutputFunc, for bytes on the host. */
 gboolean writer_send (gpointer data, Block *block, gsize size, GError **error);
 /* Takes @buffer, which is in downstream's memory or NULL. */

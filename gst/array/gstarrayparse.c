@@ -361,6 +361,8 @@ get_input_caps (GstGpuArrayParse *self, GstCaps *filter)
       gst_caps_is_empty (in_vulkan) ? gst_caps_new_empty () : gst_caps_from_string (VULKAN_INPUT);
 
   gst_caps_append (caps, gst_caps_from_string (input));
+  if (gst_caps_is_any (wanted))
+    gst_caps_append (caps, gst_caps_from_string (VULKAN_INPUT));
 
   return filter ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&caps);

@@ -29,12 +29,13 @@ typedef struct {
 } Kind;
 
 static const Kind kinds[] = {
-  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=auto" } },
+  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=auto", "backend=vulkan" } },
   { "gzip-64k", PACK_GZIP, 64 * KIB, 4 * GIB, { "backend=auto" } },
   { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=nvcomp" } },
-  { "gzip-1m", PACK_GZIP, MIB, 4 * GIB, { "backend=nvcomp", "backend=cpu" } },
+  { "gzip-1m", PACK_GZIP, MIB, 4 * GIB, { "backend=nvcomp", "backend=vulkan", "backend=cpu" } },
   { "zstd-64k", PACK_ZSTD, 64 * KIB, 4 * GIB, { "backend=nvcomp", "backend=cpu" } },
   { "single", PACK_GZIP, 0, 256 * MIB, { "backend=auto", "threads=4", "threads=1" } },
+  { "single-large", PACK_GZIP, 0, GIB, { "backend=auto", "backend=vulkan" } },
   { "single-small", PACK_GZIP, 0, 44 * MIB, { "backend=auto", "backend=nvcomp" } },
 };
 
@@ -170,7 +171,8 @@ run_pipeline (const File *file, const gchar *setup, GstStructure *result)
 
   check_output (&sink, file);
   gst_buffer_unref (sink.last);
-  gst_structure_set (result, "nvcomp-bytes", G_TYPE_UINT64,
+  gst_structure_set (result, "vulkan-bytes", G_TYPE_UINT64,
+      get_stat (pipeline, "inflate", "vulkan-bytes"), "nvcomp-bytes", G_TYPE_UINT64,
       get_stat (pipeline, "inflate", "nvcomp-bytes"), "copies", G_TYPE_UINT64,
       get_stat (pipeline, "rows", "copies") + get_stat (pipeline, "bridge", "copies") +
           get_stat (pipeline, "shader", "copies"),

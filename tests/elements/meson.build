@@ -18,6 +18,7 @@ suites += {'elements': {
   'computezero': compute_suite,
   'decompress': decompress_suite + {'seconds': 15},
   'decompresscuda': decompress_suite + {'cuda': true, 'seconds': 25},
+  'decompressvulkan': decompress_suite + {'cuda': true, 'seconds': 10},
   'display': {'bundle': false},
   'dlpack': {'cuda': true, 'when': have_dlpack},
   'doctor': {'cuda': true, 'variants': ['host-waits']},

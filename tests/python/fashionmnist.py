@@ -84,6 +84,10 @@ def test_without_cuda():
     assert_set_normalizes("t10k", "", "backend=cpu")
 
 
+def test_in_shaders():
+    assert_set_normalizes("t10k", "", "backend=vulkan")
+
+
 def test_the_training_set():
     file = read_set("train")
     assert_normalizes(file, gzip.decompress(file), "", "threads=4")

@@ -168,9 +168,8 @@ count_error (Errors *errors, GstMessage *message)
     errors->n_ours++;
 }
 
-/* Plays and drops @pipeline. Returns whether it reached EOS. */
-static gboolean
-play_to_the_end (GstElement *pipeline)
+gboolean
+fault_play_to_the_end (GstElement *pipeline)
 {
   GstBus *bus = GST_ELEMENT_BUS (pipeline);
   const gboolean started =
@@ -233,7 +232,7 @@ play_stream (gpointer data)
 
   stream->n_arrived = 0;
   gpu_test_probe (pipeline, "sink", "sink", GST_PAD_PROBE_TYPE_BUFFER, check_buffer, stream);
-  const gboolean ended = play_to_the_end (pipeline);
+  const gboolean ended = fault_play_to_the_end (pipeline);
   fail_if (ended && stream->n_arrived != N_BUFFERS, "%u buffers arrived", stream->n_arrived);
   return ended;
 }
@@ -277,11 +276,11 @@ fault_lose_in_pipeline (const gchar *description, FakeLoss loss)
 
     gpu_test_note ("lost at buffer %u of %s", moments[i], description);
     gpu_test_probe (pipeline, "source", "src", GST_PAD_PROBE_TYPE_BUFFER, lose_when_due, &doom);
-    fail_if (play_to_the_end (pipeline), "the loss went unnoticed");
+    fail_if (fault_play_to_the_end (pipeline), "the loss went unnoticed");
     gpu_test_assert_all_released ();
     fault_lose (FAKE_LOSS_NONE);
   }
 
   gpu_test_note ("the pipeline after the loss: %s", description);
-  fail_unless (play_to_the_end (parse (description, N_BUFFERS)));
+  fail_unless (fault_play_to_the_end (parse (description, N_BUFFERS)));
 }

@@ -29,6 +29,10 @@ void fault_lose (FakeLoss loss);
 /* Around the test's own calls of the driver, which then neither count nor fail. */
 void fault_suspend (gboolean suspended);
 
+/* Plays and drops @pipeline. Returns whether it reached EOS; if not, it must have given an error.
+ */
+gboolean fault_play_to_the_end (GstElement *pipeline);
+
 /* Pipelines have a source named "source", and a sink named "sink". Unless that is a
  * cudapatternsink, it must get system memory, and the same contents as without a fault. */
 void fault_each_in_pipeline (const gchar *description, Faults faults);

@@ -4,6 +4,8 @@ fault_suite = {'sources': files('faulttest.c'), 'cuda': true, 'bundle': false, '
 suites += {'stress': {
   'appfaults': fault_suite + {'seconds': 25},
   'budget': {'cuda': true, 'bundle': false},
+  'decompressfaults': fault_suite + decompress_suite + {
+    'sources': [fault_suite['sources'], decompress_suite['sources']], 'seconds': 30},
   'faults': fault_suite + {'variants': ['host-waits'], 'seconds': 40},
   'largefiles': decompress_suite + {'cuda': true, 'seconds': 20},
   'lifetime': {'cuda': true, 'seconds': 20},

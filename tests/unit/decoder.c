@@ -8,8 +8,6 @@
 #include "ext/decompress/container/gzipsearch.h"
 #include "ext/decompress/cpu/parallelinflate.h"
 
-#include <zlib.h>
-
 typedef struct {
   gsize window_size;
   guint threads;
@@ -127,34 +125,18 @@ GST_START_TEST (test_long_member_on_many_threads)
 }
 GST_END_TEST;
 
-/* zlib tells where the blocks are. */
-static GArray *
-list_blocks (const GByteArray *file, gsize inflated_size)
-{
-  GArray *starts = g_array_new (FALSE, FALSE, sizeof (gint64));
-  g_autofree guint8 *dest = g_malloc (inflated_size);
-  z_stream zlib = { file->data, file->len, .next_out = dest, .avail_out = inflated_size };
-  inflateInit2 (&zlib, 16 + MAX_WBITS);
-  while (inflate (&zlib, Z_BLOCK) == Z_OK && !(zlib.data_type & 64)) {
-    const gint64 start = (gint64) zlib.total_in * 8 - (zlib.data_type & 63);
-    g_array_append_val (starts, start);
-  }
-  inflateEnd (&zlib);
-  return starts;
-}
-
 GST_START_TEST (test_finds_every_block_and_threads_inflate_them)
 {
   g_auto (Sample) sample = sample_new ();
   sample_add (&sample, PACK_GZIP, 2 * MIB, 0);
   const GByteArray *file = sample.file;
-  g_autoptr (GArray) starts = list_blocks (file, sample.data->len);
+  g_autoptr (GArray) starts = sample_list_blocks (&sample);
   fail_unless (starts->len > 20);
 
   gsize from = GZIP_FIXED_HEADER_SIZE;
   for (guint i = 0; i + 1 < starts->len; i++) {
     const gint64 found = deflate_find_block (file->data + from, file->len - from, MIB);
-    assert_equals_int64 ((gint64) from * 8 + found, g_array_index (starts, gint64, i));
+    assert_equals_int64 ((gint64) from * 8 + found, g_array_index (starts, DeflateBlock, i).start);
     from += found / 8 + 1;
   }
 

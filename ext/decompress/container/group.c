@@ -143,7 +143,7 @@ group_scan (const Input *input, Format format, const GroupLimits *limits, Worker
 
     const gsize max_size = group->size == 0 ? limits->max_lone_size : limits->max_member_size;
     if (result != PARSE_OK ||
-        member.inflated_size > MIN (max_size, GROUP_MAX_INFLATED - group->inflated_size))
+        member.inflated_size > MIN (max_size, limits->max_inflated_size - group->inflated_size))
       break;
     g_array_append_val (group->members, member);
     count_member (group, &member);

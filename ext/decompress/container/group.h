@@ -51,6 +51,7 @@ typedef struct {
 
 typedef struct {
   guint max_members;
+  gsize max_inflated_size;
   /* A member that inflates to more than this is a group of its own, up to @max_lone_size. */
   gsize max_member_size;
   gsize max_lone_size;

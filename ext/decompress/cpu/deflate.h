@@ -2,11 +2,12 @@
  * start at any bit; positions here count bits. */
 #pragma once
 
-#include <glib.h>
+#include "ext/decompress/container/stretch.h"
+
 #include <isa-l/igzip_lib.h>
 
-/* How far back a match may reach. */
-#define DEFLATE_HISTORY ((gsize) 32768)
+/* Encoders' blocks are shorter than this. Stored data has none that can be found. */
+#define DEFLATE_MAX_SEARCH (256 * KIB)
 /* The most that deflate_stop() writes. */
 #define DEFLATE_STOP_ROOM ((gsize) 8192)
 

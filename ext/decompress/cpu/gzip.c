@@ -1,8 +1,10 @@
-/* One gzip member: a serial inflater walks through it, and leaps over the parts that other threads
- * have inflated ahead of it. */
+/* One gzip member: a serial inflater walks through it, and leaps over the parts that a backend or
+ * other threads inflate. */
 #include "codecs.h"
 #include "ext/decompress/container/gzipheader.h"
 #include "parallelinflate.h"
+
+#include <zlib.h>
 
 #define ZLIB_HEADER_SIZE 2
 #define ZLIB_TRAILER_SIZE 4
@@ -10,6 +12,8 @@
 /* What the serial inflater reads between looks at whether other threads could help. */
 #define STEP_SIZE (128 * KIB)
 #define MAX_BACKOFF (256 * MIB)
+/* A stretch may run far past the member's end, so it is at most this many times what has gone. */
+#define STRETCH_GROWTH 8
 
 /* The last round of parallel inflating. */
 typedef struct {
@@ -33,6 +37,9 @@ typedef struct {
   gint64 restart;
   ParallelInflate *parallel;
   Round round;
+  /* The backend's rounds, and the bit at which a block seems to start for the next, or -1. */
+  Round stretches;
+  gint64 entry;
 } Gzip;
 
 static void
@@ -147,6 +154,13 @@ judge_round (Round *round)
   round->size = 0;
 }
 
+static gdouble
+get_ratio (const Gzip *gzip, const Round *since)
+{
+  return (gdouble) (gzip->inflated.size - since->inflated) /
+      (gdouble) (gzip->serial->input->offset - since->offset);
+}
+
 static gboolean
 maybe_start_round (Gzip *gzip, GError **error)
 {
@@ -156,9 +170,7 @@ maybe_start_round (Gzip *gzip, GError **error)
   if (input->offset < gzip->round.next || gzip->inflated.size < DEFLATE_HISTORY)
     return TRUE;
 
-  const gdouble ratio = (gdouble) (gzip->inflated.size - gzip->round.inflated) /
-      (gdouble) (input->offset - gzip->round.offset);
-  const gsize appetite = parallel_inflate_appetite (gzip->parallel, ratio);
+  const gsize appetite = parallel_inflate_appetite (gzip->parallel, get_ratio (gzip, &gzip->round));
   if (input->size < appetite && !input->starved && !input_fill (input, FALSE, error))
     return FALSE;
 
@@ -168,12 +180,82 @@ maybe_start_round (Gzip *gzip, GError **error)
   return TRUE;
 }
 
+static void
+end_stretch (Gzip *gzip, gsize size, const Stretch *stretch)
+{
+  Input *input = gzip->serial->input;
+  Round *round = &gzip->stretches;
+
+  *round = (Round) { input->offset, gzip->inflated.size, size, stretch->end / 8, input->offset + 1,
+    round->backoff };
+  judge_round (round);
+  if (stretch->inflated_size == 0)
+    return;
+
+  const gsize kept = deflate_output_shift (&gzip->inflated, stretch->inflated_size);
+  memcpy (gzip->inflated.history + DEFLATE_HISTORY - kept, stretch->tail, kept);
+  gzip->inflated.crc =
+      crc32_combine (gzip->inflated.crc, stretch->crc, (z_off_t) stretch->inflated_size);
+  gzip->restart = (gint64) (input->offset * 8 + stretch->end);
+  input_consume (input, stretch->end / 8);
+}
+
+/* A block starts at bit @restart. */
+static gboolean
+inflate_stretch (Gzip *gzip, GError **error)
+{
+  const Serial *serial = gzip->serial;
+  Input *input = serial->input;
+  const gsize appetite = STRETCH_GROWTH * (input->offset - serial->member_offset);
+
+  if (input->size < appetite && !input->starved && !input_fill (input, FALSE, error))
+    return FALSE;
+  Stretch stretch = { input->data, gzip->restart % 8, MIN (appetite, input->size),
+    get_ratio (gzip, &gzip->stretches), .history = gzip->inflated.history };
+  if (!serial->leap (serial->leap_data, &stretch, error))
+    return FALSE;
+  end_stretch (gzip, stretch.size, &stretch);
+  return TRUE;
+}
+
+/* Takes the serial inflater to the start of a block, and has the backend go on from there. */
+static gboolean
+advance_with_backend (Gzip *gzip, GError **error)
+{
+  const Input *input = gzip->serial->input;
+  if (gzip->restart >= 0)
+    return inflate_stretch (gzip, error);
+
+  if (gzip->entry < (gint64) input->offset * 8) {
+    const gint64 found = deflate_find_block (input->data, input->size, DEFLATE_MAX_SEARCH);
+    if (found < 0) {
+      end_stretch (gzip, DEFLATE_MAX_SEARCH, &(Stretch) { 0 });
+      return TRUE;
+    }
+    gzip->entry = (gint64) input->offset * 8 + found;
+  }
+  if ((guint64) gzip->entry / 8 > input->offset)
+    return inflate_serially (gzip, gzip->entry / 8 - input->offset, error);
+
+  gboolean reached;
+  if (!finish_block (gzip, gzip->entry, &reached, error))
+    return FALSE;
+  if (reached)
+    gzip->restart = gzip->entry;
+  else
+    gzip->stretches.next = input->offset + 1;
+  return TRUE;
+}
+
 static gboolean
 advance (Gzip *gzip, GError **error)
 {
   const Input *input = gzip->serial->input;
   if (!serial_need (gzip->serial, 1, error))
     return FALSE;
+  if (gzip->serial->leap && !gzip->serial->output->adler && input->offset >= gzip->stretches.next &&
+      gzip->inflated.size >= DEFLATE_HISTORY)
+    return advance_with_backend (gzip, error);
   if (workers_count (input->workers) >= PARALLEL_INFLATE_MIN_THREADS &&
       parallel_inflate_next (gzip->parallel, input->offset) < 0 && !maybe_start_round (gzip, error))
     return FALSE;
@@ -198,8 +280,9 @@ gzip_inflate (Serial *serial, Checksum *found, GError **error)
   isal_inflate_init (&gzip->inflater);
   gzip->inflated.size = 0;
   gzip->inflated.crc = 0;
-  gzip->restart = -1;
-  gzip->round = (Round) { serial->input->offset, .next = serial->input->offset + STEP_SIZE };
+  gzip->restart = gzip->entry = -1;
+  gzip->stretches = gzip->round =
+      (Round) { serial->input->offset, .next = serial->input->offset + STEP_SIZE };
   parallel_inflate_reset (gzip->parallel);
 
   while (gzip->inflater.block_state != ISAL_BLOCK_FINISH) {

@@ -11,8 +11,6 @@
 #define USUAL_INFLATED_SIZE (1920 * KIB)
 #define MAX_INFLATED_SIZE (6 * MIB)
 #define MAX_RATIO 100
-/* Encoders' blocks are shorter than this. Stored data has none that can be found. */
-#define MAX_SEARCH (256 * KIB)
 /* What is handed to the output at once. */
 #define MAX_RUN_SIZE (64 * MIB)
 
@@ -92,7 +90,7 @@ find_start (gpointer data, guint index)
   const Input *input = parallel->input;
   const gsize from = index * parallel->spacing;
   const gint64 found = deflate_find_block (
-      input->data + from, input->size - from, MIN (parallel->spacing, MAX_SEARCH));
+      input->data + from, input->size - from, MIN (parallel->spacing, DEFLATE_MAX_SEARCH));
   parallel->starts[index] = found < 0 ? -1 : (gint64) (input->offset + from) * 8 + found;
 }
 

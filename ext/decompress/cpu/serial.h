@@ -5,6 +5,7 @@
 
 #include "ext/decompress/container/format.h"
 #include "ext/decompress/container/input.h"
+#include "ext/decompress/container/stretch.h"
 #include "output.h"
 
 typedef struct {
@@ -12,6 +13,9 @@ typedef struct {
   Output *output;
   /* The entry to take from a ZIP archive, or NULL for its only one. */
   const gchar *entry;
+  /* Optional. Has a backend inflate part of a long member, and sends that behind the output. */
+  LeapFunc leap;
+  gpointer leap_data;
   /* The last member was BGZF, and not the empty one that ends such a file. */
   gboolean lacks_end_marker;
   /* The member that is being inflated. */

@@ -7,10 +7,6 @@
 
 /* nvCOMP gives a member of a group one warp, which inflates some 20 MB/s. */
 #define MAX_MEMBER (2 * MIB)
-#define QUICK_MEMBER (128 * KIB)
-/* With all its groups under way, the GPU keeps up with a core for every three members in one. */
-#define MEMBERS_PER_CORE 3
-#define MIN_MEMBERS 16
 
 #define MAX_SLOTS 8
 /* About this many members at once keep a large GPU busy. */
@@ -37,6 +33,7 @@ typedef struct {
   /* Its group is NULL while the slot is free. */
   Job job;
   Piece piece;
+  CUdeviceptr dest;
 } Slot;
 
 typedef struct {
@@ -48,12 +45,12 @@ typedef struct {
   GQueue busy;
 } Nvcomp;
 
-static gboolean
-is_faster (const Group *group, guint n_cores, gboolean is_open)
+static GroupLimits
+gzip_limits (gpointer state)
 {
-  return (is_open && group->largest <= QUICK_MEMBER) ||
-      (group->largest <= MAX_MEMBER &&
-          group->inflated_size / group->largest >= MAX (MEMBERS_PER_CORE * n_cores, MIN_MEMBERS));
+  return (GroupLimits) { .max_inflated_size = GROUP_MAX_INFLATED,
+    .max_member_size = MAX_MEMBER,
+    .max_lone_size = GROUP_MAX_INFLATED };
 }
 
 static guint
@@ -71,9 +68,10 @@ open_nvcomp (const BackendSetup *setup, GError **error)
 {
   if (!library_load (error))
     return NULL;
-  const Nvcomp self = { setup,
-    .cuda = setup->cuda ? setup->cuda : cuda_output_new (setup->contexts, setup->stats, error) };
-  return self.cuda ? g_memdup2 (&self, sizeof self) : NULL;
+  GpuOutput *output =
+      setup->output ? setup->output : cuda_output_new (setup->contexts, setup->stats, error);
+  const Nvcomp self = { setup, .cuda = (CudaOutput *) output };
+  return output ? g_memdup2 (&self, sizeof self) : NULL;
 }
 
 static void
@@ -130,7 +128,7 @@ fill_table (Slot *slot, const Group *group)
       continue;
     host_column (slot, INPUTS)[row] = slot->input.pointer + member->offset;
     host_column (slot, INPUT_SIZES)[row] = member->size;
-    host_column (slot, DESTS)[row] = slot->piece.pointer + member->inflated_offset;
+    host_column (slot, DESTS)[row] = slot->dest + member->inflated_offset;
     host_column (slot, DEST_SIZES)[row] = member->inflated_size;
     /* A result that nvCOMP does not write must not pass for a good one. */
     for (guint column = SIZES; column < N_COLUMNS; column++)
@@ -177,7 +175,7 @@ queue_work (Slot *slot, GError **error)
 static void
 release_slot (Slot *slot)
 {
-  cuda_output_clear_piece (&slot->piece);
+  gpu_output_clear_piece (&slot->piece);
   slot->job.group = NULL;
 }
 
@@ -198,8 +196,12 @@ submit (gpointer state, const Group *group, GError **error)
   while (slot->job.group)
     slot++;
   if (!prepare_slot (slot, self->cuda->cuda_queue, group, error) ||
-      !cuda_output_plan (self->cuda, slot->cuda_queue, group->inflated_size, &slot->piece, error))
+      !gpu_output_plan (&self->cuda->parent, group->inflated_size, &slot->piece, error))
     return FALSE;
+  if (!cuda_output_begin (self->cuda, slot->cuda_queue, &slot->piece, &slot->dest, error)) {
+    release_slot (slot);
+    return FALSE;
+  }
 
   fill_table (slot, group);
   cuda_output_pin (self->cuda, group->block, group->size);
@@ -213,12 +215,13 @@ submit (gpointer state, const Group *group, GError **error)
 }
 
 static gboolean
-take_data (Nvcomp *self, Piece *piece, BackendResult *result, GError **error)
+take_data (Nvcomp *self, Slot *slot, BackendResult *result, GError **error)
 {
-  if (self->setup->cuda)
-    return cuda_output_finish (self->cuda, piece, &result->buffer, error);
-  result->block = block_acquire (self->setup->pool, piece->size, error);
-  return result->block && cuda_output_download (self->cuda, piece, result->block, error);
+  if (self->setup->output)
+    return gpu_output_finish (self->setup->output, &slot->piece, &result->buffer, error);
+  result->block = block_acquire (self->setup->pool, slot->piece.size, error);
+  return result->block &&
+      cuda_output_download (self->cuda, slot->dest, slot->piece.size, result->block, error);
 }
 
 static gboolean
@@ -231,7 +234,7 @@ collect (gpointer state, BackendResult *result, GError **error)
     return FALSE;
 
   result->sound = verify_table (slot);
-  const gboolean ok = !result->sound || take_data (self, &slot->piece, result, error);
+  const gboolean ok = !result->sound || take_data (self, slot, result, error);
   release_slot (g_queue_pop_head (&self->busy));
   return ok;
 }
@@ -245,7 +248,7 @@ discard (gpointer state)
     wait_for_slot (slot, NULL);
     release_slot (slot);
   }
-  cuda_output_rewind (self->cuda);
+  gpu_output_rewind (&self->cuda->parent);
 }
 
 static void
@@ -262,15 +265,16 @@ close_nvcomp (gpointer state)
     if (slot->host_table)
       gst_gpu_cuda.cuMemFreeHost (slot->host_table);
   }
-  if (!self->setup->cuda)
-    cuda_output_free (self->cuda);
+  if (!self->setup->output)
+    gpu_output_free (&self->cuda->parent);
 }
 
 const Backend nvcomp_backend = {
-  .gzip_limits = { .max_member_size = MAX_MEMBER, .max_lone_size = GROUP_MAX_INFLATED },
-  .is_faster = is_faster,
-  .depth = depth,
+  .name = "nvcomp",
+  .takes_zstd = TRUE,
   .open = open_nvcomp,
+  .gzip_limits = gzip_limits,
+  .depth = depth,
   .submit = submit,
   .collect = collect,
   .discard = discard,

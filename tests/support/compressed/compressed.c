@@ -198,3 +198,20 @@ sample_pad (Sample *sample, guint8 value, gsize n)
   g_byte_array_set_size (sample->file, sample->file->len + n);
   memset (sample->file->data + sample->file->len - n, value, n);
 }
+
+GArray *
+sample_list_blocks (const Sample *sample)
+{
+  GArray *blocks = g_array_new (FALSE, FALSE, sizeof (DeflateBlock));
+  g_autofree guint8 *dest = g_malloc (sample->data->len);
+  z_stream zlib = { sample->file->data, sample->file->len, .next_out = dest,
+    .avail_out = sample->data->len };
+
+  inflateInit2 (&zlib, 16 + MAX_WBITS);
+  while (inflate (&zlib, Z_BLOCK) == Z_OK && !(zlib.data_type & 64)) {
+    const DeflateBlock block = { zlib.total_in * 8 - (zlib.data_type & 63), zlib.total_out };
+    g_array_append_val (blocks, block);
+  }
+  inflateEnd (&zlib);
+  return blocks;
+}

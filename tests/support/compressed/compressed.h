@@ -54,3 +54,12 @@ void sample_add_bytes (Sample *sample, Packing packing, GBytes *content, gsize m
 void sample_add (Sample *sample, Packing packing, gsize size, gsize member_size);
 /* Appends @n bytes of @value to the file alone. */
 void sample_pad (Sample *sample, guint8 value, gsize n);
+
+typedef struct {
+  /* Its first bit in the file, and its first byte in the data. */
+  guint64 start;
+  guint64 offset;
+} DeflateBlock;
+
+/* The blocks of a sample of one gzip member, as zlib finds them. */
+GArray *sample_list_blocks (const Sample *sample);

@@ -327,6 +327,16 @@ gst_gpu_device_finder_open (GstGpuDeviceFinder *self, GstCudaContext **cuda, GEr
   return get_device (self, cuda);
 }
 
+GstGpuDevice *
+gst_gpu_device_finder_open_vulkan (GstGpuDeviceFinder *self, GError **error)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&open_lock);
+
+  if (get_claim (self) == CLAIM_BY_PROPERTY)
+    return gst_gpu_device_finder_open (self, NULL, error);
+  return find_device (self, NULL, error);
+}
+
 static gboolean
 check_neighbour (GstGpuDeviceFinder *self, GstGpuDevice *device, GstPad *pad, gboolean *has_context,
     GError **error)

@@ -33,6 +33,9 @@ gboolean gst_gpu_device_finder_handle_query (GstGpuDeviceFinder *self, GstQuery 
  * references; @cuda may be NULL, and is set to NULL without @uses_cuda. */
 GstGpuDevice *gst_gpu_device_finder_open (
     GstGpuDeviceFinder *self, GstCudaContext **cuda, GError **error);
+/* For an on-demand element that needs no CUDA: a new reference to the pipeline's Vulkan device, or
+ * to the one that `cuda-device-id` names. */
+GstGpuDevice *gst_gpu_device_finder_open_vulkan (GstGpuDeviceFinder *self, GError **error);
 /* Without @uses_cuda, once open: finds or makes a CUDA context on the Vulkan device's GPU, for
  * CUDA memory at @pad. The result is a new reference. */
 GstCudaContext *gst_gpu_device_finder_open_cuda (

@@ -1,0 +1,138 @@
+// A block's two Huffman codes as tables in shared memory, which all lanes build together.
+
+const uint LITERAL_CODE = 0, DISTANCE_CODE = 1;
+// The symbols of both codes lie in one row. The precode borrows the place of the distances.
+const uint FIRST_DISTANCE = 288, N_SYMBOLS = 320;
+const uint LITERAL_TABLE_BITS = 10, DISTANCE_TABLE_BITS = 8;
+
+// An entry has the length of its code in bits 0 to 3, its extra bits in 4 to 7, its kind in 8 and
+// 9, and its base value from 16 on. In a table, zero means that the code is longer.
+const uint LITERAL = 0 << 8, MATCH = 1 << 8, END = 2 << 8, INVALID = 3 << 8, KIND = 3 << 8;
+
+shared uint code_lengths[N_SYMBOLS];
+shared uint table[(1 << LITERAL_TABLE_BITS) + (1 << DISTANCE_TABLE_BITS)];
+// The entries in the order of their codes.
+shared uint sorted[N_SYMBOLS];
+// For each code and length: the end of its codes, extended to 15 bits, and what makes one of them
+// an index into sorted.
+shared uint limits[2 * 16], offsets[2 * 16];
+// For each length, a bit for each symbol that has it.
+const uint MASK_WORDS = FIRST_DISTANCE / 32;
+shared uint masks[16 * MASK_WORDS], counts[16], firsts[16];
+
+uint table_bits(uint code)
+{
+  return code == LITERAL_CODE ? LITERAL_TABLE_BITS : DISTANCE_TABLE_BITS;
+}
+
+uint entry_bits(uint entry)
+{
+  return entry & 15;
+}
+
+uint literal_entry(uint symbol)
+{
+  if (symbol <= END_SYMBOL)
+    return symbol == END_SYMBOL ? END : LITERAL | symbol << 16;
+  if (symbol >= MAX_LITERAL_CODES - 1)
+    return symbol >= MAX_LITERAL_CODES ? INVALID : MATCH | 258 << 16;
+
+  uint n = symbol - 257, extra = max(n / 4, 1) - 1;
+  return MATCH | extra << 4 | 3 + (n < 4 ? n : 4 + n % 4 << extra) << 16;
+}
+
+uint distance_entry(uint symbol)
+{
+  uint extra = max(symbol / 2, 1) - 1;
+
+  if (symbol >= MAX_DISTANCE_CODES)
+    return INVALID;
+  return MATCH | extra << 4 | 1 + (symbol < 2 ? symbol : 2 + symbol % 2 << extra) << 16;
+}
+
+// The entry for the code that starts @bits, which is at least @shortest bits long.
+uint search_code(uint code, uint bits, uint shortest)
+{
+  uint value = bitfieldReverse(bits) >> 32 - MAX_CODE_BITS, n = shortest;
+
+  [[unroll]] for (uint i = 1; i <= MAX_CODE_BITS; i++)
+    n += uint(i >= shortest && value >= AT(limits, 16 * code + i));
+  if (n > MAX_CODE_BITS)
+    return INVALID | MAX_CODE_BITS;
+  return AT(sorted, AT(offsets, 16 * code + n) + (value >> MAX_CODE_BITS - n));
+}
+
+uint look_up(uint code, uint bits)
+{
+  uint entry = AT(table, (code << LITERAL_TABLE_BITS) + field(bits, 0, table_bits(code)));
+  return entry != 0 ? entry : search_code(code, bits, table_bits(code) + 1);
+}
+
+// Gives each length its range of codes, as RFC 1951 does in section 3.2.2.
+void assign_ranges(uint code)
+{
+  uint next_code = 0, index = code * FIRST_DISTANCE;
+
+  [[unroll]] for (uint n = 1; n <= MAX_CODE_BITS; n++) {
+    firsts[n] = index;
+    AT(offsets, 16 * code + n) = index - next_code;
+    index += counts[n];
+    next_code += counts[n];
+    AT(limits, 16 * code + n) = next_code << MAX_CODE_BITS - n;
+    next_code *= 2;
+  }
+}
+
+// How many symbols before @symbol have its length, @n.
+uint rank(uint symbol, uint n)
+{
+  uint before = bitCount(field(AT(masks, n * MASK_WORDS + symbol / 32), 0, symbol % 32));
+
+  [[unroll]] for (uint i = 0; i < MASK_WORDS - 1; i++)
+    before += i < symbol / 32 ? bitCount(AT(masks, n * MASK_WORDS + i)) : 0;
+  return before;
+}
+
+// Builds @code from code_lengths, and tells whether zlib would. The only incomplete codes that it
+// takes have no symbol, or one of one bit.
+bool build_code(uint code, bool is_precode)
+{
+  uint first = code * FIRST_DISTANCE, n_symbols = code == LITERAL_CODE ? FIRST_DISTANCE : 32;
+
+  barrier();
+  for (uint i = lane; i < masks.length(); i += N_LANES)
+    masks[i] = 0;
+  if (lane < counts.length())
+    counts[lane] = 0;
+  barrier();
+  for (uint symbol = lane; symbol < n_symbols; symbol += N_LANES) {
+    uint n = AT(code_lengths, first + symbol);
+    atomicOr(AT(masks, n * MASK_WORDS + symbol / 32), 1 << symbol % 32);
+    atomicAdd(AT(counts, n), 1);
+  }
+  barrier();
+  if (lane == 0)
+    assign_ranges(code);
+  barrier();
+
+  uint used = AT(limits, 16 * code + MAX_CODE_BITS);
+  bool is_sparse = used == AT(limits, 16 * code + 1) && used < 1 << MAX_CODE_BITS;
+  if (used != 1 << MAX_CODE_BITS && (is_precode || !is_sparse))
+    return false;
+
+  for (uint symbol = lane; symbol < n_symbols; symbol += N_LANES) {
+    uint n = AT(code_lengths, first + symbol);
+    uint entry = code == DISTANCE_CODE && !is_precode ? distance_entry(symbol)
+                                                      : literal_entry(symbol);
+    if (n > 0)
+      AT(sorted, AT(firsts, n) + rank(symbol, n)) = entry | n;
+  }
+  barrier();
+  for (uint bits = lane; bits < 1 << table_bits(code); bits += N_LANES) {
+    uint entry = search_code(code, bits, 1);
+    AT(table, (code << LITERAL_TABLE_BITS) + bits) =
+        entry_bits(entry) <= table_bits(code) ? entry : 0;
+  }
+  barrier();
+  return true;
+}

@@ -1,0 +1,75 @@
+/* What the host and the inflate shaders agree on. Both C and GLSL include this file. */
+#ifndef INFLATE_LAYOUT_H
+#define INFLATE_LAYOUT_H
+
+#ifdef VULKAN
+#define guint32 uint
+#define STRUCT(name) struct name
+#else
+#include <glib.h>
+#define STRUCT(name) \
+  typedef struct name name; \
+  struct name
+#endif
+
+/* The size of every workgroup: the most that all devices allow. */
+#define N_LANES 128U
+/* How far back a match may reach, and so how many cells precede those of the output. */
+#define N_HISTORY_CELLS 32768U
+/* The search looks for one block in each slot of the input. */
+#define SLOT_BITS (16384U * 8U)
+#define NO_BLOCK 0xffffffffU
+
+/* A cell stands for a byte of output. It is a literal, with this flag, or the distance to an
+ * earlier cell with the same value. Zero continues the match before it. */
+#define CELL_LITERAL 0x80000000U
+/* Spreading treats this many cells by themselves, so each such run starts with a cell that is set.
+ */
+#define RUN_CELLS 16U
+#define TILE_CELLS (N_LANES * RUN_CELLS)
+/* How many links a cell follows in one pass of resolving. */
+#define N_HOPS 15U
+
+/* A member's deflate data, which ends in the last byte before @end. */
+#define CHUNK_MEMBER 0U
+/* Blocks from the middle of a member, which end exactly at @end. */
+#define CHUNK_MIDDLE 1U
+/* The same, but only to learn @end and @size, which come in as limits. Chunk i starts in slot i,
+ * and ends where a later one starts. */
+#define CHUNK_UNMEASURED 2U
+
+/* Consecutive deflate blocks, which one workgroup decodes. */
+STRUCT (Chunk)
+{
+  /* Bits of the input. */
+  guint32 start;
+  guint32 end;
+  /* Bytes of the output. */
+  guint32 offset;
+  guint32 size;
+
+  /* The results, which start as zeros. The rest counts if @is_valid and not @was_cut. */
+  guint32 is_valid;
+  guint32 was_cut;
+  guint32 crc;
+};
+
+/* Counted only by shaders that were built with -DCHECKED. */
+STRUCT (Checks)
+{
+  guint32 n_out_of_range;
+  guint32 most_iterations;
+};
+
+STRUCT (Push)
+{
+  guint32 kind;
+  guint32 n_chunks;
+  /* Where the output starts in its buffer, and its size. */
+  guint32 output_offset;
+  guint32 output_size;
+  /* Of resolving. */
+  guint32 pass;
+};
+
+#endif

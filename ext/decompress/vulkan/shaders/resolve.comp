@@ -1,0 +1,42 @@
+#version 450
+// Replaces each distance by the literal that it leads to, by pointer jumping: a cell follows some
+// links and keeps where it has got to. A pass so makes each link at least N_HOPS + 1 times as long.
+//
+// Cells change while others read them. That is harmless, since the old and the new value lead to
+// the same literal, and it is why ordinary data needs only a pass or two.
+#include "common.glsl"
+
+uint load_cell(uint index)
+{
+  return atomicLoad(AT(cells, index), gl_ScopeDevice, RELAXED);
+}
+
+// Tells whether the cell is now a literal.
+bool resolve(uint index)
+{
+  uint cell = load_cell(index), distance = 0;
+
+  if (cell >= CELL_LITERAL)
+    return true;
+  for (uint hop = 0; hop < N_HOPS && cell < CELL_LITERAL; hop++) {
+    count_iteration();
+    distance += cell;
+    cell = load_cell(index - distance);
+  }
+  atomicStore(
+      AT(cells, index), cell >= CELL_LITERAL ? cell : distance + cell, gl_ScopeDevice, RELAXED);
+  return cell >= CELL_LITERAL;
+}
+
+void run_stage()
+{
+  uint tile = gl_WorkGroupID.x;
+  bool is_done = true;
+
+  if (atomicLoad(AT(last_pass, tile), gl_ScopeDevice, RELAXED) < push.pass)
+    return;
+  for (uint i = lane; i < TILE_CELLS; i += N_LANES)
+    is_done = resolve(tile * TILE_CELLS + i) && is_done;
+  if (!is_done)
+    atomicStore(AT(last_pass, tile), push.pass + 1, gl_ScopeDevice, RELAXED);
+}

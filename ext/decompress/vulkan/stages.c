@@ -1,0 +1,318 @@
+#include "stages.h"
+
+#include "ext/decompress/container/group.h"
+
+#include <gio/gio.h>
+#include <gst/gpubridge/internal/compute/pipeline.h>
+
+/* That of decode.comp, which has the most. */
+#define SHARED_SIZE (16 * KIB)
+#define MAX_UPLOADS 4
+
+typedef enum {
+  SEARCH,
+  DECODE,
+  SPREAD,
+  RESOLVE,
+  PACK,
+  CRC,
+  N_STAGES,
+} Stage;
+
+/* The bindings of common.glsl. */
+enum {
+  INPUT,
+  TABLE,
+  CELLS,
+  PASSES,
+  OUTPUT,
+  N_BINDINGS,
+};
+
+struct _Stages {
+  GstGpuDevice *device;
+  Workers *workers;
+  GstGpuDescriptors *descriptors;
+  GBytes *spirv[N_STAGES];
+  GstGpuPipeline *pipelines[N_STAGES];
+  GstGpuCommandList *list;
+  GstGpuTimer *timer;
+  guint64 n_runs;
+
+  /* Runs follow each other on the queue, so they share what is not on the host. */
+  GstGpuAllocationCache *caches[OUTPUT];
+  GstGpuAllocationCache *uploads;
+  GstGpuAllocationCache *histories;
+  GstGpuData input;
+  GstGpuAllocation *tail;
+};
+
+/* One job in the making. */
+typedef struct {
+  GstGpuResource resources[N_BINDINGS];
+  Push push;
+  guint n_steps;
+} Run;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Stages, stages_free)
+
+void
+stages_free (Stages *stages)
+{
+  gst_gpu_command_list_wait (stages->list);
+  gst_gpu_command_list_free (stages->list);
+  g_clear_pointer (&stages->timer, gst_gpu_timer_free);
+  for (Stage stage = 0; stage < N_STAGES; stage++) {
+    g_clear_pointer (&stages->pipelines[stage], gst_gpu_pipeline_free);
+    g_clear_pointer (&stages->spirv[stage], g_bytes_unref);
+  }
+  g_clear_pointer (&stages->descriptors, gst_gpu_descriptors_free);
+  gst_gpu_data_clear (&stages->input);
+  g_clear_pointer (&stages->tail, gst_gpu_allocation_unref);
+  for (guint i = 0; i < G_N_ELEMENTS (stages->caches); i++)
+    gst_gpu_allocation_cache_free (stages->caches[i]);
+  gst_gpu_allocation_cache_free (stages->uploads);
+  gst_gpu_allocation_cache_free (stages->histories);
+  g_free (stages);
+}
+
+static gboolean
+add_pipeline (Stages *self, Stage stage, GError **error)
+{
+  static const gchar *const names[] = { "search", "decode", "spread", "resolve", "pack", "crc" };
+  g_autofree gchar *path = g_strdup_printf ("/gst-gpubridge/inflate/%s.spv", names[stage]);
+
+  self->spirv[stage] = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
+  const GstGpuPipelineCode code = { self->spirv[stage], "main", { N_LANES, 1, 1 }, SHARED_SIZE,
+    .name = names[stage] };
+  if (code.spirv)
+    self->pipelines[stage] = gst_gpu_pipeline_new (self->descriptors, &code, error);
+  return self->pipelines[stage] != NULL;
+}
+
+Stages *
+stages_new (GstElement *element, GstGpuDevice *device, Workers *workers, GError **error)
+{
+  const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  const GstGpuAccess both = GST_GPU_READ | GST_GPU_WRITE;
+  const GstGpuDescriptorSlot slots[] = {
+    { 0, INPUT, type, GST_GPU_READ, FALSE, INPUT, "the input" },
+    { 0, TABLE, type, both, FALSE, TABLE, "the chunks" },
+    { 0, CELLS, type, both, FALSE, CELLS, "the cells" },
+    { 0, PASSES, type, both, FALSE, PASSES, "the passes" },
+    { 0, OUTPUT, type, both, FALSE, OUTPUT, "the output" },
+  };
+  const GstGpuInterface interface = { "Inflate", slots, N_BINDINGS, sizeof (Push) };
+  g_autoptr (Stages) self = g_new0 (Stages, 1);
+
+  self->device = device;
+  self->workers = workers;
+  self->list = gst_gpu_command_list_new (device);
+  self->timer = gst_gpu_timer_is_wanted () ? gst_gpu_timer_new (element, device) : NULL;
+  for (guint i = 0; i < G_N_ELEMENTS (self->caches); i++) {
+    self->caches[i] = i == TABLE ? gst_gpu_allocation_cache_new_staging (device)
+                                 : gst_gpu_allocation_cache_new (device, NULL);
+    gst_gpu_allocation_cache_set_limit (self->caches[i], i == TABLE ? 0 : 1);
+  }
+  self->uploads = gst_gpu_allocation_cache_new_staging (device);
+  self->histories = gst_gpu_allocation_cache_new_staging (device);
+  gst_gpu_allocation_cache_set_limit (self->uploads, MAX_UPLOADS);
+
+  self->descriptors = gst_gpu_descriptors_new (device, &interface, error);
+  for (Stage stage = 0; stage < N_STAGES; stage++) {
+    if (!self->descriptors || !add_pipeline (self, stage, error))
+      return NULL;
+  }
+  return g_steal_pointer (&self);
+}
+
+gsize
+stages_max_output (const Stages *stages)
+{
+  const gsize range = MIN (stages->device->properties.limits.maxStorageBufferRange,
+      stages->device->features.max_allocation);
+  return MIN (
+      range / sizeof (guint32) - N_HISTORY_CELLS - (gsize) 2 * TILE_CELLS, GROUP_MAX_INFLATED);
+}
+
+static gsize
+table_size (guint n_chunks)
+{
+  return sizeof (Table) + n_chunks * sizeof (Chunk);
+}
+
+GstGpuAllocation *
+stages_new_table (Stages *stages, guint n_chunks, GError **error)
+{
+  GstGpuAllocation *table = gst_gpu_allocation_cache_acquire (
+      stages->caches[TABLE], table_size (n_chunks), GST_GPU_WRITER_HOST, error);
+  if (table)
+    memset (table->host, 0, table_size (n_chunks));
+  return table;
+}
+
+gboolean
+stages_load (Stages *stages, const guint8 *data, gsize size, GError **error)
+{
+  GstGpuData *input = &stages->input;
+  gst_gpu_data_clear (input);
+  input->size = GST_ROUND_UP_4 (MAX (size, 1));
+
+  g_autoptr (GstGpuAllocation) staging =
+      gst_gpu_allocation_cache_acquire (stages->uploads, input->size, GST_GPU_WRITER_HOST, error);
+  if (!staging)
+    return FALSE;
+  input->allocation = gst_gpu_allocation_cache_acquire (
+      stages->caches[INPUT], input->size, GST_GPU_WRITER_QUEUE, error);
+  if (!input->allocation)
+    return FALSE;
+
+  workers_copy (stages->workers, staging->host, data, size);
+  memset (staging->host + size, 0, input->size - size);
+  gst_gpu_command_list_copy_bytes (stages->list, 0, staging, 0, input->allocation, 0, input->size);
+  return gst_gpu_command_list_record (stages->list, NULL, error);
+}
+
+static gboolean
+add_scratch (Stages *self, Run *run, guint binding, gsize n_words, GError **error)
+{
+  GstGpuResource *resource = &run->resources[binding];
+  resource->size = n_words * sizeof (guint32);
+  resource->allocation =
+      gst_gpu_command_list_acquire (self->list, self->caches[binding], resource->size, error);
+  return resource->allocation != NULL;
+}
+
+static gboolean
+begin_run (Stages *self, Run *run, GstGpuAllocation *table, guint n_tiles, GError **error)
+{
+  run->resources[INPUT] =
+      (GstGpuResource) { .allocation = self->input.allocation, .size = self->input.size };
+  run->resources[TABLE] =
+      (GstGpuResource) { .allocation = table, .size = table_size (run->push.n_chunks) };
+  return add_scratch (self, run, CELLS, (gsize) n_tiles * TILE_CELLS, error) &&
+      add_scratch (self, run, PASSES, n_tiles, error);
+}
+
+static gboolean
+dispatch (Stages *self, Run *run, Stage stage, guint n_groups, GError **error)
+{
+  return gst_gpu_pipeline_dispatch (self->pipelines[stage], self->list, run->n_steps++,
+      run->resources, &run->push, (guint64[]) { n_groups, 1, 1 }, error);
+}
+
+/* Submits at once, so that the GPU works while the host reads on. */
+static gboolean
+end_run (Stages *self, const Run *run, gboolean is_whole, GError **error)
+{
+  const gboolean timed = self->timer && gst_gpu_timer_prepare (self->timer, self->n_runs++);
+  g_auto (GstGpuPoint) end = { 0 };
+
+  if (!is_whole) {
+    gst_gpu_command_list_drop (self->list);
+    return FALSE;
+  }
+  if (!gst_gpu_command_list_record (self->list, timed ? self->timer : NULL, error))
+    return FALSE;
+  gst_gpu_allocation_get_writer (run->resources[TABLE].allocation, &end);
+  return gst_gpu_device_submit (self->device, &end, error);
+}
+
+gboolean
+stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error)
+{
+  Run run = { .push = { CHUNK_UNMEASURED, .n_chunks = n_chunks } };
+  const gboolean begun = begin_run (stages, &run, table, 1, error);
+
+  /* There is no output, but something has to be bound. */
+  run.resources[OUTPUT] = run.resources[PASSES];
+  return end_run (stages, &run,
+      begun && dispatch (stages, &run, SEARCH, n_chunks - 1, error) &&
+          dispatch (stages, &run, DECODE, n_chunks, error),
+      error);
+}
+
+static gboolean
+prepare_cells (Stages *self, Run *run, const guint8 *history, GError **error)
+{
+  const gsize size = history ? N_HISTORY_CELLS * sizeof (guint32) : 0;
+  const guint step = run->n_steps++;
+
+  gst_gpu_command_list_zero (self->list, step, run->resources[CELLS], size);
+  gst_gpu_command_list_zero (self->list, step, run->resources[PASSES], 0);
+  if (!history)
+    return TRUE;
+
+  g_autoptr (GstGpuAllocation) staging =
+      gst_gpu_allocation_cache_acquire (self->histories, size, GST_GPU_WRITER_HOST, error);
+  if (!staging)
+    return FALSE;
+  for (gsize i = 0; i < N_HISTORY_CELLS; i++)
+    ((guint32 *) staging->host)[i] = CELL_LITERAL | history[i];
+  gst_gpu_command_list_copy_bytes (
+      self->list, step, staging, 0, run->resources[CELLS].allocation, 0, size);
+  return TRUE;
+}
+
+/* No chain has more links than its member has bytes. */
+static gboolean
+resolve (Stages *self, Run *run, guint n_tiles, gsize longest_chain, GError **error)
+{
+  for (gsize reach = 1; reach <= longest_chain; reach *= N_HOPS + 1, run->push.pass++) {
+    if (!dispatch (self, run, RESOLVE, n_tiles, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gsize
+largest_chunk (const Table *table, guint n_chunks)
+{
+  gsize largest = 0;
+  for (guint i = 0; i < n_chunks; i++)
+    largest = MAX (largest, table->chunks[i].size);
+  return largest;
+}
+
+gboolean
+stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks, const guint8 *history,
+    const Piece *piece, GError **error)
+{
+  /* Packing reads on to the end of a word. */
+  const guint n_tiles = (N_HISTORY_CELLS + piece->size + 3) / TILE_CELLS + 1;
+  const gsize longest_chain =
+      history ? piece->size : largest_chunk ((const Table *) table->host, n_chunks);
+  Run run = {
+    .resources[OUTPUT] = { .allocation = piece->allocation,
+        .size = GST_ROUND_UP_4 (MAX (piece->carry_in + piece->size, 1)) },
+    .push = { history ? CHUNK_MIDDLE : CHUNK_MEMBER, n_chunks, piece->carry_in,
+        .output_size = piece->size },
+  };
+
+  return end_run (stages, &run,
+      begin_run (stages, &run, table, n_tiles, error) &&
+          prepare_cells (stages, &run, history, error) &&
+          dispatch (stages, &run, DECODE, n_chunks, error) &&
+          dispatch (stages, &run, SPREAD, n_tiles, error) &&
+          resolve (stages, &run, n_tiles, longest_chain, error) &&
+          dispatch (stages, &run, PACK, n_tiles - N_HISTORY_CELLS / TILE_CELLS, error) &&
+          dispatch (stages, &run, CRC, n_chunks, error),
+      error);
+}
+
+const guint8 *
+stages_read_tail (Stages *stages, const Piece *piece, GError **error)
+{
+  const gsize size = MIN (piece->size, N_HISTORY_CELLS);
+
+  if (!stages->tail)
+    stages->tail = gst_gpu_allocation_new_bytes (stages->device, N_HISTORY_CELLS, TRUE, error);
+  if (!stages->tail)
+    return NULL;
+  gst_gpu_command_list_copy_bytes (stages->list, 0, piece->allocation,
+      piece->carry_in + piece->size - size, stages->tail, 0, size);
+  return gst_gpu_command_list_record (stages->list, NULL, error) &&
+          gst_gpu_allocation_wait (stages->tail, GST_GPU_READ, error)
+      ? stages->tail->host
+      : NULL;
+}

@@ -1,0 +1,45 @@
+/* Runs the inflate shaders, which are safe for any input. A run does not wait for the GPU: its
+ * results are in a table once gst_gpu_allocation_wait() lets the host read that. Use it from one
+ * thread. */
+#pragma once
+
+#include "ext/decompress/container/gpuoutput.h"
+#include "ext/decompress/container/workers.h"
+#include "shaders/layout.h"
+
+/* The contents of an allocation on the host. */
+typedef struct {
+  Checks checks;
+  Chunk chunks[];
+} Table;
+
+typedef struct _Stages Stages;
+
+/* @element names the timer's log. It, @device and @workers must outlive the result. */
+Stages *stages_new (GstElement *element, GstGpuDevice *device, Workers *workers, GError **error);
+void stages_free (Stages *stages);
+
+/* The most bytes that one run can make on this device. */
+gsize stages_max_output (const Stages *stages);
+
+/* A zeroed table. */
+GstGpuAllocation *stages_new_table (Stages *stages, guint n_chunks, GError **error);
+/* Sets the input of the runs that follow, of at most 64 MiB. */
+gboolean stages_load (Stages *stages, const guint8 *data, gsize size, GError **error);
+
+/* Finds where each chunk but the first starts, and measures all: see CHUNK_UNMEASURED. */
+gboolean stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error);
+/* Inflates the chunks into @piece, and computes their CRCs. They are members or, with the 32 KiB of
+ * @history before them, consecutive parts of one. */
+gboolean stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks,
+    const guint8 *history, const Piece *piece, GError **error);
+
+/* Waits for the last 32 KiB of @piece, or all if that is less. They last until the next call. */
+const guint8 *stages_read_tail (Stages *stages, const Piece *piece, GError **error);
+
+/* Whether the chunk's data is valid, and fills exactly the input and output that it names. */
+static inline gboolean
+stages_is_sound (const Chunk *chunk)
+{
+  return chunk->is_valid && !chunk->was_cut;
+}

@@ -1,0 +1,266 @@
+#include "vulkanbackend.h"
+
+#include "ext/decompress/container/gzipheader.h"
+#include "stages.h"
+#include "vulkanoutput.h"
+
+#include <gst/gpubridge/internal/vk/staging.h>
+#include <zlib.h>
+
+/* One workgroup decodes a chunk, so a long one would keep the rest of the GPU waiting. A longer
+ * member is cut into chunks at its blocks. */
+#define MAX_MEMBER MIB
+#define MAX_CHUNK_BITS (8 * MIB)
+#define MAX_CHUNK_SIZE (16 * MIB)
+/* One group runs, one waits behind it, and the host prepares the third. */
+#define DEPTH 3
+
+G_STATIC_ASSERT (N_HISTORY_CELLS == DEFLATE_HISTORY);
+
+/* Chunks that are being inflated. */
+typedef struct {
+  const Group *group;
+  GstGpuAllocation *table;
+  Piece piece;
+} Job;
+
+typedef struct {
+  const BackendSetup *setup;
+  /* The setup's, or else our own, from which pieces are downloaded. */
+  GpuOutput *output;
+  Stages *stages;
+  GstGpuAllocationCache *downloads;
+  /* Jobs, oldest first. */
+  GQueue busy;
+} Vulkan;
+
+static void
+job_free (Job *job)
+{
+  g_clear_pointer (&job->table, gst_gpu_allocation_unref);
+  gpu_output_clear_piece (&job->piece);
+  g_free (job);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Job, job_free)
+
+static Chunk *
+get_chunks (const GstGpuAllocation *table)
+{
+  return ((Table *) table->host)->chunks;
+}
+
+static void
+discard (gpointer state)
+{
+  Vulkan *self = state;
+  g_queue_clear_full (&self->busy, (GDestroyNotify) job_free);
+  gpu_output_rewind (self->output);
+}
+
+static void
+close_vulkan (gpointer state)
+{
+  g_autofree Vulkan *self = state;
+  discard (self);
+  g_clear_pointer (&self->stages, stages_free);
+  gst_gpu_allocation_cache_free (self->downloads);
+  if (!self->setup->output)
+    gpu_output_free (self->output);
+}
+
+static gpointer
+open_vulkan (const BackendSetup *setup, GError **error)
+{
+  GpuOutput *output =
+      setup->output ? setup->output : vulkan_output_new (setup->contexts, setup->stats, error);
+  if (!output)
+    return NULL;
+
+  Vulkan *self = g_new0 (Vulkan, 1);
+  self->setup = setup;
+  self->output = output;
+  self->downloads = gst_gpu_allocation_cache_new_staging (output->device);
+  self->stages = stages_new (setup->element, output->device, setup->workers, error);
+  if (self->stages)
+    return self;
+  close_vulkan (self);
+  return NULL;
+}
+
+static GroupLimits
+gzip_limits (gpointer state)
+{
+  const Vulkan *self = state;
+  return (GroupLimits) { .max_inflated_size = stages_max_output (self->stages),
+    .max_member_size = MAX_MEMBER,
+    .max_lone_size = MAX_MEMBER };
+}
+
+static guint
+depth (const Group *group)
+{
+  return DEPTH;
+}
+
+static gboolean
+wait_for_table (const Vulkan *self, GstGpuAllocation *table, GError **error)
+{
+  self->setup->stats->host_waits++;
+  return gst_gpu_allocation_wait (table, GST_GPU_READ, error);
+}
+
+static gboolean
+take_data (Vulkan *self, Piece *piece, BackendResult *result, GError **error)
+{
+  result->sound = TRUE;
+  if (self->setup->output)
+    return gpu_output_finish (self->output, piece, &result->buffer, error);
+
+  self->setup->stats->host_waits++;
+  g_autoptr (GstGpuAllocation) staging =
+      gst_gpu_staging_read (self->downloads, piece->allocation, piece->size, error);
+  result->block = staging ? block_acquire (self->setup->pool, piece->size, error) : NULL;
+  if (result->block)
+    workers_copy (self->setup->workers, result->block->data, staging->host, piece->size);
+  return result->block != NULL;
+}
+
+/* Groups */
+
+static gboolean
+submit (gpointer state, const Group *group, GError **error)
+{
+  Vulkan *self = state;
+  const guint n_chunks = group->members->len;
+  g_autoptr (Job) job = g_new0 (Job, 1);
+
+  job->group = group;
+  job->table = stages_new_table (self->stages, n_chunks, error);
+  if (!job->table)
+    return FALSE;
+  for (guint i = 0; i < n_chunks; i++) {
+    const Member *member = group_get (group, i);
+    get_chunks (job->table)[i] = (Chunk) { .start = 8 * (member->offset + member->header_size),
+      .end = 8 * (member->offset + member->size - GZIP_TRAILER_SIZE),
+      .offset = member->inflated_offset,
+      .size = member->inflated_size };
+  }
+
+  if (!stages_load (self->stages, group->data, group->size, error) ||
+      !gpu_output_plan (self->output, group->inflated_size, &job->piece, error) ||
+      !stages_inflate (self->stages, job->table, n_chunks, NULL, &job->piece, error))
+    return FALSE;
+  g_queue_push_tail (&self->busy, g_steal_pointer (&job));
+  return TRUE;
+}
+
+static gboolean
+collect (gpointer state, BackendResult *result, GError **error)
+{
+  Vulkan *self = state;
+  g_autoptr (Job) job = g_queue_pop_head (&self->busy);
+  if (!wait_for_table (self, job->table, error))
+    return FALSE;
+
+  for (guint i = 0; i < job->group->members->len; i++) {
+    const Chunk *chunk = &get_chunks (job->table)[i];
+    if (!stages_is_sound (chunk) || chunk->crc != group_get (job->group, i)->crc)
+      return TRUE;
+  }
+  return take_data (self, &job->piece, result, error);
+}
+
+/* Stretches */
+
+static GstGpuAllocation *
+measure (Vulkan *self, const Stretch *stretch, guint n_slots, GError **error)
+{
+  g_autoptr (GstGpuAllocation) table = stages_new_table (self->stages, n_slots, error);
+  if (!table)
+    return NULL;
+
+  Chunk *chunks = get_chunks (table);
+  chunks[0].start = stretch->bit;
+  for (gsize i = 0; i < n_slots; i++) {
+    chunks[i].end = MIN (i * SLOT_BITS + MAX_CHUNK_BITS, 8 * stretch->size);
+    chunks[i].size = MAX_CHUNK_SIZE;
+  }
+  return stages_load (self->stages, stretch->data, stretch->size, error) &&
+          stages_measure (self->stages, table, n_slots, error) &&
+          wait_for_table (self, table, error)
+      ? g_steal_pointer (&table)
+      : NULL;
+}
+
+/* Only a chunk at which the one before ends is sure to start on a block. Lays those end to end at
+ * the start of @chunks, and returns how many there are. */
+static guint
+follow_chain (Chunk *chunks, guint n_slots, gsize max_size, gsize *size)
+{
+  guint n = 0;
+  *size = 0;
+  for (guint slot = 0; slot < n_slots; slot = chunks[n++].end / SLOT_BITS) {
+    const Chunk chunk = chunks[slot];
+    if (!stages_is_sound (&chunk) || chunk.size > max_size - *size)
+      break;
+    chunks[n] = (Chunk) { chunk.start, chunk.end, *size, .size = chunk.size };
+    *size += chunk.size;
+  }
+  return n;
+}
+
+static gboolean
+leap (gpointer state, Stretch *stretch, BackendResult *result, GError **error)
+{
+  Vulkan *self = state;
+  const gsize max_size = stages_max_output (self->stages);
+  g_auto (Piece) piece = { 0 };
+  gsize size;
+
+  stretch->size = MIN (stretch->size, (gsize) ((gdouble) max_size / MAX (stretch->ratio, 1)));
+  const guint n_slots = (8 * stretch->size + SLOT_BITS - 1) / SLOT_BITS;
+  if (n_slots < 2)
+    return TRUE;
+  g_autoptr (GstGpuAllocation) table = measure (self, stretch, n_slots, error);
+  if (!table)
+    return FALSE;
+
+  Chunk *chunks = get_chunks (table);
+  const guint n_chunks = follow_chain (chunks, n_slots, max_size, &size);
+  if (size == 0)
+    return TRUE;
+  if (!gpu_output_plan (self->output, size, &piece, error) ||
+      !stages_inflate (self->stages, table, n_chunks, stretch->history, &piece, error))
+    return FALSE;
+  const guint8 *tail = stages_read_tail (self->stages, &piece, error);
+  if (!tail || !wait_for_table (self, table, error))
+    return FALSE;
+
+  guint32 crc = 0;
+  for (guint i = 0; i < n_chunks; i++) {
+    if (!stages_is_sound (&chunks[i])) {
+      gpu_output_rewind (self->output);
+      return TRUE;
+    }
+    crc = crc32_combine (crc, chunks[i].crc, chunks[i].size);
+  }
+  stretch->end = chunks[n_chunks - 1].end;
+  stretch->inflated_size = size;
+  stretch->crc = crc;
+  stretch->tail = tail;
+  return take_data (self, &piece, result, error);
+}
+
+const Backend vulkan_backend = {
+  .name = "vulkan",
+  .writes_vulkan = TRUE,
+  .open = open_vulkan,
+  .gzip_limits = gzip_limits,
+  .depth = depth,
+  .submit = submit,
+  .collect = collect,
+  .discard = discard,
+  .leap = leap,
+  .close = close_vulkan,
+};

@@ -1,0 +1,153 @@
+/* gpudecompress backend=vulkan, into each kind of memory. */
+#include "decompresstest.h"
+
+#define INFLATE "gpudecompress name=d backend=vulkan"
+#define IN_VULKAN "application/octet-stream(memory:VulkanBuffer)"
+#define SHADER "vulkancompute builtin=cast params=\"type=uint8\" ! tensor/strided"
+
+/* Checks the output, and returns how much of it the shaders made. */
+static guint64
+run_sample (const Sample *sample, const gchar *chain)
+{
+  GstElement *pipeline = launch_file (write_sample (sample), chain);
+  assert_output (pipeline, sample->data->data, sample->data->len);
+  const guint64 on_gpu = gpu_test_stat (pipeline, "d", "vulkan-bytes");
+  assert_equals_uint64 (on_gpu + gpu_test_stat (pipeline, "d", "cpu-bytes"), sample->data->len);
+  gpu_test_stop (pipeline);
+  return on_gpu;
+}
+
+GST_START_TEST (test_reads_every_kind_of_gzip)
+{
+  g_auto (Sample) sample = { 0 };
+  const gchar *name;
+  for (guint i = 0; (name = make_gzip_variant (i, &sample)); i++) {
+    gpu_test_note ("%s", name);
+    const guint64 on_gpu = run_sample (&sample, "! " INFLATE);
+    /* The CPU has both ends of a long member, and one that holds headers or is followed by zeros.
+     */
+    if (strstr (name, "magic") || strstr (name, "zeros") || strstr (name, "large"))
+      fail_unless (on_gpu > sample.data->len / 2);
+    else if (!strstr (name, "zero"))
+      assert_equals_uint64 (on_gpu, sample.data->len);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split)
+{
+  const Content contents[] = { CONTENT_MIXED, CONTENT_NOISE, CONTENT_MIXED, CONTENT_ZEROS,
+    CONTENT_MIXED };
+  const gsize sizes[] = { MIB, 1200 * KIB, 6 * MIB, 17 * MIB, 2 * MIB };
+  GByteArray *data = g_byte_array_new ();
+  for (guint i = 0; i < G_N_ELEMENTS (contents); i++) {
+    g_autoptr (GBytes) part = content_new (contents[i], sizes[i], i);
+    g_byte_array_append (data, g_bytes_get_data (part, NULL), sizes[i]);
+  }
+  g_auto (Sample) sample = sample_new ();
+  sample_add_bytes (&sample, PACK_GZIP, g_byte_array_free_to_bytes (data), 0);
+  sample_add (&sample, PACK_ZSTD, 100 * KIB, 9000);
+
+  fail_unless (run_sample (&sample, "! " INFLATE " threads=4") > 2 * MIB);
+  run_sample (&sample, "blocksize=70001 ! queue ! " INFLATE " threads=1");
+}
+GST_END_TEST;
+
+/* Groups, a long member and one for the CPU, with whole rows after the header. */
+static Sample
+make_rows (gsize header, gsize row)
+{
+  Sample sample = sample_new ();
+  sample_add (&sample, PACK_BGZF, 300 * KIB, 3001);
+  sample_add (&sample, PACK_GZIP, 1500 * KIB, 0);
+  sample_add (&sample, PACK_BGZF, 77, 0);
+  sample_add (&sample, PACK_LZ4, 999, 0);
+  sample_add (&sample, PACK_BGZF, row - (sample.data->len - header) % row, 0);
+  return sample;
+}
+
+static GstPadProbeReturn
+check_end (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  const gsize *header_and_row = data;
+  assert_equals_uint64 (GST_BUFFER_OFFSET_END (info->data) % header_and_row[1], header_and_row[0]);
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+assert_buffers_end_on_rows (const gchar *feature, const gchar *tail)
+{
+  gsize cases[][2] = { { 0, 784 }, { 16, 783 }, { 0, 1000003 } };
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    const gsize header = cases[i][0], row = cases[i][1];
+    g_auto (Sample) sample = make_rows (header, row);
+    gpu_test_note ("%zu bytes, then rows of %zu", header, row);
+    GstElement *pipeline = gpu_test_parse (
+        "filesrc location=\"%s\" ! " INFLATE
+        " ! arrayparse type=uint8 offset=%zu dims=0,%zu ! %s ! appsink name=sink sync=false",
+        write_sample (&sample), header, row, tail);
+
+    gpu_test_probe (pipeline, "d", "src", GST_PAD_PROBE_TYPE_BUFFER, check_end, cases[i]);
+    gpu_test_set_state (pipeline, GST_STATE_PLAYING);
+    assert_output (pipeline, sample.data->data + header, sample.data->len - header);
+    g_autoptr (GstCaps) caps =
+        gst_pad_get_current_caps (gpu_test_element (pipeline, "d")->srcpads->data);
+    fail_unless (gst_caps_features_contains (gst_caps_get_features (caps, 0), feature));
+    fail_unless (gpu_test_stat (pipeline, "d", "vulkan-bytes") > sample.data->len / 2);
+    gpu_test_stop (pipeline);
+  }
+}
+
+GST_START_TEST (test_rows_reach_a_shader_without_cuda)
+{
+  assert_buffers_end_on_rows ("memory:VulkanBuffer", SHADER);
+  if (gpu_test_cuda () == GPU_TEST_CUDA_TEST_DRIVER)
+    assert_equals_int (gpu_test_driver_count ("cuCtxCreate"), 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_rows_reach_cuda)
+{
+  gpu_test_need_cuda ();
+  assert_buffers_end_on_rows ("memory:CUDAMemory", "cudatovulkan ! vulkantocuda");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_the_cpu_fills_vulkan_memory_if_nothing_else_is_taken)
+{
+  g_auto (Sample) sample = make_rows (0, 100);
+  assert_equals_uint64 (
+      run_sample (&sample,
+          "! gpudecompress name=d ! " IN_VULKAN " ! arrayparse type=uint8 dims=0,100 ! " SHADER),
+      0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_damage_is_an_error)
+{
+  const gsize member_sizes[] = { 0, 20000 };
+
+  gpu_test_need_no_real_gpu ();
+  for (guint round = 0; round < 6; round++) {
+    g_auto (Sample) sample = sample_new ();
+    sample_add (&sample, PACK_GZIP, 1500 * KIB, member_sizes[round % 2]);
+    const gint size = (gint) sample.file->len;
+    /* The first rounds leave the deflate data valid, so that only the CRC tells. */
+    const gint at = round < 2 ? size - 8 : gpu_test_random (size / 3, size - 9);
+
+    gpu_test_note ("round %u, byte %d", round, at);
+    if (round == 1)
+      sample_add (&sample, PACK_GZIP, 1000, 0);
+    memset (sample.file->data + at, 0x55, 4);
+    gpu_test_expect_error (
+        gpu_test_parse ("filesrc location=\"%s\" ! " INFLATE " ! fakesink", write_sample (&sample)),
+        "damaged|not a gzip member");
+  }
+}
+GST_END_TEST;
+
+GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip),
+    GPU_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split),
+    GPU_TEST (test_rows_reach_a_shader_without_cuda), GPU_TEST (test_rows_reach_cuda),
+    GPU_TEST (test_the_cpu_fills_vulkan_memory_if_nothing_else_is_taken),
+    GPU_TEST (test_damage_is_an_error))
