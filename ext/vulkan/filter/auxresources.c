@@ -4,6 +4,7 @@
 
 #include "../shader/expr.h"
 #include <gst/gpubridge/internal/compute/devicelimits.h>
+#include <gst/gpubridge/internal/vk/staging.h>
 #include <gst/gpubridge/internal/vk/videoallocation.h>
 
 /* The most that vkCmdUpdateBuffer() takes. */
@@ -35,7 +36,28 @@ uniform_size (const GstGpuBinding *binding)
 }
 
 static gboolean
-upload_file (GstGpuAuxResources *self, guint index, GError **error)
+upload_picture (GstGpuAuxResources *self, guint index, GError **error)
+{
+  const GstGpuTable *table = self->io->map->roles[index].table;
+  GstGpuAllocation **picture = &self->items[index].allocation;
+  GstVideoInfo video;
+
+  gst_video_info_set_format (&video, GST_VIDEO_FORMAT_RGBA, table->info.dims[1], table->info.dims[0]);
+  if (!gst_gpu_video_allocation_check_size (self->device, &video, error)) {
+    g_prefix_error (error, "%s: ", self->io->map->roles[index].path);
+    return FALSE;
+  }
+
+  g_autoptr (GstGpuAllocation) staging =
+      gst_gpu_allocation_new_bytes (self->device, video.size, TRUE, error);
+  if (!staging || !(*picture = gst_gpu_video_allocation_new_private (self->device, &video, error)))
+    return FALSE;
+  memcpy (staging->host, g_bytes_get_data (table->data, NULL), video.size);
+  return gst_gpu_staging_copy (staging, *picture, 0, video.size, &video, error);
+}
+
+static gboolean
+upload_table (GstGpuAuxResources *self, guint index, GError **error)
 {
   gsize size;
   gconstpointer data = g_bytes_get_data (self->io->map->roles[index].table->data, &size);
@@ -100,7 +122,9 @@ gst_gpu_aux_resources_new (
 
   for (guint i = 0; i < self->shader->n_bindings; i++) {
     const GstGpuRoleKind role = io->map->roles[i].kind;
-    if ((role == GST_GPU_ROLE_FILE && !upload_file (self, i, error)) ||
+    const gboolean is_image = self->shader->bindings[i].is_image;
+
+    if ((role == GST_GPU_ROLE_FILE && !(is_image ? upload_picture : upload_table) (self, i, error)) ||
         (role == GST_GPU_ROLE_PARAMS && !allocate_uniforms (self, i, error)))
       return NULL;
   }
@@ -154,6 +178,8 @@ provide_file (GstGpuAuxResources *self, guint index)
   GstGpuAllocation *table = self->items[index].allocation;
   const gsize size = g_bytes_get_size (self->io->map->roles[index].table->data);
 
+  if (self->shader->bindings[index].is_image)
+    return GST_GPU_PLANE_OF (table, 0);
   return (GstGpuResource) {
     .allocation = table,
     .size = gst_gpu_shape_bound_size (&self->shader->bindings[index], size),
@@ -163,11 +189,10 @@ provide_file (GstGpuAuxResources *self, guint index)
 static VkFormat
 temp_format (const GstGpuAuxResources *self, gint temp, const GstGpuImage *output)
 {
-  for (guint i = 0; i < self->shader->n_bindings; i++) {
-    const GstGpuBinding *binding = &self->shader->bindings[i];
-    if (binding->temp == temp && binding->format != VK_FORMAT_UNDEFINED)
-      return binding->format;
-  }
+  const VkFormat declared = gst_gpu_shader_get_temp_format (self->shader, temp);
+
+  if (declared != VK_FORMAT_UNDEFINED)
+    return declared;
   return output && !self->io->rgb ? output->format : VK_FORMAT_R16G16B16A16_UNORM;
 }
 

@@ -2,6 +2,8 @@
 
 #include "shape.h"
 
+#include "../shader/picture.h"
+
 guint
 gst_gpu_binding_map_count (const GstGpuBindingMap *map, GstGpuRoleKind kind, gboolean images)
 {
@@ -18,9 +20,9 @@ load_table (GstGpuBindingMap *self, guint index, GError **error)
   const GstGpuBinding *binding = &self->shader->bindings[index];
   GstGpuRole *role = &self->roles[index];
 
-  role->table = gst_gpu_table_load (role->path, error);
-  if (!role->table)
-    return FALSE;
+  role->table = (binding->is_image ? gst_gpu_picture_load : gst_gpu_table_load) (role->path, error);
+  if (!role->table || binding->is_image)
+    return role->table != NULL;
 
   if (binding->layout.components == 3)
     gst_gpu_table_pad_rows (role->table);

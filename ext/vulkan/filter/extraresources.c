@@ -123,7 +123,8 @@ describe_image (const GstGpuExtraResources *self, guint index, const GstGpuParam
   GstVideoInfo *video = &wanted->info.video;
   GstGpuExtent size;
 
-  if (!gst_gpu_expr_binding_size (params, index, facts, &size, error))
+  if (binding->temp >= 0 ? !gst_gpu_expr_temp_size (params, binding->temp, facts, &size, error)
+                         : !gst_gpu_expr_binding_size (params, index, facts, &size, error))
     return FALSE;
   if (size.n == 0 && model)
     size = (GstGpuExtent) { 2, { model->width, model->height } };
@@ -165,8 +166,11 @@ static GstGpuAllocation *
 allocate_state (GstGpuExtraResources *self, const GstGpuBinding *binding,
     const GstGpuResult *wanted, GError **error)
 {
+  const VkFormat declared = binding->temp >= 0
+      ? gst_gpu_shader_get_temp_format (self->shader, binding->temp)
+      : binding->format;
   const GstGpuPlaneInfo plane = {
-    .format = binding->format ? binding->format : VK_FORMAT_R32G32B32A32_SFLOAT,
+    .format = declared ? declared : VK_FORMAT_R32G32B32A32_SFLOAT,
     .width = wanted->info.video.width,
     .height = wanted->info.video.height,
   };
@@ -174,6 +178,17 @@ allocate_state (GstGpuExtraResources *self, const GstGpuBinding *binding,
   return binding->is_image
       ? gst_gpu_video_allocation_new_scratch (self->device, &plane, 1, error)
       : gst_gpu_allocation_new_bytes (self->device, wanted->data.size, FALSE, error);
+}
+
+/* The first binding that names the same temporary as @index holds it. */
+static guint
+find_holder (const GstGpuShader *shader, guint index)
+{
+  guint first = shader->bindings[index].temp >= 0 ? 0 : index;
+
+  while (shader->bindings[first].temp != shader->bindings[index].temp)
+    first++;
+  return first;
 }
 
 gboolean
@@ -188,12 +203,18 @@ gst_gpu_extra_resources_provide (GstGpuExtraResources *extras, const GstGpuParam
 
     if (!is_state && extras->io->map->roles[i].kind != GST_GPU_ROLE_RESULT)
       continue;
+    if (find_holder (extras->shader, i) != i) {
+      resources[i] = resources[find_holder (extras->shader, i)];
+      continue;
+    }
 
-    const gboolean is_kept = item->last.data.allocation && (is_state || keeps_results);
+    gboolean is_kept = item->last.data.allocation && (is_state || keeps_results);
     GstGpuResult wanted = { .name = g_intern_string (binding->name) };
     if (binding->is_image ? !describe_image (extras, i, params, facts, &wanted, error)
                           : !describe_buffer (extras, i, params, facts, inputs, &wanted, error))
       return FALSE;
+    /* A temporary follows its size, and starts again. */
+    is_kept = is_kept && (binding->temp < 0 || has_same_size (&item->last, &wanted));
     if (is_kept && !has_same_size (&item->last, &wanted))
       return gst_gpu_invalid (error,
           "%s: '%s' lasts from one buffer to the next, but its size changes. Declare it with a "

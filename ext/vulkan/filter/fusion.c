@@ -35,7 +35,9 @@ can_fuse (const GstGpuIoLayout *io)
 
   for (guint i = 0; i < map->shader->n_bindings; i++) {
     const GstGpuRoleKind kind = map->roles[i].kind;
-    if (kind != GST_GPU_ROLE_INPUT && kind != GST_GPU_ROLE_OUTPUT && kind != GST_GPU_ROLE_FILE &&
+    const gboolean is_table = kind == GST_GPU_ROLE_FILE && !map->shader->bindings[i].is_image;
+
+    if (kind != GST_GPU_ROLE_INPUT && kind != GST_GPU_ROLE_OUTPUT && !is_table &&
         kind != GST_GPU_ROLE_PARAMS)
       return FALSE;
   }

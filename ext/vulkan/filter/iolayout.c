@@ -92,7 +92,8 @@ assign_inputs (GstGpuIoLayout *self, GError **error)
     if (pad == (guint) GST_GPU_NO_PAD) {
       for (; next < self->n_inputs; next++) {
         const GstGpuIoSide *side = &self->inputs[next];
-        const gboolean by_plane = side->info.is_video && open_bindings > open_pads;
+        const gboolean by_plane = side->info.is_video && open_bindings > open_pads &&
+            map->planes == GST_GPU_PLANES_AUTO;
         if (!named[next] && side->n_bindings < (by_plane ? n_planes (side) : 1))
           break;
       }

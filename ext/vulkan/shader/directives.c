@@ -80,6 +80,20 @@ directives_text (const Directives *directives, DirectiveKind kind)
   return directives->by_kind[kind] ? directives_get (directives, kind, 0)->text : NULL;
 }
 
+Directive *
+directives_add (Directives *directives, DirectiveKind kind, guint line, const gchar *names,
+    const gchar *expr, const gchar *text)
+{
+  Directive *directive = g_new (Directive, 1);
+
+  *directive = (Directive) { line, names ? g_strsplit (names, "/", -1) : NULL, g_strdup (expr), NULL,
+    g_strdup (text) };
+  if (!directives->by_kind[kind])
+    directives->by_kind[kind] = g_ptr_array_new_with_free_func (directive_free);
+  g_ptr_array_add (directives->by_kind[kind], directive);
+  return directive;
+}
+
 static gchar *
 fetch (const GMatchInfo *match, const gchar *group)
 {
@@ -105,11 +119,10 @@ add (Directives *self, DirectiveKind kind, const gchar *value, guint line, GErro
 
   g_autofree gchar *names = fetch (match, "names");
   g_autofree gchar *choices = fetch (match, "choices");
-  const Directive directive = { line, names ? g_strsplit (names, "/", -1) : NULL,
-    fetch (match, "expr"), choices ? g_strsplit (choices, "|", -1) : NULL, fetch (match, "text") };
-  if (!self->by_kind[kind])
-    self->by_kind[kind] = g_ptr_array_new_with_free_func (directive_free);
-  g_ptr_array_add (self->by_kind[kind], g_memdup2 (&directive, sizeof directive));
+  g_autofree gchar *expr = fetch (match, "expr");
+  g_autofree gchar *text = fetch (match, "text");
+  directives_add (self, kind, line, names, expr, text)->choices =
+      choices ? g_strsplit (choices, "|", -1) : NULL;
   return TRUE;
 }
 

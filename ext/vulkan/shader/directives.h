@@ -44,6 +44,9 @@ typedef struct {
 /* A comment that is nearly a directive is an error. So is a directive, if @directives is NULL. */
 gboolean directives_parse (
     Directives *directives, const gchar *text, const gchar *label, GError **error);
+/* Adds what no line of the text says, unchecked. The last three are copied, and may be NULL. */
+Directive *directives_add (Directives *directives, DirectiveKind kind, guint line,
+    const gchar *names, const gchar *expr, const gchar *text);
 void directives_clear (Directives *directives);
 guint directives_count (const Directives *directives, DirectiveKind kind);
 /* The @index-th line of @kind, or NULL. */

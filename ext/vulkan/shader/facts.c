@@ -52,6 +52,7 @@ typedef enum {
   FACT_RED_X,
   FACT_RED_Y,
   FACT_WIDE,
+  FACT_FRAME_RATE,
   N_FACTS,
 } Fact;
 
@@ -60,7 +61,7 @@ static const gchar *const names[] = { "time", "frame", "offset", "total_rows", "
   "out_count", "out_type", "resized", "plane", "channels", "component", "chroma", "sub_x", "sub_y",
   "site_x", "site_y", "black", "white", "step", "transfer", "primaries", "fields", "alpha",
   "frame_width", "frame_height", "out_frame_width", "out_frame_height", "orientation", "peak",
-  "relights", "red_x", "red_y", "wide" };
+  "relights", "red_x", "red_y", "wide", "frame_rate" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -254,6 +255,8 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return mosaic.red_y;
     case FACT_WIDE:
       return facts->in.wide && facts->out.wide;
+    case FACT_FRAME_RATE:
+      return video && video->fps_d > 0 ? (gdouble) video->fps_n / video->fps_d : 0;
     case FACT_TRANSFER:
       return video ? gst_video_transfer_function_to_iso (video->colorimetry.transfer) : 0;
     case FACT_PRIMARIES:

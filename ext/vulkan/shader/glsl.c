@@ -191,11 +191,12 @@ report (const Source *source, const gchar *entry_point, const gchar *log, GError
   }
 
   g_autoptr (GString) message = g_string_new (NULL);
-  const gchar *stage = guess_graphics_stage (source);
+  const gchar *stage = source->is_fragment ? NULL : guess_graphics_stage (source);
   if (stage) {
     g_string_printf (message,
         "%s: is a %s shader, but a compute shader is needed: take the pixel's position from "
-        "gl_GlobalInvocationID and write it with imageStore()",
+        "gl_GlobalInvocationID and write it with imageStore(). Fragment shaders run unchanged if "
+        "they are written for gl-transitions, Shadertoy, ISF or glshader",
         source->label, stage);
   }
 
@@ -257,6 +258,27 @@ has_only_shade (const gchar *expanded)
       !g_regex_match_simple ("\\bvoid\\s+main\\s*\\(", expanded, 0, 0);
 }
 
+static gboolean
+includer_init (Includer *includer, Source *source, GError **error)
+{
+  *includer = (Includer) { .source = source,
+    .macros = macros_new (),
+    .files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
+  if (macros_add_text (includer->macros, source->bare, error))
+    return TRUE;
+  g_prefix_error (error, "%s: ", source->label);
+  return FALSE;
+}
+
+gchar *
+glsl_expand (Source *source)
+{
+  g_autofree gchar *text = prepare_text (source, "main");
+  g_auto (Includer) includer;
+
+  return includer_init (&includer, source, NULL) ? preprocess (&includer, text, "main", NULL) : NULL;
+}
+
 GBytes *
 glsl_compile (Source *source, const gchar *entry_point, GBytes **defaults, GError **error)
 {
@@ -266,13 +288,9 @@ glsl_compile (Source *source, const gchar *entry_point, GBytes **defaults, GErro
     return NULL;
   }
 
-  g_auto (Includer) includer = { .source = source,
-    .macros = macros_new (),
-    .files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
-  if (!macros_add_text (includer.macros, source->bare, error)) {
-    g_prefix_error (error, "%s: ", source->label);
+  g_auto (Includer) includer;
+  if (!includer_init (&includer, source, error))
     return NULL;
-  }
 
   g_autofree gchar *text = prepare_text (source, entry_point);
   /* The built-ins are known to be shallow, and have no loose uniforms. */

@@ -2,8 +2,10 @@
 
 #include "../spirv/clamp.h"
 #include "../spirv/pointwise.h"
+#include "../spirv/zerovariables.h"
 #include "annotate.h"
 #include "defaults.h"
+#include "dialect.h"
 #include "expr.h"
 #include "glsl.h"
 #include "reflect.h"
@@ -45,6 +47,10 @@ compile (GstGpuShader *self, Source *source, GstGpuPass *pass, GBytes **defaults
 
   g_autoptr (GBytes) spirv = source->spirv ? g_bytes_ref (source->spirv)
                                            : glsl_compile (source, pass->name, defaults, error);
+  if (spirv && source->is_fragment) {
+    g_autoptr (GBytes) undefined = g_steal_pointer (&spirv);
+    spirv = zero_variables (undefined);
+  }
   /* naga clamps by itself, and the built-ins stay within bounds. */
   return !spirv || source->is_builtin ? g_steal_pointer (&spirv) : clamp_indices (spirv);
 }
@@ -169,9 +175,17 @@ load (const GstGpuShaderOrigin *origin, GError **error)
 
   if (origin->location && *origin->location)
     self->folder = g_path_get_dirname (origin->location);
-  if ((source->text && !directives_parse (&self->directives, source->text, self->label, error)) ||
-      !add_passes (self, source, entry_point, error) || !annotate_shader (self, error) ||
-      !expr_check_all (self, error))
+
+  /* The user's //gst: lines follow what a dialect implies, and so override it. */
+  g_autofree gchar *own_text = g_strdup (source->text);
+  g_autoptr (Fragment) fragment = NULL;
+  if (!dialect_translate (source, &self->directives, &fragment, error) ||
+      (own_text && !directives_parse (&self->directives, own_text, self->label, error)) ||
+      !add_passes (self, source, entry_point, error))
+    return NULL;
+  if (fragment)
+    fragment_apply (fragment, self);
+  if (!annotate_shader (self, error) || !expr_check_all (self, error))
     return NULL;
   self->is_pointwise = is_pointwise (self);
   return g_steal_pointer (&self);

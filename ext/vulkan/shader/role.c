@@ -1,18 +1,18 @@
 #include "role.h"
 
 const GstGpuRoleInfo gst_gpu_role_infos[] = {
-  [GST_GPU_ROLE_INPUT] = { "input", .may_write = TRUE, .may_be_image = TRUE, .is_streamed = TRUE },
-  [GST_GPU_ROLE_OUTPUT] = { "output", .may_write = TRUE, .must_write = TRUE, .may_be_image = TRUE,
+  [GST_GPU_ROLE_INPUT] = { "input", .may_write = TRUE, .is_streamed = TRUE },
+  [GST_GPU_ROLE_OUTPUT] = { "output", .may_write = TRUE, .must_write = TRUE,
       .is_streamed = TRUE, .like_output = TRUE },
-  [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .may_be_image = TRUE, .is_streamed = TRUE,
+  [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .is_streamed = TRUE,
       .like_output = TRUE, .needs_every_buffer = TRUE },
-  [GST_GPU_ROLE_RESULT] = { "result", .may_write = TRUE, .must_write = TRUE, .may_be_image = TRUE,
+  [GST_GPU_ROLE_RESULT] = { "result", .may_write = TRUE, .must_write = TRUE,
       .needs_every_buffer = TRUE },
-  [GST_GPU_ROLE_STATE] = { "state", .may_write = TRUE, .must_write = TRUE, .may_be_image = TRUE,
+  [GST_GPU_ROLE_STATE] = { "state", .may_write = TRUE, .must_write = TRUE,
       .needs_every_buffer = TRUE },
-  [GST_GPU_ROLE_ALPHA] = { "alpha:", .may_be_image = TRUE, .is_streamed = TRUE },
+  [GST_GPU_ROLE_ALPHA] = { "alpha:", .is_streamed = TRUE },
   [GST_GPU_ROLE_FILE] = { .name = "file:" },
-  [GST_GPU_ROLE_TEMP] = { .may_write = TRUE, .may_be_image = TRUE },
+  [GST_GPU_ROLE_TEMP] = { .may_write = TRUE },
   [GST_GPU_ROLE_SAMPLER] = { 0 },
   [GST_GPU_ROLE_PARAMS] = { 0 },
 };
@@ -134,6 +134,26 @@ split_entries (const GstGpuShader *shader, const gchar *text)
   return g_strv_builder_end (entries);
 }
 
+/* A temporary image can be made a state, under all its names. */
+static gboolean
+set_role (GstGpuRole *roles, const GstGpuShader *shader, guint index, const gchar *text,
+    const gchar *folder, GError **error)
+{
+  const GstGpuBinding *binding = &shader->bindings[index];
+
+  if (binding->temp >= 0 && binding->is_image && g_str_equal (text, "state")) {
+    for (guint i = 0; i < shader->n_bindings; i++) {
+      if (shader->bindings[i].temp == binding->temp)
+        roles[i].kind = GST_GPU_ROLE_STATE;
+    }
+    return TRUE;
+  }
+  if (binding->temp >= 0 || !gst_gpu_role_infos[roles[index].kind].name)
+    return gst_gpu_shader_mismatch (shader, error,
+        "`bind` cannot set '%s': samplers, uniforms and temporaries are supplied", binding->name);
+  return parse_role (&roles[index], shader, text, folder, error);
+}
+
 /* @text is about all of @chain or, without that, about @shader alone and starts from its folder. */
 static gboolean
 parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const GstGpuShader *chain,
@@ -161,10 +181,7 @@ parse_bind (GstGpuRole *roles, const GstGpuShader *shader, const GstGpuShader *c
     if (index < 0)
       return gst_gpu_shader_mismatch (
           shader, error, "`bind` names '%s', which the shader does not use", pair[0]);
-    if (!gst_gpu_role_infos[roles[index].kind].name)
-      return gst_gpu_shader_mismatch (shader, error,
-          "`bind` cannot set '%s': samplers, uniforms and temporaries are supplied", pair[0]);
-    if (!parse_role (&roles[index], shader, g_strstrip (pair[1]), folder, error))
+    if (!set_role (roles, shader, index, g_strstrip (pair[1]), folder, error))
       return FALSE;
   }
   return TRUE;
@@ -178,14 +195,11 @@ check (const GstGpuShader *shader, const GstGpuBinding *binding, const GstGpuRol
     return gst_gpu_shader_mismatch (shader, error,
         "'%s' has %u dimensions, but only 2D images can be bound: use a storage buffer",
         binding->name, binding->dimensions);
-  if (binding->writes ? !info->may_write : info->must_write)
+  if (binding->writes ? !info->may_write : info->must_write && binding->temp < 0)
     return gst_gpu_shader_mismatch (shader, error, "'%s' is bound as '%s', %s", binding->name,
         info->name,
         binding->writes ? "which can only be read, but is written" : "but is never written");
-  return !binding->is_image || info->may_be_image ||
-      gst_gpu_shader_mismatch (shader, error,
-          "'%s' is an image, but '%s' binds an array: declare a storage buffer", binding->name,
-          info->name);
+  return TRUE;
 }
 
 static gboolean
@@ -214,7 +228,8 @@ gst_gpu_role_assign_all (
       .pad =
           g_str_has_prefix (shader->bindings[i].name, GST_GPU_SHADE_INPUT) ? 0 : GST_GPU_NO_PAD };
 
-  gboolean ok = parse_bind (roles, shader, NULL, shader->bind, error) &&
+  gboolean ok = parse_bind (roles, shader, NULL, shader->implied_bind, error) &&
+      parse_bind (roles, shader, NULL, shader->bind, error) &&
       parse_bind (roles, shader, chain, bind, error);
   for (guint i = 0; ok && i < shader->n_bindings; i++)
     ok = check (shader, &shader->bindings[i], &gst_gpu_role_infos[roles[i].kind], error) &&

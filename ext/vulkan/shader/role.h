@@ -25,10 +25,9 @@ typedef struct {
   /* As `bind` spells it, or NULL if `bind` has no say. One that ends in a colon takes a path
    * or a name. */
   const gchar *name;
-  /* Whether the shader may, or must, write the binding, and whether that may be an image. */
+  /* Whether the shader may, or must, write the binding. */
   gboolean may_write;
   gboolean must_write;
-  gboolean may_be_image;
   /* It binds a frame or array of the stream; and that has the output's format and size. */
   gboolean is_streamed;
   gboolean like_output;

@@ -41,6 +41,7 @@ shader_clear (gpointer data)
   g_free (self->step);
   g_clear_pointer (&self->next, gst_gpu_shader_unref);
   g_free (self->folder);
+  g_free (self->implied_bind);
   g_array_unref (self->initial);
   directives_clear (&self->directives);
   if (self->wgsl)
@@ -75,6 +76,16 @@ gst_gpu_shader_find_binding (const GstGpuShader *shader, const gchar *name)
   }
   /* Several blocks may call their array "data". */
   return n_found == 1 ? found : -1;
+}
+
+VkFormat
+gst_gpu_shader_get_temp_format (const GstGpuShader *shader, gint temp)
+{
+  for (guint i = 0; i < shader->n_bindings; i++) {
+    if (shader->bindings[i].temp == temp && shader->bindings[i].format != VK_FORMAT_UNDEFINED)
+      return shader->bindings[i].format;
+  }
+  return VK_FORMAT_UNDEFINED;
 }
 
 const GstGpuShader *

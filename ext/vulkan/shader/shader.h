@@ -133,6 +133,8 @@ struct _GstGpuShader {
   const gchar *planes;
   const gchar *bind;
   const gchar *caps;
+  /* The roles that a dialect gives, which //gst:bind overrides; else NULL. */
+  gchar *implied_bind;
   /* From //gst:mosaic: the first input is a Bayer mosaic, which is bound as it is stored. */
   gboolean reads_mosaic;
   /* From //gst:overwrites: an output or temporary needs no zeroing, unless the first pass that
@@ -187,6 +189,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuShader, gst_gpu_shader_unref)
 
 /* The index of the binding that answers to @name, or -1. */
 gint gst_gpu_shader_find_binding (const GstGpuShader *shader, const gchar *name);
+
+/* The format that a binding of the temporary @temp declares, or VK_FORMAT_UNDEFINED. */
+VkFormat gst_gpu_shader_get_temp_format (const GstGpuShader *shader, gint temp);
 
 /* The step of @chain that @name starts with, as in "balance.hue", or NULL. Sets @rest to "hue". */
 const GstGpuShader *gst_gpu_shader_find_step (

@@ -43,6 +43,8 @@ typedef struct {
   gboolean can_avoid_float64;
   gboolean avoids_float64;
   gboolean shades_rgb;
+  /* The text has been made from a fragment shader: see dialect.h. */
+  gboolean is_fragment;
   GBytes *spirv;
   GstGpuWatch *watch;
 } Source;

@@ -18,4 +18,5 @@ spirv_sources = files(
   'term.c',
   'writer.c',
   'zeroreads.c',
+  'zerovariables.c',
 )
