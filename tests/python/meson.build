@@ -10,6 +10,7 @@ negotiation_env.set('HAVE_WGSL', have_wgsl.to_string())
 have_all = have_cuda and have_decompress and have_placebo and have_wgsl
 weakest_profile = gpu_profiles.length() > 0 ? ['v3d'] : []
 filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants': gpu_profiles}
+effect_suite = {'modules': ['gi', 'moderngl', 'numpy', 'PIL', 'scipy']}
 
 # One line a suite, run from NAME.py, which reports through tap.py. Keys, all optional:
 #   label (by default `elements`), seconds, variants, when: as in tests/meson.build
@@ -17,6 +18,7 @@ filter_suite = {'modules': ['numpy', 'PIL', 'scipy'], 'bundle': true, 'variants'
 #   modules: what it imports, by default NumPy
 #   bundle: true runs it from the bundle too, with the GPU host's Python
 python_suites = {
+  'acrossframes': {'modules': ['gi', 'numpy'], 'variants': weakest_profile, 'seconds': 5},
   'arrayalgorithms': filter_suite + {'seconds': 40, 'variants': weakest_profile},
   'arrayfiles': {'seconds': 10},
   'arrayfilters': filter_suite + {'seconds': 50, 'variants': weakest_profile},
@@ -24,12 +26,15 @@ python_suites = {
   'chains': filter_suite + {'seconds': 40, 'env': negotiation_env, 'variants': weakest_profile},
   'debayer': {'modules': ['gi', 'numpy', 'scipy']},
   'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 25},
+  'effects': effect_suite + {'seconds': 8},
+  'effectsets': effect_suite + {'label': 'stress', 'seconds': 30},
   'examples': {'when': have_wgsl, 'env': examples_env},
   'fashionmnist': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'seconds': 13},
   'firstshader': {'modules': ['numpy', 'PIL']},
   'kernels': {'when': have_decompress and have_wgsl, 'env': cuda_test_env, 'modules': ['gi', 'numpy'], 'seconds': 20},
   'largearrays': {'when': have_decompress, 'label': 'stress', 'seconds': 20},
   'layering': {'label': 'unit', 'modules': []},
+  'layouts': {'modules': ['gi', 'numpy', 'PIL', 'scipy'], 'variants': weakest_profile, 'seconds': 4},
   'levels': {'modules': ['gi', 'numpy', 'PIL', 'scipy'], 'seconds': 5},
   'multifilters': filter_suite,
   'multitime': {'modules': ['gi', 'numpy'], 'seconds': 8},
@@ -53,8 +58,9 @@ python_suites = {
 
 # These judge the shaders' arithmetic with many runs of the same C code.
 numeric_suites = [
-  'arrayalgorithms', 'arrayfilters', 'debayer', 'docs', 'fashionmnist', 'largearrays', 'levels',
-  'multifilters', 'orientation', 'pixelformats', 'realclips', 'spatialfilters', 'videofilters',
+  'arrayalgorithms', 'arrayfilters', 'debayer', 'docs', 'effectsets', 'fashionmnist', 'largearrays',
+  'levels', 'multifilters', 'orientation', 'pixelformats', 'realclips', 'spatialfilters',
+  'videofilters',
 ]
 
 foreach name, suite : python_suites

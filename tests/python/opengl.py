@@ -41,6 +41,7 @@ def texture(picture, repeat=False, nearest=False):
 def blank(size, dtype="f1"):
     result = context().texture(size, 4, bytes(size[0] * size[1] * 4 * int(dtype[-1])), dtype=dtype)
     result.repeat_x = result.repeat_y = False
+    result.filter = moderngl.LINEAR, moderngl.LINEAR
     return result
 
 

@@ -163,7 +163,6 @@ GST_START_TEST (test_errors_name_file_line_and_cause)
                       "void main() { colour = vec4(1); }",
                       -1),
       "a.glsl: is a fragment shader.*a.glsl:2");
-  assert_code_refused ("void mainImage(out vec4 c, in vec2 p) { c = vec4(1); }", "fragment shader");
   assert_code_refused ("#version 450\nvoid main() { gl_Position = vec4(0); }", "vertex shader");
   assert_refused (file ("up.glsl", "//!DESC x\r\n//!HOOK MAIN\r\nvec4 hook() {}", -1),
       "up.glsl: is an mpv.*vulkanplacebo");

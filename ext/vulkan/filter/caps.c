@@ -1,6 +1,7 @@
 #include "caps.h"
 
 #include "arraycaps.h"
+#include "composition.h"
 #include "videocaps.h"
 
 GstCaps *
@@ -55,6 +56,9 @@ preferred_input (const GstGpuBindingMap *map, GstPad *srcpad)
   if (map) {
     const GstGpuRoleKind role = map->needs_original ? GST_GPU_ROLE_OUTPUT : GST_GPU_ROLE_INPUT;
     images = gst_gpu_binding_map_count (map, role, TRUE);
+    /* Several are planes only where the shader may take those. */
+    if (map->planes != GST_GPU_PLANES_AUTO || map->shader->takes_any_inputs)
+      images = MIN (images, 1);
     buffers = gst_gpu_binding_map_count (map, role, FALSE);
   }
 
@@ -100,6 +104,20 @@ preferred_output (const GstGpuBindingMap *map)
                           : gst_caps_new_empty_simple (GST_GPU_ARRAY_CAPS);
 }
 
+/* Where the shader blends overlay compositions, @caps may come with them. */
+static void
+add_composition (GstCaps **caps, GstPad *pad, const GstGpuBindingMap *map)
+{
+  if (!GST_PAD_IS_SINK (pad) || !gst_gpu_composition_is_bound (map))
+    return;
+
+  GstCaps *with = gst_caps_copy (*caps);
+  for (guint i = 0; i < gst_caps_get_size (with); i++)
+    gst_caps_features_add (
+        gst_caps_get_features (with, i), GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
+  gst_caps_take (caps, gst_caps_merge (with, gst_caps_ref (*caps)));
+}
+
 static void
 answer_caps (GstPad *pad, GstQuery *query, const GstGpuBindingMap *map, GstPad *srcpad)
 {
@@ -113,12 +131,21 @@ answer_caps (GstPad *pad, GstQuery *query, const GstGpuBindingMap *map, GstPad *
   else if (GST_PAD_IS_SINK (pad) && map->shader->reads_mosaic)
     gst_caps_take (&caps, preferred_mosaic (map, srcpad));
 
+  add_composition (&caps, pad, map);
   gst_query_parse_caps (query, &filter);
   if (gst_caps_is_empty (caps) || (filter && !gst_caps_can_intersect (filter, caps)))
     gst_caps_take (&caps, gst_pad_get_pad_template_caps (pad));
   if (filter)
     gst_caps_take (&caps, gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST));
   gst_query_set_caps_result (query, caps);
+}
+
+gboolean
+gst_gpu_caps_is_query (const GstQuery *query)
+{
+  const GstQueryType type = GST_QUERY_TYPE (query);
+
+  return type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS || type == GST_QUERY_ALLOCATION;
 }
 
 gboolean
@@ -129,11 +156,15 @@ gst_gpu_caps_handle_query (
     answer_caps (pad, query, map, srcpad);
     return TRUE;
   }
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && gst_gpu_composition_is_bound (map))
+    gst_query_add_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   if (GST_QUERY_TYPE (query) != GST_QUERY_ACCEPT_CAPS)
     return FALSE;
 
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
   GstCaps *caps;
+
+  add_composition (&template, pad, map);
   gst_query_parse_accept_caps (query, &caps);
   gst_query_set_accept_caps_result (query, gst_caps_can_intersect (caps, template));
   return TRUE;

@@ -3,6 +3,7 @@
 #include "../shader/expr.h"
 #include "caps.h"
 #include "geometry.h"
+#include "pace.h"
 #include "paramproxy.h"
 #include "parts.h"
 #include "runner.h"
@@ -31,6 +32,7 @@ typedef struct {
    */
   GstGpuSetup pending;
   GstGpuMoment moment;
+  GstGpuComposition composition;
   /* The parameters that the last warning called unset. */
   gchar *unset;
   gboolean check_unset;
@@ -89,7 +91,7 @@ query (gpointer data, GstPad *pad, GstQuery *query)
   const gboolean leads = alone || g_str_equal (GST_PAD_NAME (pad), "sink_0");
   /* Linking does not depend on the shader, so that a wrong one is explained when it starts. */
   const gboolean informed =
-      GST_QUERY_TYPE (query) == GST_QUERY_CAPS && self->started && (alone || GST_PAD_IS_SRC (pad));
+      gst_gpu_caps_is_query (query) && self->started && (alone || GST_PAD_IS_SRC (pad));
   g_autoptr (GstGpuBindingMap) map =
       informed ? gst_gpu_properties_get_map (self->properties) : NULL;
 
@@ -115,7 +117,10 @@ start (gpointer data, GError **error)
     return FALSE;
   self->list = gst_gpu_command_list_new (self->base->device);
   self->runner = gst_gpu_runner_new (self->base, self->list);
-  self->moment = (GstGpuMoment) { 0 };
+  self->moment = (GstGpuMoment) {
+    .neighbours = { &self->base->neighbours.previous, &self->base->neighbours.next },
+    .composition = &self->composition,
+  };
   self->check_unset = TRUE;
   self->started = TRUE;
   return TRUE;
@@ -136,6 +141,7 @@ stop (gpointer data)
   self->started = FALSE;
   drop_last_good (self);
   g_clear_pointer (&self->executor, gst_gpu_executor_free);
+  gst_gpu_composition_clear (&self->composition);
   g_clear_pointer (&self->timer, gst_gpu_timer_free);
   g_clear_pointer (&self->runner, gst_gpu_runner_free);
   g_clear_pointer (&self->list, gst_gpu_command_list_free);
@@ -166,7 +172,8 @@ lay_out (const Filter *self, const GstGpuSetup *setup, GstCaps *const *inputs, g
     return NULL;
 
   io->inputs[0].info.orientation = self->base->tags.input;
-  return gst_gpu_steps_lay_out (io, setup->params, self->base->srcpad, output, error)
+  return gst_gpu_steps_lay_out (io, setup->params, self->base->srcpad, output, error) &&
+          gst_gpu_pace_check (io, self->base->keeps_pace, error)
       ? g_steal_pointer (&io)
       : NULL;
 }
@@ -303,8 +310,10 @@ ask_for_same_output (const GstGpuIoLayout *io, const GstGpuParams *a, const GstG
   const guint output = io->map->output;
   GstGpuExtent size_a, size_b;
   GstGpuOrientation orientation_a, orientation_b;
+  GstGpuPace pace_a, pace_b;
 
-  return gst_gpu_expr_orientation (a, &facts, &orientation_a, NULL) &&
+  return gst_gpu_pace_get (io, a, &pace_a, NULL) && gst_gpu_pace_get (io, b, &pace_b, NULL) &&
+      pace_a.n_subframes == pace_b.n_subframes && gst_gpu_expr_orientation (a, &facts, &orientation_a, NULL) &&
       gst_gpu_expr_orientation (b, &facts, &orientation_b, NULL) &&
       orientation_a == orientation_b && gst_gpu_expr_output_size (a, &facts, &size_a, NULL) &&
       gst_gpu_expr_output_size (b, &facts, &size_b, NULL) &&
@@ -377,6 +386,17 @@ may_skip (gpointer data)
   return TRUE;
 }
 
+static GstGpuPace
+get_pace (gpointer data)
+{
+  const Filter *self = data;
+  GstGpuPace pace;
+
+  /* Choosing the caps has shown that this works. */
+  gst_gpu_pace_get (gst_gpu_executor_get_io (self->executor), self->setup.params, &pace, NULL);
+  return pace;
+}
+
 /* Not before the first buffer, by when control sources have given their values. */
 static void
 warn_of_unset_params (Filter *self)
@@ -426,14 +446,16 @@ fall_back (Filter *self, const GError *cause)
   return TRUE;
 }
 
-/* The start of an output or of a history may be a plain copy of the input. */
+/* The start of an output or of a history may be a plain copy of the input, which also stands in for a
+ * missing neighbour. */
 static GstGpuReading
 get_reading (const GstGpuIoLayout *io, guint pad)
 {
   const GstGpuBindingMap *map = io->map;
 
   if (io->original == &io->inputs[pad] || map->shader->has_repeat ||
-      gst_gpu_binding_map_count (map, GST_GPU_ROLE_PREVIOUS_OUTPUT, TRUE) > 0)
+      gst_gpu_binding_map_count (map, GST_GPU_ROLE_PREVIOUS_OUTPUT, TRUE) > 0 ||
+      io->neighbours[GST_GPU_PREVIOUS].n_bindings + io->neighbours[GST_GPU_NEXT].n_bindings > 0)
     return GST_GPU_READING_ANY;
   if (io->inputs[pad].converted || (pad == 0 && map->shader->shades))
     return GST_GPU_READING_FETCH;
@@ -449,7 +471,7 @@ get_reading (const GstGpuIoLayout *io, guint pad)
 }
 
 static gboolean
-run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
+run (Filter *self, GstBuffer *buffer, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
 {
   const GstGpuIoLayout *io = gst_gpu_executor_get_io (self->executor);
   const gboolean has_fields = self->moment.flagged_interlaced && io->inputs[0].info.is_video &&
@@ -463,6 +485,7 @@ run (Filter *self, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError
   }
   return gst_gpu_geometry_get_chain_orientation (
              io, self->setup.params, has_fields, &self->base->tags.applied, error) &&
+      gst_gpu_composition_update (&self->composition, self->base->device, io, buffer, error) &&
       gst_gpu_runner_run (self->runner, self->executor, self->setup.params, self->moment, &readable,
           outputs, timer_for_job (self), error);
 }
@@ -485,17 +508,19 @@ process (gpointer data, const GstSegment *segment, GstBuffer *buffer, const GstG
     self->moment.time = (gdouble) stream_time / GST_SECOND;
   self->moment.flagged_interlaced =
       GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  self->moment.flagged_top_first = GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_TFF);
+  self->moment.subframe = self->base->subframe;
   gst_gpu_param_proxy_sync (self->proxy, stream_time);
   if (poll_properties (self))
     apply_change (self);
 
   /* Only a run meets every limit, so a change has one before downstream hears of it. */
-  if (!run (self, inputs, outputs, &failure)) {
+  if (!run (self, buffer, inputs, outputs, &failure)) {
     if (!self->last_good.map || !fall_back (self, failure)) {
       g_propagate_error (error, g_steal_pointer (&failure));
       return GST_GPU_PROCESS_FAILED;
     }
-    if (!run (self, inputs, outputs, error))
+    if (!run (self, buffer, inputs, outputs, error))
       return GST_GPU_PROCESS_FAILED;
   }
   drop_last_good (self);
@@ -514,6 +539,8 @@ describe (gpointer data, GstBuffer *metadata, GError **error)
 {
   const Filter *self = data;
 
+  if (gst_gpu_composition_is_bound (self->setup.map))
+    gst_gpu_composition_remove (metadata);
   return gst_gpu_runner_describe (self->runner, metadata, self->posts_messages, error);
 }
 
@@ -536,6 +563,7 @@ const GstGpuProcessor gst_gpu_compute_filter = {
   .configure = configure,
   .get_orientation = get_orientation,
   .may_skip = may_skip,
+  .get_pace = get_pace,
   .process = process,
   .describe = describe,
 };

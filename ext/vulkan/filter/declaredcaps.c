@@ -72,7 +72,7 @@ check_field (const gchar *field, const GValue *value)
     { "width", is_length, "a whole number above 0" },
     { "height", is_length, "a whole number above 0" },
     { "pixel-aspect-ratio", is_ratio, "a fraction, such as 1/1" },
-    { "framerate", NULL, "left out: each input frame gives one output frame" },
+    { "framerate", NULL, "left out: it follows from the input and from //gst:subframes" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++) {

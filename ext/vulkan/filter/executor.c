@@ -63,8 +63,7 @@ typedef struct {
   guint index;
   gsize output_size;
   GstGpuFactsSide inputs[GST_GPU_MAX_INPUTS];
-  /* The output to go on with, or NULL. */
-  const GstGpuData *kept;
+  const GstGpuMoment *moment;
 } Run;
 
 static void
@@ -375,7 +374,7 @@ zero_what_is_new (
     const GstGpuRoleKind role = self->io->map->roles[slot->index].kind;
     /* All runs share an output array, and each result. */
     const gboolean is_new = role == GST_GPU_ROLE_TEMP ||
-        (role == GST_GPU_ROLE_RESULT && !run->kept && run->index == 0) ||
+        (role == GST_GPU_ROLE_RESULT && !run->moment->kept && run->index == 0) ||
         (role == GST_GPU_ROLE_OUTPUT && !gst_gpu_stream_resources_is_in_place (self->streams) &&
             (resource->image || run->index == 0));
     gboolean read;
@@ -417,6 +416,8 @@ add_run (GstGpuExecutor *self, const Run *run, guint stage, GError **error)
     const GstGpuRoleKind role = self->io->map->roles[i].kind;
     if (gst_gpu_role_infos[role].is_streamed)
       self->resources[i] = gst_gpu_stream_resources_get (self->streams, i, run->index, &run->facts);
+    else if (role == GST_GPU_ROLE_COMPOSITION)
+      self->resources[i] = GST_GPU_PLANE_OF (run->moment->composition->image, 0);
   }
   if (!gst_gpu_aux_resources_provide (
           self->aux, run->params, &run->facts, run->index, self->resources, error))
@@ -442,9 +443,10 @@ write_commands (GstGpuExecutor *self, Run *run, const GstGpuDataList *inputs,
       !gst_gpu_device_limits_check_range (self->device, self->shader->label, name,
           run->output_size + self->shader->bindings[self->io->map->output].layout.offset, error) ||
       !gst_gpu_stream_resources_open (self->streams, inputs, run->facts.interlaced,
-          run->output_size, run->kept, outputs, error) ||
+          run->output_size, run->moment->kept, outputs, error) ||
+      !gst_gpu_stream_resources_open_neighbours (self->streams, run->moment->neighbours, error) ||
       !gst_gpu_extra_resources_provide (self->extras, run->params, &run->facts, inputs->items,
-          run->kept != NULL, self->resources, error))
+          run->moment->kept != NULL, self->resources, error))
     return FALSE;
   gst_gpu_stream_resources_find_wide (self->streams, &wide_in, &wide_out);
   widen (self, run, wide_in, wide_out);
@@ -470,7 +472,17 @@ start_run_at (GstGpuExecutor *self, Run *run, const GstGpuParams *params,
   run->facts.time = moment->time;
   run->facts.frame = moment->frame;
   run->facts.position = moment->position;
-  run->kept = moment->kept;
+  run->facts.subframe = moment->subframe;
+  run->facts.composition_x = moment->composition->x;
+  run->facts.composition_y = moment->composition->y;
+  run->moment = moment;
+
+  const GstVideoInfo *video = facts_video (&run->inputs[0]);
+  const GstVideoFieldOrder order =
+      video ? GST_VIDEO_INFO_FIELD_ORDER (video) : GST_VIDEO_FIELD_ORDER_UNKNOWN;
+  run->facts.top_first = order == GST_VIDEO_FIELD_ORDER_UNKNOWN
+      ? moment->flagged_top_first
+      : order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
   run->facts.interlaced |= moment->flagged_interlaced && run->facts.in.info->is_video &&
       GST_VIDEO_INFO_INTERLACE_MODE (&run->facts.in.info->video) == GST_VIDEO_INTERLACE_MODE_MIXED;
   return TRUE;

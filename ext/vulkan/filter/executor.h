@@ -1,6 +1,7 @@
 /* Runs a layout: all passes over one buffer from each input, as one job. One thread at a time. */
 #pragma once
 
+#include "composition.h"
 #include "iolayout.h"
 #include "program.h"
 
@@ -25,8 +26,13 @@ gboolean gst_gpu_executor_check (
 typedef struct {
   gdouble time;
   guint64 frame;
-  /* Its flags say that it holds two fields. */
+  /* Its flags say that it holds two fields, and that the top one is the earlier. */
   gboolean flagged_interlaced;
+  gboolean flagged_top_first;
+  guint subframe;
+  /* The frames around it, or NULL. */
+  const GstGpuData *neighbours[GST_GPU_N_NEIGHBOURS];
+  const GstGpuComposition *composition;
   GstGpuPosition position;
   /* Under //gst:total: the output so far, which the run goes on with, as with its results. */
   const GstGpuData *kept;

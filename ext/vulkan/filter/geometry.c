@@ -1,5 +1,7 @@
 #include "geometry.h"
 
+#include "pace.h"
+
 #include "../shader/expr.h"
 
 gboolean
@@ -93,6 +95,7 @@ gst_gpu_geometry_describe (
   const GstGpuStreamInfo *input = &io->inputs[0].info;
   g_autoptr (GstStructure) s = gst_structure_copy (gst_caps_get_structure (io->inputs[0].caps, 0));
   GstGpuOrientation orientation;
+  GstGpuPace pace;
 
   if (!input->is_video)
     return g_steal_pointer (&s);
@@ -100,10 +103,15 @@ gst_gpu_geometry_describe (
   /* In a mixed stream, only a buffer can tell. */
   const gboolean has_fields = GST_VIDEO_INFO_IS_INTERLACED (&input->video) &&
       input->video.interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED;
-  if (!gst_gpu_geometry_get_orientation (io, params, has_fields, &orientation, error))
+  if (!gst_gpu_geometry_get_orientation (io, params, has_fields, &orientation, error) ||
+      !gst_gpu_pace_get (io, params, &pace, error))
     return NULL;
 
   *video = input->video;
+  if (pace.n_subframes > 1 && video->fps_n > 0 &&
+      gst_util_fraction_multiply (
+          video->fps_n, video->fps_d, (gint) pace.n_subframes, 1, &video->fps_n, &video->fps_d))
+    gst_structure_set (s, "framerate", GST_TYPE_FRACTION, video->fps_n, video->fps_d, NULL);
   if (input->mosaic.depth > 0)
     gst_gpu_mosaic_describe_as_rgb (&input->mosaic, s, video);
   if (gst_gpu_orientation_transposes (orientation) || swaps_sides (params, input))

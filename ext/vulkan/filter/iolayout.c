@@ -88,15 +88,19 @@ assign_inputs (GstGpuIoLayout *self, GError **error)
     if (map->roles[i].kind != GST_GPU_ROLE_INPUT)
       continue;
 
-    guint pad = self->n_inputs == 1 ? 0 : (guint) map->roles[i].pad;
+    const gboolean is_optional = map->shader->takes_any_inputs && binding_at (self, i)->is_image;
+    guint pad = self->n_inputs == 1 && !is_optional ? 0 : (guint) map->roles[i].pad;
     if (pad == (guint) GST_GPU_NO_PAD) {
       for (; next < self->n_inputs; next++) {
         const GstGpuIoSide *side = &self->inputs[next];
         const gboolean by_plane = side->info.is_video && open_bindings > open_pads &&
-            map->planes == GST_GPU_PLANES_AUTO;
+            map->planes == GST_GPU_PLANES_AUTO && !is_optional;
         if (!named[next] && side->n_bindings < (by_plane ? n_planes (side) : 1))
           break;
       }
+      /* Its place stays the first plane of the first pad. */
+      if (next == self->n_inputs && is_optional && self->inputs[0].info.is_video)
+        continue;
       if (next == self->n_inputs)
         return missing_pad (self, i, error);
       pad = next;
@@ -202,6 +206,29 @@ fits_in_place (const GstGpuIoLayout *self, guint pad, GError **error)
       gst_gpu_io_layout_input_name (self, pad), error);
 }
 
+static gboolean
+place_neighbour (GstGpuIoLayout *self, GstGpuNeighbour which, GError **error)
+{
+  const GstGpuRoleKind kind = GST_GPU_ROLE_PREVIOUS_INPUT + which;
+  GstGpuIoSide *side = &self->neighbours[which];
+
+  side->info = self->inputs[0].info;
+  for (guint i = 0; i < self->map->shader->n_bindings; i++) {
+    if (self->map->roles[i].kind != kind)
+      continue;
+    if (!side->info.is_video || !binding_at (self, i)->is_image)
+      return gst_gpu_shader_mismatch (self->map->shader, error,
+          "'%s' is bound as %s, so it must be an image, and the input video. For arrays, use "
+          "//gst:halo or a state",
+          binding_at (self, i)->name, gst_gpu_role_infos[kind].name);
+    self->places[i].plane = side->n_bindings++;
+  }
+  return side->n_bindings == 0 || fits_images (self, side, side->n_bindings) ||
+      gst_gpu_shader_mismatch (self->map->shader, error,
+          "%u images are bound as %s; expected one, or with planes=auto one for each plane",
+          side->n_bindings, gst_gpu_role_infos[kind].name);
+}
+
 /* Numbers the planes of the output and of its history. */
 static gboolean
 place_outputs (GstGpuIoLayout *self, GError **error)
@@ -248,7 +275,9 @@ gst_gpu_io_layout_new (
         !check_mosaic (self, pad, error))
       return NULL;
   }
-  if (!assign_inputs (self, error) || !place_outputs (self, error))
+  if (!assign_inputs (self, error) || !place_outputs (self, error) ||
+      !place_neighbour (self, GST_GPU_PREVIOUS, error) ||
+      !place_neighbour (self, GST_GPU_NEXT, error))
     return NULL;
 
   if (map->original != GST_GPU_NO_PAD) {
@@ -416,8 +445,8 @@ choose_conversions (GstGpuIoLayout *self)
   output->seen = output->info;
   if (output->info.is_video && !is_native (self, output))
     show_output (self, model);
-  for (guint pad = 0; pad < self->n_inputs; pad++) {
-    GstGpuIoSide *side = &self->inputs[pad];
+  for (guint i = 0; i < self->n_inputs + GST_GPU_N_NEIGHBOURS; i++) {
+    GstGpuIoSide *side = i < self->n_inputs ? &self->inputs[i] : &self->neighbours[i - self->n_inputs];
 
     side->seen = side->info;
     if (side->info.is_video && side->n_bindings > 0 && side->info.mosaic.depth == 0 &&

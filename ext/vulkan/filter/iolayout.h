@@ -16,6 +16,12 @@ typedef struct {
   gboolean converted;
 } GstGpuIoSide;
 
+typedef enum {
+  GST_GPU_PREVIOUS,
+  GST_GPU_NEXT,
+  GST_GPU_N_NEIGHBOURS,
+} GstGpuNeighbour;
+
 /* Where an input, output or previous-output binding points. */
 typedef struct {
   guint pad;
@@ -31,6 +37,8 @@ struct _GstGpuIoLayout {
   GstGpuPlace *places;
   guint n_inputs;
   GstGpuIoSide inputs[GST_GPU_MAX_INPUTS];
+  /* The frames around that of the first input. They have no caps of their own. */
+  GstGpuIoSide neighbours[GST_GPU_N_NEIGHBOURS];
   /* The input that the output starts as, or NULL. */
   const GstGpuIoSide *original;
 

@@ -17,6 +17,7 @@ struct _GstGpuStreamResources {
   GstGpuAllocationCache *scratch;
 
   Port inputs[GST_GPU_MAX_INPUTS];
+  Port neighbours[GST_GPU_N_NEIGHBOURS];
   Port output;
   /* The first input, and so the output, holds two fields. */
   gboolean interlaced;
@@ -115,6 +116,10 @@ gst_gpu_stream_resources_new (
     if (!init_port (self, &self->inputs[pad], &io->inputs[pad], error))
       return NULL;
   }
+  for (guint i = 0; i < GST_GPU_N_NEIGHBOURS; i++) {
+    if (!init_port (self, &self->neighbours[i], &io->neighbours[i], error))
+      return NULL;
+  }
   if (!makes_video)
     self->outputs = gst_gpu_allocation_cache_new (device, NULL);
   else if (!init_video_output (self, error))
@@ -127,6 +132,8 @@ gst_gpu_stream_resources_free (GstGpuStreamResources *streams)
 {
   for (guint pad = 0; pad < streams->io->n_inputs; pad++)
     clear_port (&streams->inputs[pad]);
+  for (guint i = 0; i < GST_GPU_N_NEIGHBOURS; i++)
+    clear_port (&streams->neighbours[i]);
   clear_port (&streams->output);
   clear_port (&streams->previous);
   gst_gpu_data_clear (&streams->previous_array);
@@ -173,11 +180,11 @@ open_input_array (GstGpuStreamResources *self, guint pad, const GstGpuData *data
   return port->data.allocation != NULL;
 }
 
+/* @port is that of @pad, or of a neighbour of its frame. */
 static gboolean
-open_input (GstGpuStreamResources *self, guint pad, const GstGpuData *data, GError **error)
+open_input (
+    GstGpuStreamResources *self, guint pad, Port *port, const GstGpuData *data, GError **error)
 {
-  Port *port = &self->inputs[pad];
-
   port->data = *data;
   if (!self->io->inputs[pad].info.is_video)
     return open_input_array (self, pad, data, error);
@@ -307,7 +314,7 @@ gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataL
 {
   streams->interlaced = interlaced;
   for (guint pad = 0; pad < streams->io->n_inputs; pad++) {
-    if (!open_input (streams, pad, &inputs->items[pad], error))
+    if (!open_input (streams, pad, &streams->inputs[pad], &inputs->items[pad], error))
       return FALSE;
   }
 
@@ -325,6 +332,20 @@ gst_gpu_stream_resources_open (GstGpuStreamResources *streams, const GstGpuDataL
   if (map->makes_video)
     return open_video_output (streams, error);
   return open_array_output (streams, inputs->items, output, kept != NULL, error);
+}
+
+gboolean
+gst_gpu_stream_resources_open_neighbours (GstGpuStreamResources *streams,
+    const GstGpuData *const frames[GST_GPU_N_NEIGHBOURS], GError **error)
+{
+  for (guint i = 0; i < GST_GPU_N_NEIGHBOURS; i++) {
+    const GstGpuData *frame = frames[i] && frames[i]->allocation ? frames[i] : &streams->inputs[0].data;
+
+    if (streams->io->neighbours[i].n_bindings > 0 &&
+        !open_input (streams, 0, &streams->neighbours[i], frame, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 void
@@ -345,11 +366,16 @@ gst_gpu_stream_resources_get (
   const GstGpuPlace *place = &io->places[owner];
   const GstGpuRoleKind role = io->map->roles[owner].kind;
   const Port *port = &streams->inputs[place->pad];
+  const GstGpuIoSide *side = &io->inputs[place->pad];
 
-  if (role != GST_GPU_ROLE_INPUT)
+  if (role == GST_GPU_ROLE_PREVIOUS_INPUT || role == GST_GPU_ROLE_NEXT_INPUT) {
+    port = &streams->neighbours[role - GST_GPU_ROLE_PREVIOUS_INPUT];
+    side = &io->neighbours[role - GST_GPU_ROLE_PREVIOUS_INPUT];
+  } else if (role != GST_GPU_ROLE_INPUT) {
     port = role == GST_GPU_ROLE_OUTPUT ? &streams->output : &streams->previous;
+    side = &io->output;
+  }
   if (is_alpha) {
-    const GstGpuIoSide *side = role == GST_GPU_ROLE_INPUT ? &io->inputs[place->pad] : &io->output;
     const GstVideoInfo *seen = &side->seen.video;
     const guint plane =
         GST_VIDEO_INFO_HAS_ALPHA (seen) ? GST_VIDEO_INFO_COMP_PLANE (seen, GST_VIDEO_COMP_A) : 0;
@@ -401,7 +427,8 @@ gst_gpu_stream_resources_close (GstGpuStreamResources *streams, guint stage, GEr
   }
   return !output->converter ||
       gst_gpu_converter_convert (output->converter, output->converted, output->data.allocation,
-          streams->interlaced, streams->list, stage, error);
+          streams->interlaced && GST_VIDEO_INFO_IS_INTERLACED (&streams->io->output.info.video),
+          streams->list, stage, error);
 }
 
 void

@@ -30,10 +30,15 @@ gboolean gst_gpu_stream_resources_open (GstGpuStreamResources *streams,
     const GstGpuDataList *inputs, gboolean interlaced, gsize output_size, const GstGpuData *kept,
     GstGpuDataList *outputs, GError **error);
 
+/* After that, the same for the frames around the first input's, which stands in for one that is
+ * NULL or has no allocation. */
+gboolean gst_gpu_stream_resources_open_neighbours (GstGpuStreamResources *streams,
+    const GstGpuData *const frames[GST_GPU_N_NEIGHBOURS], GError **error);
+
 /* Between open and close: whether the shader's first input, and its output, have wide images. */
 void gst_gpu_stream_resources_find_wide (
     const GstGpuStreamResources *streams, gboolean *in, gboolean *out);
-/* What the input, alpha, output or previous output at @binding is in @run. */
+/* What the streamed @binding is in @run. */
 GstGpuResource gst_gpu_stream_resources_get (
     const GstGpuStreamResources *streams, guint binding, guint run, const GstGpuFacts *facts);
 /* Whether the output starts as an input, or was kept. If not, its contents are undefined. */

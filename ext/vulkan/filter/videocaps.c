@@ -164,7 +164,7 @@ bearing_of (const gchar *field, const GstGpuBindingMap *map, const GstStructure 
   static const gchar *const lines[] = { "interlace-mode", "multiview-mode", NULL };
 
   if (g_str_equal (field, "framerate"))
-    return BEARING_REQUIRED;
+    return map && map->shader->has_subframes ? BEARING_NONE : BEARING_REQUIRED;
   if (!map || !declared)
     return g_strv_contains (sizes, field) || g_str_equal (field, "format") ? BEARING_PREFERRED
                                                                            : BEARING_NONE;

@@ -111,6 +111,8 @@ annotate_shader (GstGpuShader *shader, GError **error)
   shader->has_total = directives_count (all, DIRECTIVE_TOTAL) > 0;
   shader->has_halo = directives_count (all, DIRECTIVE_HALO) > 0;
   shader->has_repeat = directives_count (all, DIRECTIVE_REPEAT) > 0;
+  shader->has_subframes = directives_count (all, DIRECTIVE_SUBFRAMES) > 0;
+  shader->takes_any_inputs = directives_count (all, DIRECTIVE_ANY_INPUTS) > 0;
   shader->shades = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_INPUT "0") >= 0;
   shader->shades_rgb = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_RGB_INPUT) >= 0;
   shader->takes_wide = gst_gpu_shader_find_param (shader, "gst_wide", -1) != NULL;

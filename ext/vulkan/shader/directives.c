@@ -38,6 +38,8 @@ static const struct {
   [DIRECTIVE_TOTAL] = { "total", " [CONDITION]", 1, EXPR "?" },
   [DIRECTIVE_HALO] = { "halo", " ROWS", 1, EXPR },
   [DIRECTIVE_REPEAT] = { "repeat", " COUNT", 1, EXPR },
+  [DIRECTIVE_SUBFRAMES] = { "subframes", " COUNT", 1, EXPR },
+  [DIRECTIVE_ANY_INPUTS] = { "any-inputs", " without a value", G_MAXUINT, "" },
   [DIRECTIVE_REQUIRE] = { "require", " CONDITION -- TEXT", G_MAXUINT,
       "(?<expr>.+?)\\s+--\\s+" TEXT },
 };

@@ -17,6 +17,10 @@ typedef enum {
   FACT_FIRST_ROW,
   FACT_END_ROW,
   FACT_LAST,
+  FACT_SUBFRAME,
+  FACT_TOP_FIRST,
+  FACT_COMPOSITION_X,
+  FACT_COMPOSITION_Y,
   FACT_PASS,
   FACT_WIDTH,
   FACT_HEIGHT,
@@ -53,15 +57,17 @@ typedef enum {
   FACT_RED_Y,
   FACT_WIDE,
   FACT_FRAME_RATE,
+  FACT_INPUTS,
+  FACT_OUT_PIXEL_ASPECT,
   N_FACTS,
 } Fact;
 
 static const gchar *const names[] = { "time", "frame", "offset", "total_rows", "first_row",
-  "end_row", "last", "pass", "width", "height", "count", "type", "out_width", "out_height",
+  "end_row", "last", "subframe", "top_first", "composition_x", "composition_y", "pass", "width", "height", "count", "type", "out_width", "out_height",
   "out_count", "out_type", "resized", "plane", "channels", "component", "chroma", "sub_x", "sub_y",
   "site_x", "site_y", "black", "white", "step", "transfer", "primaries", "fields", "alpha",
   "frame_width", "frame_height", "out_frame_width", "out_frame_height", "orientation", "peak",
-  "relights", "red_x", "red_y", "wide", "frame_rate" };
+  "relights", "red_x", "red_y", "wide", "frame_rate", "inputs", "out_pixel_aspect" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -218,6 +224,18 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return facts->position.end_row;
     case FACT_LAST:
       return !facts->position.continues;
+    case FACT_SUBFRAME:
+      return facts->subframe;
+    case FACT_TOP_FIRST:
+      return facts->top_first;
+    case FACT_COMPOSITION_X:
+      return facts->composition_x;
+    case FACT_COMPOSITION_Y:
+      return facts->composition_y;
+    case FACT_INPUTS:
+      return MAX (facts->n_inputs, 1);
+    case FACT_OUT_PIXEL_ASPECT:
+      return facts_pixel_aspect (&facts->out);
     case FACT_PASS:
       return facts->position.pass;
     case FACT_WIDTH ... FACT_TYPE:

@@ -39,6 +39,12 @@ typedef struct {
   gint plane;
   /* The buffer holds two interleaved fields. */
   gboolean interlaced;
+  /* The top one is the earlier. */
+  gboolean top_first;
+  guint subframe;
+  /* Where the image with the role `composition` lies in the frame. */
+  gint composition_x;
+  gint composition_y;
   gdouble time;
   guint64 frame;
   GstGpuPosition position;
@@ -50,5 +56,7 @@ typedef struct {
 /* The range of @video; where it is unknown, limited for YUV and full for the rest. */
 GstVideoColorRange gst_gpu_facts_range (const GstVideoInfo *video);
 
+/* The width of a pixel of @side over its height; 1 unless it is video. */
+gdouble facts_pixel_aspect (const GstGpuFactsSide *side);
 /* NULL unless @side is video. */
 const GstVideoInfo *facts_video (const GstGpuFactsSide *side);

@@ -6,11 +6,14 @@ const GstGpuRoleInfo gst_gpu_role_infos[] = {
       .is_streamed = TRUE, .like_output = TRUE },
   [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .is_streamed = TRUE,
       .like_output = TRUE, .needs_every_buffer = TRUE },
+  [GST_GPU_ROLE_PREVIOUS_INPUT] = { "previous-input", .is_streamed = TRUE, .needs_every_buffer = TRUE },
+  [GST_GPU_ROLE_NEXT_INPUT] = { "next-input", .is_streamed = TRUE, .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_RESULT] = { "result", .may_write = TRUE, .must_write = TRUE,
       .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_STATE] = { "state", .may_write = TRUE, .must_write = TRUE,
       .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_ALPHA] = { "alpha:", .is_streamed = TRUE },
+  [GST_GPU_ROLE_COMPOSITION] = { .name = "composition" },
   [GST_GPU_ROLE_FILE] = { .name = "file:" },
   [GST_GPU_ROLE_TEMP] = { .may_write = TRUE },
   [GST_GPU_ROLE_SAMPLER] = { 0 },
@@ -199,7 +202,9 @@ check (const GstGpuShader *shader, const GstGpuBinding *binding, const GstGpuRol
     return gst_gpu_shader_mismatch (shader, error, "'%s' is bound as '%s', %s", binding->name,
         info->name,
         binding->writes ? "which can only be read, but is written" : "but is never written");
-  return TRUE;
+  return binding->is_image || info != &gst_gpu_role_infos[GST_GPU_ROLE_COMPOSITION] ||
+      gst_gpu_shader_mismatch (
+          shader, error, "'%s' is bound as 'composition', so it must be an image", binding->name);
 }
 
 static gboolean

@@ -144,10 +144,13 @@ struct _GstGpuShader {
   gboolean stretches;
   /* From //gst:keeps-size: the element scales the result to any other size. */
   gboolean keeps_size;
-  /* Whether it has a //gst:total, a //gst:halo and a //gst:repeat line. */
+  /* Whether it has a //gst:total, a //gst:halo, a //gst:repeat and a //gst:subframes line. */
   gboolean has_total;
   gboolean has_halo;
   gboolean has_repeat;
+  gboolean has_subframes;
+  /* From //gst:any-inputs: an image for which no pad is left shows the first input. */
+  gboolean takes_any_inputs;
   /* It has the main() of shaders/shade.glsl, which binds the planes of any format as they are. That
    * implies @overwrites and @keeps_size. */
   gboolean shades;

@@ -5,11 +5,12 @@
 enum {
   FACT_N_DIMS = GST_GPU_ARRAY_MAX_DIMS,
   FACT_COUNT,
+  FACT_PIXEL_ASPECT,
   N_FACTS,
 };
 
 static const gchar *const names[] = { "dim0", "dim1", "dim2", "dim3", "dim4", "dim5", "dim6",
-  "dim7", "n_dims", "count" };
+  "dim7", "n_dims", "count", "pixel_aspect" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -41,6 +42,8 @@ shape_facts_get (const GstGpuFacts *facts, gint fact)
 
   if (!side || !side->info)
     return 0;
+  if (which == FACT_PIXEL_ASPECT)
+    return facts_pixel_aspect (side);
 
   const GstVideoInfo *video = facts_video (side);
   GstGpuArrayInfo shape = side->info->array;

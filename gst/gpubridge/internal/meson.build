@@ -18,6 +18,7 @@ private_sources = files(
   'element/download.c',
   'element/filepad.c',
   'element/metadata.c',
+  'element/neighbours.c',
   'element/result.c',
   'element/stockpeers.c',
   'element/tags.c',

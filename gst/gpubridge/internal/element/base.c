@@ -216,6 +216,7 @@ gst_gpu_base_stop (GstGpuBase *base)
 {
   g_clear_pointer (&base->download, gst_gpu_download_free);
   gst_gpu_tags_clear (&base->tags);
+  gst_gpu_neighbours_clear (&base->neighbours);
   base->discont = FALSE;
   if (base->processor->stop)
     base->processor->stop (base->self);
@@ -226,6 +227,7 @@ gst_gpu_base_flush (GstGpuBase *base)
 {
   if (base->download)
     gst_gpu_download_discard (base->download);
+  gst_gpu_neighbours_clear (&base->neighbours);
   if (base->processor->flush)
     base->processor->flush (base->self);
   gst_gpu_error_forget_stream (base->element);

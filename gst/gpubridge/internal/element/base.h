@@ -5,6 +5,7 @@
 
 #include "devicefinder.h"
 #include "download.h"
+#include "neighbours.h"
 #include "tags.h"
 
 #include <gst/gpubridge/internal/format/part.h>
@@ -70,6 +71,8 @@ typedef struct {
   /* Whether later results would be the same if a buffer were left out, once configured. With this
    * function, a transform has QoS on, and drops late video while it is TRUE. */
   gboolean (*may_skip) (gpointer self);
+  /* Once configured, for a transform. @process then finds the base's neighbours and subframe. */
+  GstGpuPace (*get_pace) (gpointer self);
   /* Records the work for @buffer, which sets the time, and appends to @outputs. The first of them
    * goes out as the stream. Without @process, the first input does. */
   GstGpuProcessResult (*process) (gpointer self, const GstSegment *segment, GstBuffer *buffer,
@@ -101,6 +104,10 @@ struct _GstGpuBase {
   GError *failed_change;
   /* What each input of @process is of its array. */
   GstGpuPart parts[GST_GPU_MAX_INPUTS];
+  /* Whether the base class follows the processor's pace. The rest is the streaming thread's. */
+  gboolean keeps_pace;
+  GstGpuNeighbours neighbours;
+  guint subframe;
   /* The next output follows a dropped buffer; the streaming thread's. */
   gboolean discont;
 

@@ -15,6 +15,8 @@ typedef struct {
   /* From PAUSED on. */
   GstGpuDeadline *timer;
   _Atomic gint64 armed;
+  /* The latency of waiting for the next frame. */
+  _Atomic GstClockTime lookahead;
 
   /* Under the sink pad's stream lock. */
   GstGpuEndpoint *upload;
@@ -175,34 +177,115 @@ renew_tags (GstBaseTransform *trans)
   }
 }
 
+static GstGpuPace
+get_pace (const GstGpuBase *base)
+{
+  return base->processor->get_pace ? base->processor->get_pace (base->self)
+                                   : (GstGpuPace) { .n_subframes = 1 };
+}
+
+/* Makes the outputs of one input: @data, with the times and metas of @buffer. */
+static GstFlowReturn
+emit (GstBaseTransform *trans, GstBuffer *buffer, const GstGpuData *data, gboolean is_shared,
+    GError **error)
+{
+  GstGpuTransformPrivate *priv = get_private (trans);
+  GstGpuBase *base = &priv->base;
+  const GstGpuDataList inputs = { 1, { *data } };
+
+  base->parts[0] = gst_gpu_part_get (buffer);
+  base->subframe = 0;
+  for (guint n; base->subframe < (n = get_pace (base).n_subframes);) {
+    const GstGpuStreamInfo *info = &priv->upload->info;
+    g_autoptr (GstBuffer) part =
+        gst_gpu_neighbours_describe_subframe (&base->neighbours, buffer, info, base->subframe, n);
+    const GstGpuProcessResult result =
+        gst_gpu_base_process (base, &trans->segment, part, info, &inputs, is_shared, error);
+
+    if (result == GST_GPU_PROCESS_FAILED)
+      return GST_FLOW_ERROR;
+    if (result == GST_GPU_PROCESS_DONE) {
+      base->subframe++;
+      continue;
+    }
+    gst_base_transform_reconfigure_src (trans);
+    if (!gst_base_transform_reconfigure (trans) || !priv->upload) {
+      if (priv->flow == GST_FLOW_ERROR)
+        return priv->flow;
+      return GST_PAD_IS_FLUSHING (trans->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+    }
+    gst_gpu_loan_move (data, priv->upload);
+    renew_tags (trans);
+  }
+  return GST_FLOW_OK;
+}
+
+/* Emits the frame that is waiting for the next one, if there is any, and moves on. */
+static GstFlowReturn
+advance (GstBaseTransform *trans, GError **error)
+{
+  GstGpuNeighbours *neighbours = &get_private (trans)->base.neighbours;
+  const GstFlowReturn flow = neighbours->metadata
+      ? emit (trans, neighbours->metadata, &neighbours->current, FALSE, error)
+      : GST_FLOW_OK;
+
+  gst_gpu_neighbours_advance (neighbours);
+  return flow;
+}
+
+/* What comes next is no neighbour of what came before. */
+static GstFlowReturn
+end_run (GstBaseTransform *trans, GError **error)
+{
+  const GstFlowReturn flow = advance (trans, error);
+
+  gst_gpu_neighbours_clear (&get_private (trans)->base.neighbours);
+  return flow;
+}
+
+/* Waiting for the next frame takes as long as the longest one lasts. */
+static void
+note_lookahead (GstBaseTransform *trans, GstBuffer *buffer, gboolean looks_ahead)
+{
+  GstGpuTransformPrivate *priv = get_private (trans);
+  const GstClockTime duration = looks_ahead
+      ? gst_gpu_neighbours_get_duration (&priv->base.neighbours, buffer, &priv->upload->info)
+      : 0;
+
+  if (looks_ahead ? GST_CLOCK_TIME_IS_VALID (duration) && duration > priv->lookahead
+                  : priv->lookahead > 0) {
+    priv->lookahead = duration;
+    gst_element_post_message (GST_ELEMENT (trans), gst_message_new_latency (GST_OBJECT (trans)));
+  }
+}
+
 static GstFlowReturn
 process (GstBaseTransform *trans, GstBuffer *buffer, GError **error)
 {
   GstGpuTransformPrivate *priv = get_private (trans);
+  GstGpuNeighbours *neighbours = &priv->base.neighbours;
+  const GstGpuPace pace = get_pace (&priv->base);
+  const gboolean needs_neighbours = pace.looks_back || pace.looks_ahead;
+  GstFlowReturn flow = GST_FLOW_OK;
+  g_auto (GstGpuData) data = { 0 };
+
+  if ((!needs_neighbours || GST_BUFFER_IS_DISCONT (buffer)) &&
+      (flow = end_run (trans, error)) != GST_FLOW_OK)
+    return flow;
+
   const guint64 copies = priv->upload->n_copies;
-  g_auto (GstGpuDataList) inputs = { .len = 1 };
-
-  if (!gst_gpu_upload_perform (priv->upload, buffer, inputs.items, error))
+  if (!gst_gpu_upload_perform (priv->upload, buffer, &data, error) ||
+      (needs_neighbours &&
+          !gst_gpu_neighbours_add (neighbours, buffer, &priv->upload->info, &data, error)))
     return GST_FLOW_ERROR;
+  note_lookahead (trans, neighbours->metadata ?: buffer, pace.looks_ahead);
+  if (!needs_neighbours)
+    return emit (trans, buffer, &data,
+        priv->upload->n_copies == copies && !gst_gpu_endpoint_is_exclusive (buffer), error);
 
-  const gboolean is_shared =
-      priv->upload->n_copies == copies && !gst_gpu_endpoint_is_exclusive (buffer);
-  GstGpuProcessResult result;
-
-  priv->base.parts[0] = gst_gpu_part_get (buffer);
-  while ((result = gst_gpu_base_process (&priv->base, &trans->segment, buffer, &priv->upload->info,
-              &inputs, is_shared, error)) == GST_GPU_PROCESS_NEGOTIATE) {
-    gst_base_transform_reconfigure_src (trans);
-    if (gst_base_transform_reconfigure (trans) && priv->upload) {
-      gst_gpu_loan_move (inputs.items, priv->upload);
-      renew_tags (trans);
-      continue;
-    }
-    if (priv->flow == GST_FLOW_ERROR)
-      return priv->flow;
-    return GST_PAD_IS_FLUSHING (trans->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-  }
-  return result == GST_GPU_PROCESS_DONE ? GST_FLOW_OK : GST_FLOW_ERROR;
+  gst_gpu_data_clear (&data);
+  flow = advance (trans, error);
+  return flow == GST_FLOW_OK && !pace.looks_ahead ? advance (trans, error) : flow;
 }
 
 static GstFlowReturn
@@ -343,6 +426,30 @@ submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, GstBuffer *in
   return flow == GST_FLOW_NOT_NEGOTIATED && priv->flow == GST_FLOW_ERROR ? priv->flow : flow;
 }
 
+/* After some events no frame follows, or none that is a neighbour. */
+static void
+end_run_before (GstBaseTransform *trans, const GstEvent *event)
+{
+  GstGpuTransformPrivate *priv = get_private (trans);
+  const GstEventType type = GST_EVENT_TYPE (event);
+  g_autoptr (GError) error = NULL;
+
+  if (type != GST_EVENT_EOS && type != GST_EVENT_SEGMENT && type != GST_EVENT_SEGMENT_DONE &&
+      type != GST_EVENT_STREAM_START && type != GST_EVENT_CAPS && type != GST_EVENT_GAP)
+    return;
+  if (!priv->upload || !priv->base.download ||
+      (priv->flow != GST_FLOW_OK && priv->flow != GST_FLOW_NOT_LINKED))
+    gst_gpu_neighbours_clear (&priv->base.neighbours);
+
+  const GstFlowReturn flow = end_run (trans, &error);
+  if (error) {
+    drain (trans);
+    fail (trans, error);
+  } else if (flow != GST_FLOW_OK) {
+    priv->flow = flow;
+  }
+}
+
 static gboolean
 sink_event (GstBaseTransform *trans, GstEvent *event)
 {
@@ -352,6 +459,7 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
     gst_gpu_base_flush (&priv->base);
     priv->flow = GST_FLOW_OK;
   } else if (GST_EVENT_IS_SERIALIZED (event)) {
+    end_run_before (trans, event);
     drain_and_report (trans);
     if (gst_gpu_base_follow_event (&priv->base, event))
       event = gst_gpu_tags_rewrite (&priv->base.tags, event);
@@ -405,7 +513,7 @@ query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
   if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query))
     return FALSE;
   if (direction == GST_PAD_SRC && GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
-    add_latency (query, get_private (trans)->base.max_delay);
+    add_latency (query, get_private (trans)->base.max_delay + get_private (trans)->lookahead);
   return TRUE;
 }
 
@@ -418,6 +526,7 @@ start (GstBaseTransform *trans)
     return FALSE;
   priv->flow = GST_FLOW_OK;
   priv->refused = FALSE;
+  priv->lookahead = 0;
   priv->timer = gst_gpu_deadline_new (on_idle, trans);
   return TRUE;
 }
@@ -458,6 +567,7 @@ constructed (GObject *object)
   G_OBJECT_CLASS (parent_class)->constructed (object);
   gst_gpu_base_init (&get_private (object)->base, GST_ELEMENT (object),
       GST_BASE_TRANSFORM_SRC_PAD (object), parent_class);
+  get_private (object)->base.keeps_pace = TRUE;
   if (get_private (object)->base.processor->may_skip)
     gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (object), TRUE);
 }
