@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes docs/filters.md and its pictures by running each command that the page shows.
+"""Writes docs/filters.md, its pictures and those of docs/effects.md, by running their commands.
 
     ./dev run scripts/gallery.py
 
@@ -69,6 +69,8 @@ class Example:
     checked: str
     inputs: tuple[str, ...] = ("input.png",)
     note: str = ""
+    # Elements between the decoder of the first input and the filter.
+    before: str = ""
 
 
 PAIR, FIELD = ("input.png", "second.png"), ("field.npy",)
@@ -145,9 +147,52 @@ EXAMPLES = [
         " with 10 to 16\nin little-endian words. The output is `RGBx` or `RGBA64_LE` where "
         "downstream takes that. It applies no\nblack level, white balance or gamma. Here "
         "`rgb2bayer` stands in for a camera.",
+        before="rgb2bayer",
+    ),
+    Example(
+        "deinterlace",
+        "",
+        "its PSNR on a real clip is no lower than that of FFmpeg's `bwdif`, less 1 dB",
+        note="It takes the field order from the caps or the buffers, and waits for the next frame, "
+        "which adds a frame\nof latency. Progressive frames pass unchanged, and in a `mixed` "
+        "stream at field rate they come twice. It\nmust be the first step of a chain. Here "
+        "`interlace` stands in for a camera.",
+        before="imagefreeze num-buffers=2 ! interlace field-pattern=1:1",
+    ),
+    Example(
+        "motion",
+        "post-messages=true",
+        "NumPy, 1e-5",
+        note="`difference` is the mean absolute change of luma, or of red, green and blue, where 1 "
+        "is black to white.\n`score` is how far that has risen since the frame before, so it "
+        "stays low in a pan and leaps at a cut.\nBoth are [results](kernels.md#several-outputs), "
+        "which `gst-launch-1.0 -m` prints. It must be the first\nstep of a chain.",
+    ),
+    Example(
+        "composition",
+        "",
+        "the same elements blending on the CPU, 3",
+        note="`textoverlay` and its relatives then attach their pictures and leave the frame alone. "
+        "The pictures are\nuploaded when they change, and the metas are removed.",
+        before='textoverlay text=Subtitle font-desc="Sans 40"',
     ),
     Example("blend", 'params="mode=screen"', "NumPy, 0.6", PAIR, "The second is stretched to fit."),
-    Example("overlay", 'params="x=150,y=70"', "NumPy, 0.6", ("input.png", "badge.png")),
+    Example(
+        "overlay",
+        'params="x=150,y=70"',
+        "NumPy, 0.6; at another size, Pillow's bilinear, 2",
+        ("input.png", "badge.png"),
+        'A logo needs no second pad: `vulkancompute builtin=overlay bind="second=file:logo.png"`. '
+        "Each new\n`width` or `height` compiles a pipeline.",
+    ),
+    Example(
+        "mosaic",
+        'params="gap=4"',
+        "Pillow's bilinear, 1",
+        ("input.png", "second.png", "badge.png"),
+        "It takes up to 16 inputs. The output has the size of the first, unless `output-dims` or "
+        "caps give another.\nThe cell of an [absent](shaders.md#several-inputs) input is empty.",
+    ),
     Example("crossfade", 'params="start=-0.5"', "NumPy, 0.6", PAIR),
     Example("affine", 'params="scale=100,offset=5"', "NumPy, 8 epsilons", FIELD),
     Example("cast", 'params="type=int8"', "NumPy, exact", FIELD, "NaN becomes 0 in an integer."),
@@ -228,12 +273,14 @@ def command(example: Example) -> str:
         + ("arrayparse" if name.endswith(".npy") else "pngdec ! videoconvert")
         for name in example.inputs
     ]
-    if example.name == "debayer":
-        sources[0] += " ! rgb2bayer"
+    if example.before:
+        sources[0] += f" ! {example.before}"
     element = f"builtin={example.name} {example.settings}".strip()
     sink = "videoconvert ! pngenc ! filesink location=out.png"
     if makes_array(example):
         sink = "arrayenc ! filesink location=out.npy"
+    if example.name == "deinterlace":
+        sink = sink.replace("filesink", "multifilesink")
     if len(sources) == 1:
         lines = [f"{sources[0]} !", f"vulkancompute {element} !", sink]
     else:
@@ -265,6 +312,8 @@ def result(example: Example) -> str:
         more = ", ..." if after.size > 4 else ""
         return f"`{start[0]}, ...` gives `{start[1]}{more}` as `{after.dtype}`."
 
+    if example.name == "motion":
+        return ""
     after_picture = publish("out.png", example.name)
     if example.inputs[0] in ("noisy.png", "pq.png"):
         return f"{publish(example.inputs[0], f'{example.name}-input')} {after_picture}"
@@ -292,6 +341,16 @@ def section(example: Example) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def draw_effects() -> None:
+    """That page is written by hand. Each of its pictures follows the command that makes it."""
+    Path("tests").symlink_to(ROOT / "tests")
+    page = (ROOT / "docs" / "effects.md").read_text(encoding="utf-8")
+    for script, name in re.findall(r"```sh\n([^`]*)```\n\n!\[.*\]\((.*)\)", page):
+        words = shlex.split(script.replace("\\\n", ""))
+        subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
+        Image.open("out.png").convert("RGB").save(ROOT / "docs" / name, quality=80, optimize=True)
+
+
 def main() -> None:
     builtins = {path.name.split(".")[0] for path in ROOT.glob("shaders/*.comp")}
     missing = builtins - {e.name for e in EXAMPLES}
@@ -305,6 +364,7 @@ def main() -> None:
         publish("second.png", "second")
         index = " · ".join(f"[{example.name}](#{example.name})" for example in EXAMPLES)
         page = "\n".join([INTRODUCTION.format(index=index), *map(section, EXAMPLES)])
+        draw_effects()
     PICTURES.with_suffix(".md").write_text(page, encoding="utf-8")
 
 

@@ -64,7 +64,7 @@ def test_neighbours_over_random_runs():
         actual = []
         for buffer in take(harness):
             made = next(c for c in sizes if pack(c).get_size() == buffer.get_size())
-            actual.append(tuple(int(plane[0, 0]) for plane in unpack(Gst.Caps(made), buffer)[:3]))
+            actual.append(tuple(int(plane[0, 0]) for plane in unpack(Gst.Caps.from_string(made), buffer)[:3]))
             assert buffer.pts == actual[-1][1] * FRAME
     assert actual == expected
 

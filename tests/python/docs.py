@@ -131,7 +131,7 @@ def check_page(page):
     """Yields a TAP verdict for each example."""
     for name in ("scripts", "shaders", "tests"):
         Path(name).symlink_to(SOURCE / name)
-    if page.name == "filters.md":
+    if page.name in ("effects.md", "filters.md"):
         runpy.run_path(str(SOURCE / "scripts/gallery.py"))["write_inputs"]()
     text, listings, variables = page.read_text(), {}, {}
     for block in re.finditer(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):

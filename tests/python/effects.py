@@ -71,10 +71,9 @@ def test_shadertoy_uniforms_channels_and_derivatives():
 def test_shadertoy_sampler_modes():
     code = SHOW.replace("p / iResolution.xy", "p / vec2(41.3, 23.7) - 1.0")
     tile = footage()[:9, 16:27].copy()
-    wide = np.pad(tile, [(9, 0), (11, 0), (0, 0)], "symmetric")[::-1, ::-1].copy()
     cases = {"wrap=repeat": (code, opengl.texture(tile, repeat=True))}
     cases["wrap=repeat,texels=nearest"] = code, opengl.texture(tile, repeat=True, nearest=True)
-    mirrored = opengl.texture(np.roll(wide, 9, 0), repeat=True)
+    mirrored = opengl.texture(np.pad(tile, [(9, 0), (0, 11), (0, 0)], "symmetric"), repeat=True)
     cases["wrap=mirror"] = code.replace("p / vec2(41.3, 23.7) - 1.0", "p / vec2(82.6, 47.4) - 0.5"), mirrored
     for params, (reference, texture) in cases.items():
         expected = opengl.shadertoy(reference, SIZE, [{0: texture}])
@@ -194,11 +193,12 @@ def test_pictures_as_people_save_them():
     exif = Image.Exif()
     exif[0x0112] = 6
     picture.save("turned.jpg", exif=exif, subsampling=0)
+    picture.save("progressive.jpg", progressive=True, subsampling=0)
     picture.convert("L").save("grey.png")
     picture.convert("P").save("palette", "PNG", transparency=0)
     code = """layout(local_size_x = 8) in; uniform sampler2D picture; uniform writeonly image2D dst;
     void main() { ivec2 at = ivec2(gl_GlobalInvocationID); imageStore(dst, at, texelFetch(picture, at, 0)); }"""
-    for name in "turned.jpg", "grey.png", "palette":
+    for name in "turned.jpg", "progressive.jpg", "grey.png", "palette":
         expected = ImageOps.exif_transpose(Image.open(name)).convert("RGBA")
         actual = run([[footage()]], expected.size, code=code, bind=f"picture=file:{name}")
         assert_same(actual, [np.array(expected)])

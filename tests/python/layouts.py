@@ -69,7 +69,7 @@ def test_composition_is_blended_once_as_the_cpu_does():
         "videotestsrc num-buffers=4 pattern=ball background-color=0xff305070 ! "
         "video/x-raw,format=RGBA,width=320,height=180,framerate=2/1"
     )
-    texts = "timeoverlay font-desc='Sans 40' ! textoverlay text=Subtitle font-desc='Sans 50'"
+    texts = "textoverlay text=Subtitle font-desc='Sans 50' ! timeoverlay font-desc='Sans 40'"
     # The negative shows whether the texts came before the shader, or were drawn by it.
     result = launch(
         f"{source} ! filesink location=plain {source} ! vulkancompute builtin=invert ! {texts} ! "

@@ -37,7 +37,25 @@ gst_gpu_composition_remove (GstBuffer *buffer)
     gst_buffer_remove_meta (buffer, meta);
 }
 
-/* The result borrows them. */
+static GstBuffer *
+get_pixels (GstVideoOverlayRectangle *rectangle)
+{
+  return gst_video_overlay_rectangle_get_pixels_unscaled_raw (
+      rectangle, gst_video_overlay_rectangle_get_flags (rectangle));
+}
+
+static gboolean
+is_copy (gconstpointer a, gconstpointer b)
+{
+  GstVideoOverlayRectangle *pair[] = { (gpointer) a, (gpointer) b };
+  gint x[2], y[2];
+
+  for (guint i = 0; i < 2; i++)
+    gst_video_overlay_rectangle_get_render_rectangle (pair[i], &x[i], &y[i], NULL, NULL);
+  return x[0] == x[1] && y[0] == y[1] && get_pixels (pair[0]) == get_pixels (pair[1]);
+}
+
+/* The result borrows them. textoverlay copies those of an earlier meta into its own. */
 static GPtrArray *
 list_rectangles (GstBuffer *buffer)
 {
@@ -49,8 +67,12 @@ list_rectangles (GstBuffer *buffer)
               buffer, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))) {
     GstVideoOverlayComposition *overlay = ((GstVideoOverlayCompositionMeta *) meta)->overlay;
 
-    for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (overlay); i++)
-      g_ptr_array_add (all, gst_video_overlay_composition_get_rectangle (overlay, i));
+    for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (overlay); i++) {
+      GstVideoOverlayRectangle *rectangle = gst_video_overlay_composition_get_rectangle (overlay, i);
+
+      if (!g_ptr_array_find_with_equal_func (all, rectangle, is_copy, NULL))
+        g_ptr_array_add (all, rectangle);
+    }
   }
   return all;
 }

@@ -25,12 +25,19 @@ limit_size (GdkPixbufLoader *loader, gint width, gint height, gboolean *is_too_l
     gdk_pixbuf_loader_set_size (loader, 0, 0);
 }
 
+static void
+note_rows (GdkPixbufLoader *loader, gint x, gint y, gint width, gint height, gint *n_rows)
+{
+  *n_rows = MAX (*n_rows, y + height);
+}
+
 static GdkPixbuf *
 decode (GBytes *file, const gchar *path, GError **error)
 {
   const gchar *type = find_type (g_bytes_get_data (file, NULL), g_bytes_get_size (file));
   g_autoptr (GError) cause = NULL;
   gboolean is_too_large = FALSE;
+  gint n_rows = 0;
 
   if (!type)
     return gst_gpu_fail_null (error, INVALID,
@@ -41,16 +48,21 @@ decode (GBytes *file, const gchar *path, GError **error)
   g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_type (type, &cause);
   if (loader) {
     g_signal_connect (loader, "size-prepared", G_CALLBACK (limit_size), &is_too_large);
+    g_signal_connect (loader, "area-updated", G_CALLBACK (note_rows), &n_rows);
     gdk_pixbuf_loader_write_bytes (loader, file, &cause);
+    /* Closing makes up the rest of a file that is cut short. */
+    g_signal_handlers_disconnect_by_data (loader, &n_rows);
     gdk_pixbuf_loader_close (loader, cause ? NULL : &cause);
   }
   if (is_too_large)
     return gst_gpu_fail_null (error, INVALID,
         "%s has more than the limit of %d pixels. Scale it down", path, MAX_PIXELS);
-  if (cause || !gdk_pixbuf_loader_get_pixbuf (loader))
+
+  GdkPixbuf *picture = cause ? NULL : gdk_pixbuf_loader_get_pixbuf (loader);
+  if (!picture || n_rows < gdk_pixbuf_get_height (picture))
     return gst_gpu_fail_null (error, INVALID, "%s is damaged: %s. Save the picture again", path,
-        cause ? cause->message : "it has no pixels");
-  return gdk_pixbuf_apply_embedded_orientation (gdk_pixbuf_loader_get_pixbuf (loader));
+        cause ? cause->message : "it is cut short");
+  return gdk_pixbuf_apply_embedded_orientation (picture);
 }
 
 GstGpuTable *

@@ -307,6 +307,13 @@ gst_gpu_base_configure (
   return base->download != NULL;
 }
 
+GstGpuPace
+gst_gpu_base_get_pace (const GstGpuBase *base)
+{
+  return base->processor->get_pace ? base->processor->get_pace (base->self)
+                                   : (GstGpuPace) { .n_subframes = 1 };
+}
+
 GstGpuProcessResult
 gst_gpu_base_process (GstGpuBase *base, const GstSegment *segment, GstBuffer *buffer,
     const GstGpuStreamInfo *info, const GstGpuDataList *inputs, gboolean is_shared, GError **error)

@@ -148,6 +148,9 @@ GstGpuEndpoint *gst_gpu_base_new_upload (
 gboolean gst_gpu_base_configure (
     GstGpuBase *base, GstCaps *const *inputs, guint n_inputs, GstCaps *output, GError **error);
 
+/* Once configured. */
+GstGpuPace gst_gpu_base_get_pace (const GstGpuBase *base);
+
 /* Runs the processor, and sends its result to the download with the metadata of @buffer, a buffer
  * of @info. With @is_shared, other branches may have the first input's memory too. */
 GstGpuProcessResult gst_gpu_base_process (GstGpuBase *base, const GstSegment *segment,

@@ -61,6 +61,15 @@ gst_gpu_neighbours_clear (GstGpuNeighbours *neighbours)
   g_clear_pointer (&neighbours->cache, gst_gpu_allocation_cache_free);
 }
 
+gboolean
+gst_gpu_neighbours_are_parted_by (const GstEvent *event)
+{
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  return type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT || type == GST_EVENT_SEGMENT_DONE ||
+      type == GST_EVENT_STREAM_START || type == GST_EVENT_CAPS || type == GST_EVENT_GAP;
+}
+
 GstClockTime
 gst_gpu_neighbours_get_duration (
     const GstGpuNeighbours *neighbours, GstBuffer *buffer, const GstGpuStreamInfo *info)

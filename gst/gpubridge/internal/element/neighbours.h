@@ -35,6 +35,9 @@ gboolean gst_gpu_neighbours_add (GstGpuNeighbours *neighbours, GstBuffer *buffer
 void gst_gpu_neighbours_advance (GstGpuNeighbours *neighbours);
 void gst_gpu_neighbours_clear (GstGpuNeighbours *neighbours);
 
+/* Whether no frame follows @event, or none that is a neighbour of the last. */
+gboolean gst_gpu_neighbours_are_parted_by (const GstEvent *event);
+
 /* How long the frame in @buffer of @info lasts, or GST_CLOCK_TIME_NONE. */
 GstClockTime gst_gpu_neighbours_get_duration (
     const GstGpuNeighbours *neighbours, GstBuffer *buffer, const GstGpuStreamInfo *info);

@@ -177,13 +177,6 @@ renew_tags (GstBaseTransform *trans)
   }
 }
 
-static GstGpuPace
-get_pace (const GstGpuBase *base)
-{
-  return base->processor->get_pace ? base->processor->get_pace (base->self)
-                                   : (GstGpuPace) { .n_subframes = 1 };
-}
-
 /* Makes the outputs of one input: @data, with the times and metas of @buffer. */
 static GstFlowReturn
 emit (GstBaseTransform *trans, GstBuffer *buffer, const GstGpuData *data, gboolean is_shared,
@@ -195,7 +188,7 @@ emit (GstBaseTransform *trans, GstBuffer *buffer, const GstGpuData *data, gboole
 
   base->parts[0] = gst_gpu_part_get (buffer);
   base->subframe = 0;
-  for (guint n; base->subframe < (n = get_pace (base).n_subframes);) {
+  for (guint n; base->subframe < (n = gst_gpu_base_get_pace (base).n_subframes);) {
     const GstGpuStreamInfo *info = &priv->upload->info;
     g_autoptr (GstBuffer) part =
         gst_gpu_neighbours_describe_subframe (&base->neighbours, buffer, info, base->subframe, n);
@@ -264,7 +257,7 @@ process (GstBaseTransform *trans, GstBuffer *buffer, GError **error)
 {
   GstGpuTransformPrivate *priv = get_private (trans);
   GstGpuNeighbours *neighbours = &priv->base.neighbours;
-  const GstGpuPace pace = get_pace (&priv->base);
+  const GstGpuPace pace = gst_gpu_base_get_pace (&priv->base);
   const gboolean needs_neighbours = pace.looks_back || pace.looks_ahead;
   GstFlowReturn flow = GST_FLOW_OK;
   g_auto (GstGpuData) data = { 0 };
@@ -426,16 +419,13 @@ submit_input_buffer (GstBaseTransform *trans, gboolean is_discont, GstBuffer *in
   return flow == GST_FLOW_NOT_NEGOTIATED && priv->flow == GST_FLOW_ERROR ? priv->flow : flow;
 }
 
-/* After some events no frame follows, or none that is a neighbour. */
 static void
 end_run_before (GstBaseTransform *trans, const GstEvent *event)
 {
   GstGpuTransformPrivate *priv = get_private (trans);
-  const GstEventType type = GST_EVENT_TYPE (event);
   g_autoptr (GError) error = NULL;
 
-  if (type != GST_EVENT_EOS && type != GST_EVENT_SEGMENT && type != GST_EVENT_SEGMENT_DONE &&
-      type != GST_EVENT_STREAM_START && type != GST_EVENT_CAPS && type != GST_EVENT_GAP)
+  if (!gst_gpu_neighbours_are_parted_by (event))
     return;
   if (!priv->upload || !priv->base.download ||
       (priv->flow != GST_FLOW_OK && priv->flow != GST_FLOW_NOT_LINKED))
