@@ -157,7 +157,7 @@ EXAMPLES = [
         "which adds a frame\nof latency. Progressive frames pass unchanged, and in a `mixed` "
         "stream at field rate they come twice. It\nmust be the first step of a chain. Here "
         "`interlace` stands in for a camera.",
-        before="imagefreeze num-buffers=2 ! interlace field-pattern=1:1",
+        before="imagefreeze num-buffers=2 ! videoconvert ! interlace field-pattern=1:1",
     ),
     Example(
         "motion",
