@@ -172,8 +172,8 @@ EXAMPLES = [
         "composition",
         "",
         "the same elements blending on the CPU, 3",
-        note="`textoverlay` and its relatives then attach their pictures and leave the frame alone. "
-        "The pictures are\nuploaded when they change, and the metas are removed.",
+        note="`textoverlay` and its relatives then attach their pictures and leave the frame "
+        "alone. The pictures are\nuploaded when they change, and the metas are removed.",
         before='textoverlay text=Subtitle font-desc="Sans 40"',
     ),
     Example("blend", 'params="mode=screen"', "NumPy, 0.6", PAIR, "The second is stretched to fit."),

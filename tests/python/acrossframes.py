@@ -64,7 +64,9 @@ def test_neighbours_over_random_runs():
         actual = []
         for buffer in take(harness):
             made = next(c for c in sizes if pack(c).get_size() == buffer.get_size())
-            actual.append(tuple(int(plane[0, 0]) for plane in unpack(Gst.Caps.from_string(made), buffer)[:3]))
+            actual.append(
+                tuple(int(plane[0, 0]) for plane in unpack(Gst.Caps.from_string(made), buffer)[:3])
+            )
             assert buffer.pts == actual[-1][1] * FRAME
     assert actual == expected
 
@@ -81,7 +83,11 @@ def test_previous_input_alone_holds_nothing_back():
 def test_a_change_of_shader_loses_no_frame():
     caps = video("GRAY8", 8, 8, interlace_mode="interleaved")
     with Harness("vulkancompute builtin=deinterlace", caps) as harness:
-        changes = {2: ("params", "rate=frame"), 4: ("builtin", "flip"), 6: ("builtin", "deinterlace")}
+        changes = {
+            2: ("params", "rate=frame"),
+            4: ("builtin", "flip"),
+            6: ("builtin", "deinterlace"),
+        }
         for number in range(9):
             if number in changes:
                 harness.element.set_property(*changes[number])

@@ -22,7 +22,7 @@ class Refused(Exception):
 
 
 def run(inputs, size=None, **properties):
-    """The pictures that come of `inputs`: a list for each pad, at 10 a second. Warnings fail too."""
+    """The pictures made of `inputs`: a list for each pad, at 10 a second. Warnings fail too."""
     caps = f",width={size[0]},height={size[1]}" if size else ""
     element = "vulkancompute" if len(inputs) == 1 else "vulkancomputemulti"
     pipeline = Gst.parse_launch(

@@ -56,7 +56,11 @@ def test_overlay_at_a_size():
     badge = footage(20)[:, :96].copy()
     badge[..., 3] = np.linspace(0, 255, 96)
     Image.fromarray(badge).save("badge.png")
-    for params, size in ("width=30", (30, 20)), ("height=100", (150, 100)), ("width=9,height=50", (9, 50)):
+    for params, size in (
+        ("width=30", (30, 20)),
+        ("height=100", (150, 100)),
+        ("width=9,height=50", (9, 50)),
+    ):
         layer = Image.new("RGBA", (128, 64))
         layer.paste(resized(badge, size), (-3, 5))
         expected = Image.alpha_composite(Image.fromarray(footage()), layer)

@@ -106,7 +106,13 @@ def shadertoy(code, size, channels, rate=10, **uniforms):
     return pictures
 
 
-ISF_TYPES = {"image": "sampler2D", "long": "int", "event": "bool", "point2D": "vec2", "color": "vec4"}
+ISF_TYPES = {
+    "image": "sampler2D",
+    "long": "int",
+    "event": "bool",
+    "point2D": "vec2",
+    "color": "vec4",
+}
 ISF_PRELUDE = """
 uniform int PASSINDEX, FRAMEINDEX; uniform vec2 RENDERSIZE; uniform float TIME, TIMEDELTA;
 uniform vec4 DATE;
@@ -142,7 +148,9 @@ def isf(path, frames, rate=10, /, **values):
     values = {name: casts.get(types[name], float)(value) for name, value in values.items()}
     for name, item in (header.get("IMPORTED") or {}).items():
         types[name] = "sampler2D"
-        values[name] = texture(np.array(Image.open(Path(path).parent / item["PATH"]).convert("RGBA")))
+        values[name] = texture(
+            np.array(Image.open(Path(path).parent / item["PATH"]).convert("RGBA"))
+        )
     types |= {each["TARGET"]: "sampler2D" for each in passes if "TARGET" in each}
     declared = "".join(
         f"uniform {type} {name};\n#define _{name}_imgRect vec4(0.0, 0.0, IMG_SIZE({name}))\n"

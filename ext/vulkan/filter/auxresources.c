@@ -42,7 +42,8 @@ upload_picture (GstGpuAuxResources *self, guint index, GError **error)
   GstGpuAllocation **picture = &self->items[index].allocation;
   GstVideoInfo video;
 
-  gst_video_info_set_format (&video, GST_VIDEO_FORMAT_RGBA, table->info.dims[1], table->info.dims[0]);
+  gst_video_info_set_format (
+      &video, GST_VIDEO_FORMAT_RGBA, table->info.dims[1], table->info.dims[0]);
   if (!gst_gpu_video_allocation_check_size (self->device, &video, error)) {
     g_prefix_error (error, "%s: ", self->io->map->roles[index].path);
     return FALSE;
@@ -124,7 +125,8 @@ gst_gpu_aux_resources_new (
     const GstGpuRoleKind role = io->map->roles[i].kind;
     const gboolean is_image = self->shader->bindings[i].is_image;
 
-    if ((role == GST_GPU_ROLE_FILE && !(is_image ? upload_picture : upload_table) (self, i, error)) ||
+    if ((role == GST_GPU_ROLE_FILE &&
+            !(is_image ? upload_picture : upload_table) (self, i, error)) ||
         (role == GST_GPU_ROLE_PARAMS && !allocate_uniforms (self, i, error)))
       return NULL;
   }

@@ -68,7 +68,8 @@ list_rectangles (GstBuffer *buffer)
     GstVideoOverlayComposition *overlay = ((GstVideoOverlayCompositionMeta *) meta)->overlay;
 
     for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (overlay); i++) {
-      GstVideoOverlayRectangle *rectangle = gst_video_overlay_composition_get_rectangle (overlay, i);
+      GstVideoOverlayRectangle *rectangle =
+          gst_video_overlay_composition_get_rectangle (overlay, i);
 
       if (!g_ptr_array_find_with_equal_func (all, rectangle, is_copy, NULL))
         g_ptr_array_add (all, rectangle);
@@ -189,8 +190,8 @@ gst_gpu_composition_update (GstGpuComposition *composition, GstGpuDevice *device
   g_autoptr (GstGpuAllocation) staging = gst_gpu_allocation_cache_acquire (
       composition->staging, canvas->size, GST_GPU_WRITER_HOST, error);
   if (!staging ||
-      !(composition->image =
-              gst_gpu_allocation_cache_acquire (composition->images, 0, GST_GPU_WRITER_QUEUE, error)))
+      !(composition->image = gst_gpu_allocation_cache_acquire (
+            composition->images, 0, GST_GPU_WRITER_QUEUE, error)))
     return FALSE;
   draw (composition, staging->host, rectangles, from, to);
   if (!gst_gpu_staging_copy (staging, composition->image, 0, canvas->size, canvas, error))

@@ -313,7 +313,8 @@ ask_for_same_output (const GstGpuIoLayout *io, const GstGpuParams *a, const GstG
   GstGpuPace pace_a, pace_b;
 
   return gst_gpu_pace_get (io, a, &pace_a, NULL) && gst_gpu_pace_get (io, b, &pace_b, NULL) &&
-      pace_a.n_subframes == pace_b.n_subframes && gst_gpu_expr_orientation (a, &facts, &orientation_a, NULL) &&
+      pace_a.n_subframes == pace_b.n_subframes &&
+      gst_gpu_expr_orientation (a, &facts, &orientation_a, NULL) &&
       gst_gpu_expr_orientation (b, &facts, &orientation_b, NULL) &&
       orientation_a == orientation_b && gst_gpu_expr_output_size (a, &facts, &size_a, NULL) &&
       gst_gpu_expr_output_size (b, &facts, &size_b, NULL) &&
@@ -446,8 +447,8 @@ fall_back (Filter *self, const GError *cause)
   return TRUE;
 }
 
-/* The start of an output or of a history may be a plain copy of the input, which also stands in for a
- * missing neighbour. */
+/* The start of an output or of a history may be a plain copy of the input, which also stands in for
+ * a missing neighbour. */
 static GstGpuReading
 get_reading (const GstGpuIoLayout *io, guint pad)
 {
@@ -471,7 +472,8 @@ get_reading (const GstGpuIoLayout *io, guint pad)
 }
 
 static gboolean
-run (Filter *self, GstBuffer *buffer, const GstGpuDataList *inputs, GstGpuDataList *outputs, GError **error)
+run (Filter *self, GstBuffer *buffer, const GstGpuDataList *inputs, GstGpuDataList *outputs,
+    GError **error)
 {
   const GstGpuIoLayout *io = gst_gpu_executor_get_io (self->executor);
   const gboolean has_fields = self->moment.flagged_interlaced && io->inputs[0].info.is_video &&

@@ -446,7 +446,8 @@ choose_conversions (GstGpuIoLayout *self)
   if (output->info.is_video && !is_native (self, output))
     show_output (self, model);
   for (guint i = 0; i < self->n_inputs + GST_GPU_N_NEIGHBOURS; i++) {
-    GstGpuIoSide *side = i < self->n_inputs ? &self->inputs[i] : &self->neighbours[i - self->n_inputs];
+    GstGpuIoSide *side =
+        i < self->n_inputs ? &self->inputs[i] : &self->neighbours[i - self->n_inputs];
 
     side->seen = side->info;
     if (side->info.is_video && side->n_bindings > 0 && side->info.mosaic.depth == 0 &&

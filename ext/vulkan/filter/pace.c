@@ -21,7 +21,8 @@ gst_gpu_pace_get (
   if (!gst_gpu_expr_count (params, DIRECTIVE_SUBFRAMES, &facts, &count, error))
     return FALSE;
   if (count < 1 || count > MAX_SUBFRAMES)
-    return gst_gpu_invalid (error, "%s: //gst:subframes gives %" G_GUINT64_FORMAT ", but must give 1 to %d; check params",
+    return gst_gpu_invalid (error,
+        "%s: //gst:subframes gives %" G_GUINT64_FORMAT ", but must give 1 to %d; check params",
         io->map->shader->label, count, MAX_SUBFRAMES);
   pace->n_subframes = count;
   return TRUE;

@@ -339,7 +339,8 @@ gst_gpu_stream_resources_open_neighbours (GstGpuStreamResources *streams,
     const GstGpuData *const frames[GST_GPU_N_NEIGHBOURS], GError **error)
 {
   for (guint i = 0; i < GST_GPU_N_NEIGHBOURS; i++) {
-    const GstGpuData *frame = frames[i] && frames[i]->allocation ? frames[i] : &streams->inputs[0].data;
+    const GstGpuData *frame =
+        frames[i] && frames[i]->allocation ? frames[i] : &streams->inputs[0].data;
 
     if (streams->io->neighbours[i].n_bindings > 0 &&
         !open_input (streams, 0, &streams->neighbours[i], frame, error))

@@ -88,8 +88,8 @@ directives_add (Directives *directives, DirectiveKind kind, guint line, const gc
 {
   Directive *directive = g_new (Directive, 1);
 
-  *directive = (Directive) { line, names ? g_strsplit (names, "/", -1) : NULL, g_strdup (expr), NULL,
-    g_strdup (text) };
+  *directive = (Directive) { line, names ? g_strsplit (names, "/", -1) : NULL, g_strdup (expr),
+    NULL, g_strdup (text) };
   if (!directives->by_kind[kind])
     directives->by_kind[kind] = g_ptr_array_new_with_free_func (directive_free);
   g_ptr_array_add (directives->by_kind[kind], directive);

@@ -63,11 +63,12 @@ typedef enum {
 } Fact;
 
 static const gchar *const names[] = { "time", "frame", "offset", "total_rows", "first_row",
-  "end_row", "last", "subframe", "top_first", "composition_x", "composition_y", "pass", "width", "height", "count", "type", "out_width", "out_height",
-  "out_count", "out_type", "resized", "plane", "channels", "component", "chroma", "sub_x", "sub_y",
-  "site_x", "site_y", "black", "white", "step", "transfer", "primaries", "fields", "alpha",
-  "frame_width", "frame_height", "out_frame_width", "out_frame_height", "orientation", "peak",
-  "relights", "red_x", "red_y", "wide", "frame_rate", "inputs", "out_pixel_aspect" };
+  "end_row", "last", "subframe", "top_first", "composition_x", "composition_y", "pass", "width",
+  "height", "count", "type", "out_width", "out_height", "out_count", "out_type", "resized", "plane",
+  "channels", "component", "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step",
+  "transfer", "primaries", "fields", "alpha", "frame_width", "frame_height", "out_frame_width",
+  "out_frame_height", "orientation", "peak", "relights", "red_x", "red_y", "wide", "frame_rate",
+  "inputs", "out_pixel_aspect" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 

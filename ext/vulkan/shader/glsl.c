@@ -276,7 +276,8 @@ glsl_expand (Source *source)
   g_autofree gchar *text = prepare_text (source, "main");
   g_auto (Includer) includer;
 
-  return includer_init (&includer, source, NULL) ? preprocess (&includer, text, "main", NULL) : NULL;
+  return includer_init (&includer, source, NULL) ? preprocess (&includer, text, "main", NULL)
+                                                 : NULL;
 }
 
 GBytes *

@@ -283,8 +283,9 @@ isf_header_parse (const gchar *text, const gchar *label, GError **error)
   if (!json_parser_load_from_data (parser, json, -1, &cause)) {
     const gchar *place = strchr (cause->message, ':');
 
-    return gst_gpu_fail_null (error, SHADER, "%s%s. The comment at the top of an ISF file must be JSON",
-        label, place ? place : ": cannot be parsed");
+    return gst_gpu_fail_null (error, SHADER,
+        "%s%s. The comment at the top of an ISF file must be JSON", label,
+        place ? place : ": cannot be parsed");
   }
 
   g_autoptr (IsfHeader) self = g_new (IsfHeader, 1);

@@ -55,8 +55,8 @@ decode (GBytes *file, const gchar *path, GError **error)
     gdk_pixbuf_loader_close (loader, cause ? NULL : &cause);
   }
   if (is_too_large)
-    return gst_gpu_fail_null (error, INVALID,
-        "%s has more than the limit of %d pixels. Scale it down", path, MAX_PIXELS);
+    return gst_gpu_fail_null (
+        error, INVALID, "%s has more than the limit of %d pixels. Scale it down", path, MAX_PIXELS);
 
   GdkPixbuf *picture = cause ? NULL : gdk_pixbuf_loader_get_pixbuf (loader);
   if (!picture || n_rows < gdk_pixbuf_get_height (picture))

@@ -2,11 +2,12 @@
 
 const GstGpuRoleInfo gst_gpu_role_infos[] = {
   [GST_GPU_ROLE_INPUT] = { "input", .may_write = TRUE, .is_streamed = TRUE },
-  [GST_GPU_ROLE_OUTPUT] = { "output", .may_write = TRUE, .must_write = TRUE,
-      .is_streamed = TRUE, .like_output = TRUE },
-  [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .is_streamed = TRUE,
-      .like_output = TRUE, .needs_every_buffer = TRUE },
-  [GST_GPU_ROLE_PREVIOUS_INPUT] = { "previous-input", .is_streamed = TRUE, .needs_every_buffer = TRUE },
+  [GST_GPU_ROLE_OUTPUT] = { "output", .may_write = TRUE, .must_write = TRUE, .is_streamed = TRUE,
+      .like_output = TRUE },
+  [GST_GPU_ROLE_PREVIOUS_OUTPUT] = { "previous-output", .is_streamed = TRUE, .like_output = TRUE,
+      .needs_every_buffer = TRUE },
+  [GST_GPU_ROLE_PREVIOUS_INPUT] = { "previous-input", .is_streamed = TRUE,
+      .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_NEXT_INPUT] = { "next-input", .is_streamed = TRUE, .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_RESULT] = { "result", .may_write = TRUE, .must_write = TRUE,
       .needs_every_buffer = TRUE },

@@ -1,4 +1,5 @@
-/* The dialect of gl-transitions: a function transition(), and uniforms with defaults in comments. */
+/* The dialect of gl-transitions: a function transition(), and uniforms with defaults in comments.
+ */
 #pragma once
 
 #include "fragment.h"
