@@ -48,7 +48,7 @@ GST_START_TEST (test_unmatched_bindings_are_listed)
     { COPY_IMAGE, "bind=src", "NAME=ROLE" },
     { COPY_IMAGE, "bind=src=output", "never written" },
     { COPY_IMAGE, "bind=src=sink_1", "has no input" },
-    { COPY_IMAGE, "bind=src=file:x.npy", "declare a storage buffer" },
+    { COPY_IMAGE, "bind=src=file:/dev/null", "no PNG or JPEG.*declare a storage buffer" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)

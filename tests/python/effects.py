@@ -12,6 +12,7 @@ import numpy as np
 import opengl
 import tap
 from effectcheck import assert_same, footage, refusal, run
+from harness import Gst, Harness, pack, unpack, video
 from PIL import Image, ImageOps
 
 EXAMPLES = Path(os.environ["GPUBRIDGE_TEST_DATA"], "tests/examples")
@@ -145,6 +146,20 @@ def test_isf_passes_and_buffers():
     assert_same(
         run(clips[:1], location=EXAMPLES / "echo.fs"), opengl.isf(EXAMPLES / "echo.fs", frames)
     )
+
+
+def test_a_persistent_buffer_starts_again_after_a_flush():
+    segment = Gst.Segment()
+    segment.init(Gst.Format.TIME)
+    caps, reds = video("RGBA", 8, 8), []
+    with Harness(f"vulkancompute location={EXAMPLES / 'echo.fs'} params=fade=0.5", caps) as harness:
+        for red, flushes in (200, False), (0, False), (0, True):
+            if flushes:
+                harness.source.push_event(Gst.Event.new_flush_start())
+                harness.source.push_event(Gst.Event.new_flush_stop(True))
+                harness.source.push_event(Gst.Event.new_segment(segment))
+            reds.append(unpack(harness.caps, harness.run(pack(caps, [red])))[0][0, 0])
+    assert reds == [200, 100, 0]
 
 
 def test_glshader_against_the_element_itself():
