@@ -169,6 +169,33 @@ GST_START_TEST (test_errors_name_file_line_and_cause)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_dialects_load_with_their_passes_and_parameters)
+{
+  static const struct {
+    const gchar *name;
+    guint n_passes;
+    const gchar *params;
+  } examples[] = {
+    { "iris.glsl", 1, "progress=0.5,centre=<0,1>" },
+    { "lake.glsl", 1, "wrap=mirror,date=<2024,2,29,0>" },
+    { "echo.fs", 3, "fade=1" },
+    { "emboss.frag", 1, "" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (examples); i++) {
+    g_autoptr (GstGpuShader) shader = load ((GstGpuShaderOrigin) {
+        .location = gpu_test_data_file (gpu_test_text ("tests/examples/%s", examples[i].name)) });
+    g_autoptr (GstGpuParams) params = params_for (shader, examples[i].params);
+
+    fail_unless_equals_int (shader->n_passes, examples[i].n_passes);
+    fail_if (gst_gpu_params_list_unset (params));
+  }
+  assert_code_refused ("/*{\n\"a\": [}*/ void main() {}", "^code:2:.*must be JSON");
+  assert_code_refused (
+      "/*{ \"PASSES\": [{}, { \"TARGET\": \"a b\" }] }*/ void main() {}", "TARGET");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_wgsl_errors_name_line_and_column)
 {
 #ifndef HAVE_WGSL
@@ -392,6 +419,7 @@ GPU_TEST_MAIN (GPU_TEST (test_builtins_load_and_document_all_their_parameters),
     GPU_TEST (test_wgsl_loads_however_it_was_saved), GPU_TEST (test_glsl_needs_no_ceremony),
     GPU_TEST (test_includes_are_relative_and_watched),
     GPU_TEST (test_errors_name_file_line_and_cause),
+    GPU_TEST (test_dialects_load_with_their_passes_and_parameters),
     GPU_TEST (test_wgsl_errors_name_line_and_column), GPU_TEST (test_spirv_is_validated),
     GPU_TEST (test_entry_point_chooses_the_function),
     GPU_TEST (test_bad_directives_name_their_line), GPU_TEST (test_no_directive_is_dropped),
