@@ -86,6 +86,22 @@ def test_only_a_kernel_that_cannot_tell_gets_parts():
         assert count_parts(array, settings) == parts, Path(settings.partition("=")[2]).read_text()
 
 
+def test_atomics_on_floats():
+    # Whole numbers add up exactly in any order.
+    array = rng.integers(-99, 100, 1000).astype("f4")
+    head = """#extension GL_EXT_shader_atomic_float : require
+        readonly buffer A { float a[]; }; buffer B { float total; }; shared float own;
+        void main() { uint i = gl_GlobalInvocationID.x; float x = i < a.length() ? a[i] : 0;"""
+    staged = """bool leads = gl_LocalInvocationIndex == 0; if (leads) own = 0; barrier();
+        atomicAdd(own, x); barrier(); if (leads) atomicAdd(total, own);"""
+    kernels = [
+        glsl(f"{head} atomicAdd(total, x); }}"),
+        glsl(f"{head} {staged} }}"),
+        wgsl("atomicAdd(&total, a[i]);", FLOATS[0], "total: atomic<f32>"),
+    ]
+    check([Case(kernel, [array], array.sum(keepdims=True)) for kernel in kernels])
+
+
 def test_halos_at_any_cut():
     array = rng.integers(0, 1000, (41, 3), "u4")
     padded = np.pad(array, [(2, 2), (0, 0)])

@@ -153,6 +153,16 @@ def test_a_missing_shader_feature_is_named_by_the_error_and_the_doctor():
                 assert name in findings, findings
 
 
+def test_float_atomics_are_refused_where_the_gpu_has_none():
+    code = glsl(
+        "buffer B { uint v[]; }; shared float s;",
+        "v[0] += uint(atomicAdd(s, 1));",
+        ["EXT_shader_atomic_float"],
+    )
+    with on("v3d"):
+        expect_error(on_array(code), "shaderSharedFloat32AtomicAdd")
+
+
 def temporary(read):
     """Copies a frame by way of an image of 32-bit floats."""
     return f"""#version 460

@@ -9,6 +9,7 @@ typedef struct {
 } Need;
 
 #define FEATURE(version, name) ((Need) { features->version.name, #name })
+#define EXTENSION(extension, name) ((Need) { device->extensions.extension.name, #name })
 #define SUBGROUP(operation) \
   ((Need) { (features->subgroup_operations & VK_SUBGROUP_FEATURE_##operation##_BIT) != 0, \
       "VK_SUBGROUP_FEATURE_" #operation "_BIT" })
@@ -21,8 +22,10 @@ gst_gpu_capabilities_code_flags (GstGpuDevice *device)
 }
 
 static Need
-find_need (const GstGpuFeatures *features, guint32 capability)
+find_need (const GstGpuDevice *device, guint32 capability)
 {
+  const GstGpuFeatures *features = &device->features;
+
   switch (capability) {
     case SpvCapabilityFloat64:
       return FEATURE (v10, shaderFloat64);
@@ -50,8 +53,6 @@ find_need (const GstGpuFeatures *features, guint32 capability)
       return FEATURE (v12, shaderFloat16);
     case SpvCapabilityInt8:
       return FEATURE (v12, shaderInt8);
-    case SpvCapabilityInt64Atomics:
-      return FEATURE (v12, shaderBufferInt64Atomics);
     case SpvCapabilityStorageBuffer8BitAccess:
       return FEATURE (v12, storageBuffer8BitAccess);
     case SpvCapabilityUniformAndStorageBuffer8BitAccess:
@@ -85,30 +86,80 @@ find_need (const GstGpuFeatures *features, guint32 capability)
     case SpvCapabilityDotProductInput4x8Bit:
     case SpvCapabilityDotProductInput4x8BitPacked:
       return (Need) { features->has_v13, "Vulkan 1.3" };
+    case SpvCapabilityShaderClockKHR:
+      return EXTENSION (clock, shaderDeviceClock);
+    case SpvCapabilityAtomicFloat16AddEXT:
+    case SpvCapabilityAtomicFloat32AddEXT:
+    case SpvCapabilityAtomicFloat64AddEXT:
+    case SpvCapabilityAtomicFloat16MinMaxEXT:
+    case SpvCapabilityAtomicFloat32MinMaxEXT:
+    case SpvCapabilityAtomicFloat64MinMaxEXT:
+      /* Each operation is checked by itself. */
+      return (Need) { TRUE, NULL };
     default:
       /* The low numbers are SPIR-V's core, where images without a format are a matter for
-       * storageformats.h. The rest come with extensions, and none is enabled. */
-      return (Need) { capability < 1024, "an extension" };
+       * storageformats.h. The rest come with other extensions. */
+      return (Need) { capability < 1024, "an extension that gst-gpubridge does not enable" };
   }
 }
 
-/* One capability covers 64-bit atomics wherever they are, but Vulkan has a feature for each place.
- */
+#define FLOAT_ATOMICS(place) \
+  { \
+    { EXTENSION (atomic_float2, shader##place##Float16Atomics), \
+        EXTENSION (atomic_float2, shader##place##Float16AtomicAdd), \
+        EXTENSION (atomic_float2, shader##place##Float16AtomicMinMax) }, \
+    { EXTENSION (atomic_float, shader##place##Float32Atomics), \
+        EXTENSION (atomic_float, shader##place##Float32AtomicAdd), \
+        EXTENSION (atomic_float2, shader##place##Float32AtomicMinMax) }, \
+    { EXTENSION (atomic_float, shader##place##Float64Atomics), \
+        EXTENSION (atomic_float, shader##place##Float64AtomicAdd), \
+        EXTENSION (atomic_float2, shader##place##Float64AtomicMinMax) }, \
+  }
+
+/* One capability covers atomics wherever they are, but Vulkan has a feature for each place. */
+static Need
+find_atomic_need (const GstGpuDevice *device, const Module *module, const Instruction *atomic)
+{
+  const GstGpuFeatures *features = &device->features;
+  const Instruction *pointer = module_find (module, module_atomic_pointer (atomic));
+  const Instruction *type = module_pointee (module, pointer);
+  const guint32 place = module_find (module, pointer->type)->words[2], bits = type->words[2];
+
+  if (type->opcode == SpvOpTypeInt && bits < 64)
+    return (Need) { TRUE, NULL };
+  if (type->opcode == SpvOpTypeInt)
+    return place == SpvStorageClassWorkgroup ? FEATURE (v12, shaderSharedInt64Atomics)
+                                             : FEATURE (v12, shaderBufferInt64Atomics);
+
+  const Need in_memory[2][3][3] = { FLOAT_ATOMICS (Buffer), FLOAT_ATOMICS (Shared) };
+  const Need in_images[3] = { EXTENSION (atomic_float, shaderImageFloat32Atomics),
+    EXTENSION (atomic_float, shaderImageFloat32AtomicAdd),
+    EXTENSION (atomic_float2, shaderImageFloat32AtomicMinMax) };
+  const guint operation = atomic->opcode <= SpvOpAtomicXor ? 0
+      : atomic->opcode == SpvOpAtomicFAddEXT               ? 1
+                                                           : 2;
+  return place == SpvStorageClassImage
+      ? in_images[operation]
+      : in_memory[place == SpvStorageClassWorkgroup][MIN (bits / 32, 2)][operation];
+}
+
 static gboolean
-has_wide_shared_atomics (GBytes *spirv)
+check_atomics (const GstGpuDevice *device, GBytes *spirv, const gchar *label, GError **error)
 {
   g_autoptr (Module) module = module_new (spirv);
 
   MODULE_FOREACH (module, atomic)
   {
-    if (atomic->opcode < SpvOpAtomicLoad || atomic->opcode > SpvOpAtomicXor)
+    if (!module_atomic_pointer (atomic))
       continue;
-    const Instruction *pointer = module_find (module, atomic->words[atomic->result ? 3 : 1]);
-    if (module_find (module, pointer->type)->words[2] == SpvStorageClassWorkgroup &&
-        module_pointee (module, pointer)->words[2] == 64)
-      return TRUE;
+    const Need need = find_atomic_need (device, module, atomic);
+    if (!need.is_there)
+      return gst_gpu_fail (error, UNSUPPORTED,
+          "%s needs %s, which is not available on %s%s. Use atomics on 32-bit integers instead",
+          label, need.name, device->properties.deviceName,
+          device->is_own ? "" : " as another element or the application has opened it");
   }
-  return FALSE;
+  return TRUE;
 }
 
 gboolean
@@ -117,13 +168,12 @@ gst_gpu_capabilities_check (
 {
   const GstGpuFeatures *features = &device->features;
 
+  if (!check_atomics (device, kernel->spirv, label, error))
+    return FALSE;
   for (guint i = 0; i < kernel->capabilities->len; i++) {
     const guint32 capability = g_array_index (kernel->capabilities, guint32, i);
-    Need need = find_need (features, capability);
+    const Need need = find_need (device, capability);
 
-    if (capability == SpvCapabilityInt64Atomics && need.is_there &&
-        has_wide_shared_atomics (kernel->spirv))
-      need = FEATURE (v12, shaderSharedInt64Atomics);
     if (!need.is_there)
       return gst_gpu_fail (error, UNSUPPORTED,
           "%s needs the SPIR-V capability %s (%s), which is not available on %s", label,

@@ -66,6 +66,16 @@ module_pointee (const Module *module, const Instruction *pointer)
   return module_find (module, module_find (module, pointer->type)->words[3]);
 }
 
+/* The pointer on which @instruction is an atomic operation, or 0 if it is none. */
+static inline guint32
+module_atomic_pointer (const Instruction *instruction)
+{
+  const SpvOp opcode = instruction->opcode;
+  const gboolean is_atomic = (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) ||
+      opcode == SpvOpAtomicFAddEXT || opcode == SpvOpAtomicFMinEXT || opcode == SpvOpAtomicFMaxEXT;
+  return is_atomic ? instruction->words[instruction->result ? 3 : 1] : 0;
+}
+
 static inline gboolean
 module_is_access_chain (const Instruction *instruction)
 {

@@ -39,9 +39,7 @@ is_clamped (const Module *module)
 {
   MODULE_FOREACH (module, atomic)
   {
-    if (((atomic->opcode >= SpvOpAtomicLoad && atomic->opcode <= SpvOpAtomicXor) ||
-            atomic->opcode == SpvOpAtomicFAddEXT) &&
-        find_clamp (module, atomic->words[atomic->result ? 3 : 1]))
+    if (module_atomic_pointer (atomic) && find_clamp (module, module_atomic_pointer (atomic)))
       return TRUE;
   }
   return FALSE;

@@ -60,6 +60,7 @@ private_sources = files(
   'vk/commandqueue.c',
   'vk/dedicated.c',
   'vk/device.c',
+  'vk/extensions.c',
   'vk/features.c',
   'vk/image.c',
   'vk/ownership.c',

@@ -73,20 +73,24 @@ check_instance (GstVulkanInstance *instance, GError **error)
 }
 
 static GstGpuDevice *
-device_register (GstVulkanDevice *vulkan, GstVulkanQueue *queue, GError **error)
+device_register (GstVulkanDevice *vulkan, GstVulkanQueue *queue, gboolean is_own, GError **error)
 {
+  GstGpuExtensions extensions = { 0 };
   g_autoptr (GError) cause = NULL;
 
   if (!check_instance (vulkan->instance, error))
     return NULL;
 
-  if (!gst_vulkan_device_open (vulkan, &cause))
+  if (is_own ? !gst_gpu_extensions_open_device (vulkan, &extensions, &cause)
+             : !gst_vulkan_device_open (vulkan, &cause))
     return gst_gpu_fail_null (error, NO_DEVICE,
         "Cannot open the Vulkan device %s: %s. Check that it has free memory and a working driver.",
         vulkan->physical_device->properties.deviceName, cause->message);
 
   GstGpuDevice *device = g_new0 (GstGpuDevice, 1);
   device->refs = 1;
+  device->is_own = is_own;
+  device->extensions = extensions;
   device->vulkan = gst_object_ref (vulkan);
   device->handle = vulkan->device;
   device->physical = gst_vulkan_device_get_physical_device (vulkan);
@@ -182,10 +186,7 @@ gst_gpu_device_open (
   /* Without it, libplacebo waits on the host once 16 frames are in flight. */
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
 
-  GstGpuDevice *device = device_register (vulkan, NULL, error);
-  if (device)
-    device->is_own = TRUE;
-  return device;
+  return device_register (vulkan, NULL, TRUE, error);
 }
 
 GstGpuDevice *
@@ -199,7 +200,7 @@ gst_gpu_device_adopt (GstVulkanDevice *vulkan, GstVulkanQueue *queue, GError **e
     if (device->vulkan == vulkan)
       return gst_gpu_device_ref (device);
   }
-  return device_register (vulkan, queue, error);
+  return device_register (vulkan, queue, FALSE, error);
 }
 
 GstGpuDevice *

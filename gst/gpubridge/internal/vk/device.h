@@ -2,6 +2,7 @@
 #pragma once
 
 #include "commandqueue.h"
+#include "extensions.h"
 #include "features.h"
 
 typedef enum {
@@ -21,6 +22,8 @@ typedef struct {
   VkPhysicalDeviceProperties properties;
   VkPhysicalDeviceMemoryProperties memory;
   GstGpuFeatures features;
+  /* None on somebody else's device, whose features cannot be known. */
+  GstGpuExtensions extensions;
   guint8 uuid[VK_UUID_SIZE];
 
   gboolean exports_memory;
@@ -39,10 +42,11 @@ typedef struct {
   GstGpuTimeline *timeline;
   GstGpuCommandQueue *commands;
 
-  /*< private >*/
-  gint refs;
+  /* We have made it, rather than adopted it. */
   gboolean is_own;
 
+  /*< private >*/
+  gint refs;
 } GstGpuDevice;
 
 /* The process's device for one GPU: that with @uuid, or else the one that @selector names (an
