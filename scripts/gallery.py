@@ -176,6 +176,14 @@ EXAMPLES = [
         "alone. The pictures are\nuploaded when they change, and the metas are removed.",
         before='textoverlay text=Subtitle font-desc="Sans 40"',
     ),
+    Example(
+        "redact",
+        "",
+        "NumPy, 0.6",
+        note="A frame with no boxes, as here, stays as it is. [Models](models.md#the-way-back) "
+        "tells where boxes come from.",
+    ),
+    Example("boxes", "", "NumPy, exact"),
     Example("blend", 'params="mode=screen"', "NumPy, 0.6", PAIR, "The second is stretched to fit."),
     Example(
         "overlay",
@@ -312,7 +320,7 @@ def result(example: Example) -> str:
         more = ", ..." if after.size > 4 else ""
         return f"`{start[0]}, ...` gives `{start[1]}{more}` as `{after.dtype}`."
 
-    if example.name == "motion":
+    if example.name in ("motion", "redact", "boxes"):
         return ""
     after_picture = publish("out.png", example.name)
     if example.inputs[0] in ("noisy.png", "pq.png"):

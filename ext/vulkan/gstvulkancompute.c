@@ -24,6 +24,7 @@
 #include "config.h"
 
 #include "filter/computefilter.h"
+#include "preprocess/preprocess.h"
 
 #include <gst/gpubridge/internal/element/aggregator.h>
 #include <gst/gpubridge/internal/element/transform.h>
@@ -138,7 +139,8 @@ plugin_init (GstPlugin *plugin)
   return gst_element_register (
              plugin, "vulkancompute", GST_RANK_NONE, gst_gpu_compute_get_type ()) &&
       gst_element_register (
-          plugin, "vulkancomputemulti", GST_RANK_NONE, gst_gpu_compute_multi_get_type ());
+          plugin, "vulkancomputemulti", GST_RANK_NONE, gst_gpu_compute_multi_get_type ()) &&
+      gst_element_register (plugin, "vulkanpreprocess", GST_RANK_NONE, GST_TYPE_GPU_PREPROCESS);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, gpubridgevulkan,

@@ -44,9 +44,10 @@ static RecordFinder *
 record_finder_new (GstGpuDevice *device, GError **error)
 {
   static const GstGpuDescriptorSlot slots[] = {
-    { 0, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, GST_GPU_READ, FALSE, 0, "a part" },
-    { 0, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, GST_GPU_READ | GST_GPU_WRITE, FALSE, 1, "counts" },
-    { 0, 2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, GST_GPU_WRITE, FALSE, 2, "end" },
+    { 0, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, GST_GPU_READ, FALSE, 0, .name = "a part" },
+    { 0, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, GST_GPU_READ | GST_GPU_WRITE, FALSE, 1,
+        .name = "counts" },
+    { 0, 2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, GST_GPU_WRITE, FALSE, 2, .name = "end" },
   };
   const GstGpuInterface interface = { "The search for records", slots, G_N_ELEMENTS (slots),
     sizeof (Push) };

@@ -3,6 +3,7 @@
 
 #include <gst/gpubridge/gstgpuarray.h>
 #include <gst/gpubridge/gstgpuarrayinfo.h>
+#include <gst/gpubridge/gstgpubatchmeta.h>
 #include <gst/gpubridge/gstgpucontext.h>
 #include <gst/gpubridge/gstgpucuda.h>
 #include <gst/gpubridge/gstgpudlpack.h>

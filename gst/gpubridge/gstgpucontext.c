@@ -246,3 +246,11 @@ gst_gpu_buffer_get_location (GstBuffer *buffer)
 
   return gst_gpu_methods_locate_buffer (buffer);
 }
+
+gint
+gst_gpu_buffer_get_cuda_device (GstBuffer *buffer)
+{
+  return gst_gpu_buffer_get_location (buffer) == GST_GPU_LOCATION_CUDA
+      ? gst_gpu_methods_get_cuda ()->get_device_id (buffer)
+      : -1;
+}

@@ -105,4 +105,12 @@ GstSample *gst_gpu_frame_new (
  */
 GstGpuLocation gst_gpu_buffer_get_location (GstBuffer *buffer);
 
+/**
+ * gst_gpu_buffer_get_cuda_device:
+ * @buffer: (transfer none): any buffer
+ *
+ * Returns: CUDA's number for the GPU that @buffer is on, or -1 unless it is in CUDA memory
+ */
+gint gst_gpu_buffer_get_cuda_device (GstBuffer *buffer);
+
 G_END_DECLS

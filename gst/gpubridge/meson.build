@@ -2,6 +2,7 @@ gpubridge_headers = files(
   'gpubridge.h',
   'gstgpuarray.h',
   'gstgpuarrayinfo.h',
+  'gstgpubatchmeta.h',
   'gstgpucontext.h',
   'gstgpucuda.h',
   'gstgpudlpack.h',
@@ -15,6 +16,7 @@ gpubridge_headers = files(
 gpubridge_sources = files(
   'gstgpuarray.c',
   'gstgpuarrayread.c',
+  'gstgpubatchmeta.c',
   'gstgpucontext.c',
   'gstgpudlpack.c',
   'gstgpuerror.c',
@@ -38,7 +40,7 @@ subdir('internal')
 
 gpubridge_lib = shared_library('gstgpubridge-' + api_version, gpubridge_sources,
   include_directories: root_inc,
-  dependencies: [gpubridge_deps, cuda_dep],
+  dependencies: [gpubridge_deps, cuda_dep, m_dep],
   link_with: private_lib,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'gpubridge.map',
   link_depends: 'gpubridge.map',
@@ -68,7 +70,8 @@ import('pkgconfig').generate(gpubridge_lib,
 
 gir_scanner = find_program('g-ir-scanner', required: get_option('introspection'))
 gir_dep = dependency('gobject-introspection-1.0', required: get_option('introspection'))
-if gir_scanner.found() and gir_dep.found()
+have_typelib = gir_scanner.found() and gir_dep.found()
+if have_typelib
   import('gnome').generate_gir(gpubridge_lib,
     sources: gpubridge_headers,
     namespace: 'GstGpu',

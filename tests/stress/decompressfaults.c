@@ -56,7 +56,16 @@ fail_each_call (const gchar *chain, Faults faults)
 
 GST_START_TEST (test_faults_in_the_shaders)
 {
-  fail_each_call ("backend=vulkan", FAULTS_SETUP | FAULTS_VULKAN);
+  /* A shader opens the device on this thread, where a failure's leak in GStreamer is excused. */
+  fail_each_call (
+      "backend=vulkan ! arrayparse type=uint8 ! vulkancompute builtin=cast params=type=uint8",
+      FAULTS_SETUP);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_faults_in_downloading)
+{
+  fail_each_call ("backend=vulkan", FAULTS_VULKAN);
 }
 GST_END_TEST;
 
@@ -73,5 +82,5 @@ GST_START_TEST (test_faults_in_nvcomp)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_faults_in_the_shaders), GPU_TEST (test_submits_fail),
-    GPU_TEST (test_faults_in_nvcomp))
+GPU_TEST_MAIN (GPU_TEST (test_faults_in_the_shaders), GPU_TEST (test_faults_in_downloading),
+    GPU_TEST (test_submits_fail), GPU_TEST (test_faults_in_nvcomp))

@@ -34,6 +34,12 @@ GST_START_TEST (test_faults_in_converting_to_rgb_and_back)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_faults_in_making_batches)
+{
+  fail_calls (FRAMES (NV12) "vulkanpreprocess size=4x4" SINK);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_faults_in_passes_over_a_frame)
 {
   fail_calls (TWO_PASSES);
@@ -120,7 +126,8 @@ GST_START_TEST (test_placebos_submits_fail_and_its_device_is_lost)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_faults_in_converting_to_rgb_and_back),
-    GPU_TEST (test_faults_in_passes_over_a_frame), GPU_TEST (test_faults_in_passes_over_an_array),
+    GPU_TEST (test_faults_in_making_batches), GPU_TEST (test_faults_in_passes_over_a_frame),
+    GPU_TEST (test_faults_in_passes_over_an_array),
     GPU_TEST (test_faults_in_supplying_a_file_uniforms_and_history),
     GPU_TEST (test_faults_with_two_inputs), GPU_TEST (test_submits_fail_and_the_device_is_lost),
     GPU_TEST (test_faults_in_placebo), GPU_TEST (test_placebos_submits_fail_and_its_device_is_lost))

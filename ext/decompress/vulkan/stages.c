@@ -96,11 +96,11 @@ stages_new (GstElement *element, GstGpuDevice *device, Workers *workers, GError 
   const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
   const GstGpuAccess both = GST_GPU_READ | GST_GPU_WRITE;
   const GstGpuDescriptorSlot slots[] = {
-    { 0, INPUT, type, GST_GPU_READ, FALSE, INPUT, "the input" },
-    { 0, TABLE, type, both, FALSE, TABLE, "the chunks" },
-    { 0, CELLS, type, both, FALSE, CELLS, "the cells" },
-    { 0, PASSES, type, both, FALSE, PASSES, "the passes" },
-    { 0, OUTPUT, type, both, FALSE, OUTPUT, "the output" },
+    { 0, INPUT, type, GST_GPU_READ, FALSE, INPUT, .name = "the input" },
+    { 0, TABLE, type, both, FALSE, TABLE, .name = "the chunks" },
+    { 0, CELLS, type, both, FALSE, CELLS, .name = "the cells" },
+    { 0, PASSES, type, both, FALSE, PASSES, .name = "the passes" },
+    { 0, OUTPUT, type, both, FALSE, OUTPUT, .name = "the output" },
   };
   const GstGpuInterface interface = { "Inflate", slots, N_BINDINGS, sizeof (Push) };
   g_autoptr (Stages) self = g_new0 (Stages, 1);

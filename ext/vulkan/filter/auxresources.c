@@ -304,3 +304,17 @@ gst_gpu_aux_resources_provide (GstGpuAuxResources *aux, const GstGpuParams *para
   }
   return TRUE;
 }
+
+gboolean
+gst_gpu_aux_resources_provide_regions (
+    GstGpuAuxResources *aux, const GArray *regions, GstGpuResource *resource, GError **error)
+{
+  const gsize size = (gsize) regions->len * g_array_get_element_size ((GArray *) regions);
+
+  *resource = (GstGpuResource) { .size = size,
+    .contents = (const guint8 *) regions->data,
+    .allocation = gst_gpu_command_list_acquire (aux->list, aux->temp_buffers, size, error) };
+  if (resource->allocation && size > 0)
+    gst_gpu_command_list_write (aux->list, GST_GPU_STAGE_PREPARE, *resource);
+  return resource->allocation != NULL;
+}

@@ -20,5 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuAuxResources, gst_gpu_aux_resources_free)
 gboolean gst_gpu_aux_resources_provide (GstGpuAuxResources *aux, const GstGpuParams *params,
     const GstGpuFacts *facts, guint run, GstGpuResource *resources, GError **error);
 
+/* A buffer with @regions, an array of GstGpuRegion. */
+gboolean gst_gpu_aux_resources_provide_regions (
+    GstGpuAuxResources *aux, const GArray *regions, GstGpuResource *resource, GError **error);
+
 /* To call when the list has been dropped, so that what it would have written is written again. */
 void gst_gpu_aux_resources_forget (GstGpuAuxResources *aux);

@@ -1,6 +1,7 @@
 #include "computefilter.h"
 
 #include "../shader/expr.h"
+#include "boxes.h"
 #include "caps.h"
 #include "geometry.h"
 #include "pace.h"
@@ -479,7 +480,12 @@ run (Filter *self, GstBuffer *buffer, const GstGpuDataList *inputs, GstGpuDataLi
   const gboolean has_fields = self->moment.flagged_interlaced && io->inputs[0].info.is_video &&
       GST_VIDEO_INFO_IS_INTERLACED (&io->inputs[0].info.video);
   g_auto (GstGpuDataList) readable = { 0 };
+  g_autoptr (GArray) regions = NULL;
+  GstGpuMoment moment = self->moment;
 
+  if (!gst_gpu_boxes_read (io, buffer, &regions, error))
+    return FALSE;
+  moment.regions = regions;
   for (guint pad = 0; pad < inputs->len; pad++) {
     if (!gst_gpu_loan_prepare (
             &inputs->items[pad], get_reading (io, pad), &readable.items[readable.len++], error))
@@ -488,7 +494,7 @@ run (Filter *self, GstBuffer *buffer, const GstGpuDataList *inputs, GstGpuDataLi
   return gst_gpu_geometry_get_chain_orientation (
              io, self->setup.params, has_fields, &self->base->tags.applied, error) &&
       gst_gpu_composition_update (&self->composition, self->base->device, io, buffer, error) &&
-      gst_gpu_runner_run (self->runner, self->executor, self->setup.params, self->moment, &readable,
+      gst_gpu_runner_run (self->runner, self->executor, self->setup.params, moment, &readable,
           outputs, timer_for_job (self), error);
 }
 

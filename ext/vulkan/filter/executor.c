@@ -418,6 +418,10 @@ add_run (GstGpuExecutor *self, const Run *run, guint stage, GError **error)
       self->resources[i] = gst_gpu_stream_resources_get (self->streams, i, run->index, &run->facts);
     else if (role == GST_GPU_ROLE_COMPOSITION)
       self->resources[i] = GST_GPU_PLANE_OF (run->moment->composition->image, 0);
+    else if (role == GST_GPU_ROLE_REGIONS &&
+        !gst_gpu_aux_resources_provide_regions (
+            self->aux, run->moment->regions, &self->resources[i], error))
+      return FALSE;
   }
   if (!gst_gpu_aux_resources_provide (
           self->aux, run->params, &run->facts, run->index, self->resources, error))

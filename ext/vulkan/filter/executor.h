@@ -33,6 +33,8 @@ typedef struct {
   /* The frames around it, or NULL. */
   const GstGpuData *neighbours[GST_GPU_N_NEIGHBOURS];
   const GstGpuComposition *composition;
+  /* Of GstGpuRegion, if a step binds them. */
+  const GArray *regions;
   GstGpuPosition position;
   /* Under //gst:total: the output so far, which the run goes on with, as with its results. */
   const GstGpuData *kept;

@@ -2,6 +2,7 @@ filter_sources = files(
   'arraycaps.c',
   'auxresources.c',
   'bindingmap.c',
+  'boxes.c',
   'capabilities.c',
   'caps.c',
   'colour.c',

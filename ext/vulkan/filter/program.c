@@ -37,8 +37,12 @@ describe_pass (
     const GstGpuBinding *binding = &shader->bindings[slot->index];
 
     slots[i] = (GstGpuDescriptorSlot) { slot->set, slot->binding, binding->kind,
-      slot->writes ? GST_GPU_WRITE : GST_GPU_READ, slot->filters && !binding->integer, slot->index,
-      binding->name };
+      slot->writes ? GST_GPU_WRITE : GST_GPU_READ,
+      slot->filters && !binding->integer && !binding->takes_nearest, slot->index, binding->name,
+      binding->mirrors       ? GST_GPU_WRAP_MIRROR
+          : binding->repeats ? GST_GPU_WRAP_REPEAT
+                             : GST_GPU_WRAP_CLAMP,
+      binding->takes_nearest };
   }
   return gst_gpu_descriptors_new (
       device, &(GstGpuInterface) { shader->label, slots, pass->n_slots, pass->push_size }, error);

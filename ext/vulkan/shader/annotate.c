@@ -54,6 +54,21 @@ apply_any_type (GstGpuShader *shader, const Directive *directive, GError **error
 }
 
 static gboolean
+apply_sampler (GstGpuShader *shader, const Directive *directive, GError **error)
+{
+  GstGpuBinding *binding = find_binding (shader, directive->names[0], error);
+  if (!binding)
+    return FALSE;
+  binding->repeats = strstr (directive->text, "repeat") != NULL;
+  binding->mirrors = strstr (directive->text, "mirror") != NULL;
+  binding->takes_nearest = strstr (directive->text, "nearest") != NULL;
+  return binding->kind == VK_DESCRIPTOR_TYPE_SAMPLER ||
+      binding->kind == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER ||
+      gst_gpu_fail (error, SHADER,
+          "'%s' is not a sampler. In WGSL, name the sampler and not the texture", binding->name);
+}
+
+static gboolean
 check_size (GstGpuShader *shader, const Directive *directive, GError **error)
 {
   return shader->n_passes < directives_count (&shader->directives, DIRECTIVE_PASS) ||
@@ -91,6 +106,7 @@ annotate_shader (GstGpuShader *shader, GError **error)
     [DIRECTIVE_TEMP] = apply_temp,
     [DIRECTIVE_ANY_TYPE] = apply_any_type,
     [DIRECTIVE_SIZE] = check_size,
+    [DIRECTIVE_SAMPLER] = apply_sampler,
   };
   const Directives *all = &shader->directives;
   const Directive *directive;

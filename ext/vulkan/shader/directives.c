@@ -35,6 +35,8 @@ static const struct {
   [DIRECTIVE_ANY_TYPE] = { "any-type", " NAME [= TYPE]", G_MAXUINT,
       "(?<names>\\w+)(?:\\s*=\\s*" EXPR ")?" },
   [DIRECTIVE_SIZE] = { "size", " NAME SIZE, ...", G_MAXUINT, "(?<names>\\w+)\\s+" EXPR },
+  [DIRECTIVE_SAMPLER] = { "sampler", " NAME [clamp|repeat|mirror] [linear|nearest]", G_MAXUINT,
+      "(?<names>\\w+)(?<text>(?:\\s+(?:clamp|repeat|mirror|linear|nearest)){1,2})" },
   [DIRECTIVE_TOTAL] = { "total", " [CONDITION]", 1, EXPR "?" },
   [DIRECTIVE_HALO] = { "halo", " ROWS", 1, EXPR },
   [DIRECTIVE_REPEAT] = { "repeat", " COUNT", 1, EXPR },

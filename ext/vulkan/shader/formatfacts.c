@@ -119,6 +119,8 @@ format_facts_get (const GstGpuFacts *facts, gint fact)
   const GstVideoInfo *video = facts_video (side);
   const GstVideoInfo *other = facts_video (fact < N_FACTS ? &facts->out : &facts->in);
 
+  if (fact % N_FACTS == FACT_BLOCK)
+    return block_width (facts);
   if (!video)
     return 0;
 
@@ -149,8 +151,6 @@ format_facts_get (const GstGpuFacts *facts, gint fact)
       return gst_gpu_pixel_format_step (format);
     case FACT_FIELDS:
       return facts->interlaced ? 2 : 1;
-    case FACT_BLOCK:
-      return block_width (facts);
     case FACT_TRANSFER:
       return gst_video_transfer_function_to_iso (video->colorimetry.transfer);
     default:

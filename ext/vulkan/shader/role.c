@@ -1,5 +1,7 @@
 #include "role.h"
 
+#include <gst/gpubridge/internal/element/regions.h>
+
 const GstGpuRoleInfo gst_gpu_role_infos[] = {
   [GST_GPU_ROLE_INPUT] = { "input", .may_write = TRUE, .is_streamed = TRUE },
   [GST_GPU_ROLE_OUTPUT] = { "output", .may_write = TRUE, .must_write = TRUE, .is_streamed = TRUE,
@@ -15,6 +17,7 @@ const GstGpuRoleInfo gst_gpu_role_infos[] = {
       .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_ALPHA] = { "alpha:", .is_streamed = TRUE },
   [GST_GPU_ROLE_COMPOSITION] = { .name = "composition" },
+  [GST_GPU_ROLE_REGIONS] = { .name = "regions" },
   [GST_GPU_ROLE_FILE] = { .name = "file:" },
   [GST_GPU_ROLE_TEMP] = { .may_write = TRUE },
   [GST_GPU_ROLE_SAMPLER] = { 0 },
@@ -203,6 +206,12 @@ check (const GstGpuShader *shader, const GstGpuBinding *binding, const GstGpuRol
     return gst_gpu_shader_mismatch (shader, error, "'%s' is bound as '%s', %s", binding->name,
         info->name,
         binding->writes ? "which can only be read, but is written" : "but is never written");
+  if (info == &gst_gpu_role_infos[GST_GPU_ROLE_REGIONS] &&
+      (binding->layout.stride != sizeof (GstGpuRegion) || binding->layout.offset > 0 ||
+          binding->layout.length > 0))
+    return gst_gpu_shader_mismatch (shader, error,
+        "'%s' is bound as 'regions', so it must be an array of the Region in gst/regions.glsl",
+        binding->name);
   return binding->is_image || info != &gst_gpu_role_infos[GST_GPU_ROLE_COMPOSITION] ||
       gst_gpu_shader_mismatch (
           shader, error, "'%s' is bound as 'composition', so it must be an image", binding->name);

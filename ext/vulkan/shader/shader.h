@@ -66,6 +66,10 @@ typedef struct {
   guint dimensions;
   gboolean integer;
   VkFormat format;
+  /* Samplers, and images that have one: what //gst:sampler asks for. */
+  gboolean repeats;
+  gboolean mirrors;
+  gboolean takes_nearest;
 
   /* Storage buffers. With @any_type, arrays of every type bind as they are, padded to a word. */
   GstGpuBufferLayout layout;

@@ -14,17 +14,26 @@ typedef struct {
 } Entry;
 
 static gboolean
-create_sampler (GstGpuDevice *device, VkFilter filter, VkSampler *sampler, GError **error)
+create_samplers (GstGpuDescriptors *self, GstGpuWrap wrap, GError **error)
 {
-  const VkSamplerCreateInfo info = {
-    .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-    .magFilter = filter,
-    .minFilter = filter,
-    .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-    .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-    .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-  };
-  return GST_GPU_VK (error, vkCreateSampler, device->handle, &info, NULL, sampler);
+  static const VkSamplerAddressMode modes[] = { VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+    VK_SAMPLER_ADDRESS_MODE_REPEAT, VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT };
+
+  for (VkFilter filter = VK_FILTER_NEAREST; filter <= VK_FILTER_LINEAR; filter++) {
+    VkSampler *sampler = &self->samplers[wrap][filter];
+    const VkSamplerCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+      .magFilter = filter,
+      .minFilter = filter,
+      .addressModeU = modes[wrap],
+      .addressModeV = modes[wrap],
+      .addressModeW = modes[wrap],
+    };
+    if (!*sampler &&
+        !GST_GPU_VK (error, vkCreateSampler, self->device->handle, &info, NULL, sampler))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -111,12 +120,13 @@ gst_gpu_descriptors_new (GstGpuDevice *device, const GstGpuInterface *interface,
   self->pools = g_array_new (FALSE, FALSE, sizeof (VkDescriptorPool));
   self->writes = g_new0 (VkWriteDescriptorSet, self->interface.n_slots);
   self->infos = g_malloc0_n (interface->n_slots, sizeof *self->infos);
-  if (!check_slots (self, error) || !create_layout (self, error) ||
-      !create_sampler (device, VK_FILTER_LINEAR, &self->linear, error) ||
-      !create_sampler (device, VK_FILTER_NEAREST, &self->nearest, error))
+  if (!check_slots (self, error) || !create_layout (self, error))
     return NULL;
 
   for (guint i = 0; i < self->interface.n_slots; i++) {
+    if (interface->slots[i].type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER &&
+        !create_samplers (self, interface->slots[i].wrap, error))
+      return NULL;
     self->writes[i] = (VkWriteDescriptorSet) {
       .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
       .dstBinding = self->interface.slots[i].binding,
@@ -144,8 +154,10 @@ gst_gpu_descriptors_free (GstGpuDescriptors *descriptors)
   vkDestroyPipelineLayout (device, descriptors->layout, NULL);
   for (guint set = 0; set < descriptors->n_sets; set++)
     vkDestroyDescriptorSetLayout (device, descriptors->set_layouts[set], NULL);
-  vkDestroySampler (device, descriptors->linear, NULL);
-  vkDestroySampler (device, descriptors->nearest, NULL);
+  for (GstGpuWrap wrap = 0; wrap < GST_GPU_N_WRAPS; wrap++) {
+    vkDestroySampler (device, descriptors->samplers[wrap][VK_FILTER_NEAREST], NULL);
+    vkDestroySampler (device, descriptors->samplers[wrap][VK_FILTER_LINEAR], NULL);
+  }
   g_array_unref (descriptors->pools);
   g_free (descriptors->writes);
   g_free (descriptors->infos);
@@ -218,8 +230,12 @@ describe_image (const GstGpuDescriptors *self, const GstGpuDescriptorSlot *slot,
     const GstGpuResource *resource, VkDescriptorImageInfo *info, GError **error)
 {
   const GstGpuImage *image = resource->image;
+  const VkSampler *samplers = self->samplers[slot->wrap];
 
-  *info = (VkDescriptorImageInfo) { self->linear, VK_NULL_HANDLE, VK_IMAGE_LAYOUT_GENERAL };
+  *info = (VkDescriptorImageInfo) {
+    samplers[slot->takes_nearest ? VK_FILTER_NEAREST : VK_FILTER_LINEAR], VK_NULL_HANDLE,
+    VK_IMAGE_LAYOUT_GENERAL
+  };
   if (!resource->allocation)
     return TRUE;
 
@@ -230,7 +246,7 @@ describe_image (const GstGpuDescriptors *self, const GstGpuDescriptorSlot *slot,
       VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT)
     return TRUE;
 
-  info->sampler = self->nearest;
+  info->sampler = samplers[VK_FILTER_NEAREST];
   return !slot->filters ||
       gst_gpu_fail (error, UNSUPPORTED,
           "%s samples '%s', but %s cannot filter %s images "

@@ -3,6 +3,14 @@
 
 #include "commandlist.h"
 
+/* What a sampler finds beyond an image's edge. */
+typedef enum {
+  GST_GPU_WRAP_CLAMP,
+  GST_GPU_WRAP_REPEAT,
+  GST_GPU_WRAP_MIRROR,
+  GST_GPU_N_WRAPS,
+} GstGpuWrap;
+
 /* One binding of a shader. */
 typedef struct {
   guint set;
@@ -14,6 +22,9 @@ typedef struct {
   /* Its index among the resources of a dispatch. A sampler's resource is ignored. */
   guint resource;
   const gchar *name;
+  /* Of a sampler. */
+  GstGpuWrap wrap;
+  gboolean takes_nearest;
 } GstGpuDescriptorSlot;
 
 /* What a shader binds. The texts are for messages. */
@@ -31,8 +42,8 @@ typedef struct {
   VkPipelineLayout layout;
 
   /*< private >*/
-  VkSampler linear;
-  VkSampler nearest;
+  /* By wrap and VkFilter, for the wraps that some slot has. */
+  VkSampler samplers[GST_GPU_N_WRAPS][2];
   guint n_sets;
   VkDescriptorSetLayout set_layouts[GST_GPU_MAX_SETS];
   GArray *pools;

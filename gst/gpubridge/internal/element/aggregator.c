@@ -5,9 +5,6 @@
 /* How late a live leader must be before another pad sets the time, so that jitter changes nothing.
  */
 #define STALL (200 * GST_MSECOND)
-/* How long to wait at the start for pads that are linked late, and how often to look. */
-#define PAD_PATIENCE (20 * G_TIME_SPAN_SECOND)
-#define PAD_INTERVAL (10 * G_TIME_SPAN_MILLISECOND)
 
 /* All but the properties belongs to the aggregator's thread, unless that is stopped. */
 typedef struct {
@@ -394,7 +391,7 @@ aggregate (GstAggregator *aggregator, gboolean late)
       : GST_FLOW_ERROR;
 
   if (error && may_grow && priv->pad_deadline > 0) {
-    g_usleep (PAD_INTERVAL);
+    g_usleep (GST_GPU_PAD_INTERVAL);
     return GST_AGGREGATOR_FLOW_NEED_DATA;
   }
 
@@ -445,7 +442,7 @@ start (GstAggregator *aggregator)
   GstGpuAggregatorPrivate *priv = get_private (aggregator);
 
   forget_time (priv);
-  priv->pad_deadline = g_get_monotonic_time () + PAD_PATIENCE;
+  priv->pad_deadline = g_get_monotonic_time () + GST_GPU_PAD_PATIENCE;
   return gst_gpu_base_start (&priv->base);
 }
 

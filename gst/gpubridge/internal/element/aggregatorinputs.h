@@ -19,5 +19,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstGpuInputs, gst_gpu_inputs_clear)
  */
 GstGpuAggregatorPad *gst_gpu_inputs_find_deputy (const GstGpuInputs *inputs, GstClockTime *time);
 
+/* How long to wait at the start for pads that are linked late, and how often to look. */
+#define GST_GPU_PAD_PATIENCE (20 * G_TIME_SPAN_SECOND)
+#define GST_GPU_PAD_INTERVAL (10 * G_TIME_SPAN_MILLISECOND)
+
 /* Whether a neighbour of @element, such as decodebin, has yet to add a pad and have it linked. */
 gboolean gst_gpu_inputs_may_grow (GstElement *element);

@@ -310,9 +310,15 @@ on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
   return GST_PAD_PROBE_OK;
 }
 
+void
+gst_gpu_aggregator_pad_wait_for_foreign (GstAggregatorPad *pad)
+{
+  gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_BUFFER, on_buffer, NULL, NULL);
+}
+
 static void
 gst_gpu_aggregator_pad_init (GstGpuAggregatorPad *pad)
 {
-  gst_pad_add_probe (GST_PAD (pad), GST_PAD_PROBE_TYPE_BUFFER, on_buffer, NULL, NULL);
+  gst_gpu_aggregator_pad_wait_for_foreign (&pad->parent);
   let_go (pad);
 }

@@ -63,6 +63,8 @@ gboolean gst_gpu_aggregator_pad_take_blank (
 gboolean gst_gpu_aggregator_pad_retract_blank (GstGpuAggregatorPad *pad);
 
 GstGpuSpan gst_gpu_aggregator_pad_span_of (GstGpuAggregatorPad *pad, GstBuffer *buffer);
+/* Makes upstream wait at any aggregator's @pad until a stock element's frame has been written. */
+void gst_gpu_aggregator_pad_wait_for_foreign (GstAggregatorPad *pad);
 /* Whether @buffer is what the aggregator makes of a gap event. */
 gboolean gst_gpu_aggregator_pad_is_gap (GstBuffer *buffer);
 

@@ -82,3 +82,16 @@ gst_gpu_orientation_move (
   }
   return box;
 }
+
+void
+gst_gpu_orientation_undo (
+    GstGpuOrientation orientation, gdouble *x, gdouble *y, gint width, gint height)
+{
+  for (guint turn = 0; turn < (orientation & TURNS); turn++) {
+    const gdouble from_right = (turn % 2 ? height : width) - *x;
+    *x = *y;
+    *y = from_right;
+  }
+  if (orientation & MIRRORED)
+    *x = (gst_gpu_orientation_transposes (orientation) ? height : width) - *x;
+}

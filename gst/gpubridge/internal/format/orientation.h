@@ -33,3 +33,6 @@ gboolean gst_gpu_orientation_swaps_fields (GstGpuOrientation orientation, gint h
 /* Where @box of a picture of @width by @height ends up. */
 GstVideoRectangle gst_gpu_orientation_move (
     GstGpuOrientation orientation, GstVideoRectangle box, gint width, gint height);
+/* Takes a point back to where it was before @orientation made a picture of @width by @height. */
+void gst_gpu_orientation_undo (
+    GstGpuOrientation orientation, gdouble *x, gdouble *y, gint width, gint height);

@@ -1,0 +1,1 @@
+preprocess_sources = files('batch.c', 'placement.c', 'preprocess.c', 'settings.c', 'sourcepad.c')
