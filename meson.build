@@ -1,19 +1,24 @@
 project('gst-gpubridge', 'c',
   version: '0.1.0',
   license: 'MIT',
-  meson_version: '>= 1.1',
+  meson_version: '>= 1.3',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
 cc = meson.get_compiler('c')
 fs = import('fs')
 api_version = '1.0'
-private_libdir = get_option('libdir') / meson.project_name()
+
+python3 = import('python').find_installation(pure: false, required: get_option('python'))
+# In a wheel, the libraries and plugins lie inside the Python package.
+libdir = get_option('wheel') ? python3.get_install_dir() / 'gpubridge/lib' : get_option('libdir')
+private_libdir = libdir / meson.project_name()
 plugin_options = {
   'gnu_symbol_visibility': 'hidden',
   'install': true,
-  'install_dir': get_option('libdir') / 'gstreamer-1.0',
-  'install_rpath': '$ORIGIN/..' / meson.project_name(),
+  'install_dir': libdir / 'gstreamer-1.0',
+  'install_rpath': '$ORIGIN/..' / meson.project_name() + (get_option('wheel') ? ':$ORIGIN/..' : ''),
+  'install_tag': 'runtime',
 }
 
 gst_req = '>= 1.24'
@@ -29,7 +34,12 @@ m_dep = cc.find_library('m')
 
 # Only cuda.h is needed to build: the driver is loaded at run time.
 cuda_args = []
-foreach dir : [get_option('cuda-include'), '/usr/local/cuda/include', '/opt/cuda/include']
+cuda_dirs = [get_option('cuda-include'), '/usr/local/cuda/include', '/opt/cuda/include']
+if get_option('wheel')
+  cuda_dirs += run_command(python3, '-c', 'import nvidia.cu13 as c; print(c.__path__[0])',
+    check: false).stdout().strip() / 'include'
+endif
+foreach dir : cuda_dirs
   if cuda_args.length() == 0 and dir != '' and fs.is_file(dir / 'cuda.h')
     cuda_args = ['-isystem' + dir]
   endif
@@ -62,7 +72,16 @@ subdir('shaders')
 subdir('ext/wgsl')
 subdir('ext/vulkan')
 subdir('ext/placebo')
-subdir('tools')
+if not get_option('wheel')
+  subdir('tools')
+endif
+
+python_dep = python3.found() ? python3.dependency(required: get_option('python')) : python3
+have_python = python_dep.found() and have_dlpack and python3.language_version().version_compare('>= 3.11')
+if get_option('python').require(have_python,
+    error_message: 'the package needs Python 3.11 and dlpack.h').allowed()
+  subdir('python/gpubridge')
+endif
 
 configure_file(output: 'config.h', configuration: conf)
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Uses a clone of HEAD as others would, outside the checkout: as a Debian package, and as a Meson
-# subproject with every optional feature off. Then it tries a bundle of the checkout's own build.
+# Uses a clone of HEAD as others would, outside the checkout: as a Debian package, as a Meson
+# subproject with every optional feature off, and through pip. Then it tries a bundle and a wheel of
+# the checkout's own build.
 # Run it through scripts/enter.sh.
 set -euo pipefail
 source "$(dirname "$0")/../scripts/common.sh"
@@ -36,6 +37,11 @@ check_main_job() {
   python3 -c 'import sys
 plain, inverted = (open(name, "rb").read() for name in ("plain.yuv", "inverted.yuv"))
 sys.exit(not plain or plain.translate(bytes(range(255, -1, -1))) != inverted)' || die "the clip was not inverted"
+}
+
+# The package's three jobs, beside the system's GStreamer.
+check_python() {
+  quietly timeout 300 python3 -B "$checkout/.ci/three_jobs.py" "$examples/times-ten.wgsl" "$GPUBRIDGE_CLIPS/h264-360p.mp4"
 }
 
 check_exports() {
@@ -80,6 +86,7 @@ gi.require_versions({"Gst": "1.0", "GstGpu": "1.0"})
 from gi.repository import Gst, GstGpu
 Gst.init([])
 assert GstGpu.Context.new(None).get_vulkan_queue()'
+  PYTHONPATH=$work/usr/lib/python3/dist-packages check_python
 )
 
 check_subproject() {
@@ -100,7 +107,7 @@ END
 }
 
 check_bundle() {
-  local size limit=25000000
+  local size limit=30000000
   say "Packing and using the bundle"
   quietly "$scripts/bundle.sh" bundle
   size=$(stat -c %s bundle/gst-gpubridge.tar.xz)
@@ -109,7 +116,25 @@ check_bundle() {
   check_example bundle/gst-gpubridge/run run-kernel "$examples/times-ten.wgsl"
 }
 
+check_pip() {
+  say "Installing with pip from a git URL"
+  quietly python3 -m pip install --no-deps --target from-git "git+file://$work/gst-gpubridge"
+  PYTHONPATH=$work/from-git check_python
+}
+
+check_wheel() {
+  local size limit=45000000
+  say "Packing and using the wheel"
+  quietly "$scripts/wheel.sh" wheel
+  size=$(stat -c %s wheel/*.whl)
+  ((size <= limit)) || die "the wheel has $size bytes, over $limit"
+  quietly python3 -m pip install --no-deps --target from-wheel wheel/*.whl
+  PYTHONPATH=$work/from-wheel check_python
+}
+
 check_package
 check_subproject
+check_pip
 check_bundle
+check_wheel
 say "Installation works"

@@ -18,13 +18,15 @@ CORE = "gst/gpubridge"
 # folder's own files. A plugin that is not listed is one layer.
 LAYERS = {
     f"{CORE}/internal": ["util", "format", "vk", "cuda compute", "memory", "element"],
-    "ext/vulkan": ["spirv", "shader", "filter", "."],
+    "ext/vulkan": ["spirv", "shader", "filter", "preprocess", "."],
     "ext/decompress": ["container", "cpu vulkan nvcomp", "."],
 }
 # What a part may use besides the core's internals. ext/wgsl is a library, not a plugin.
-ALSO_USES = {"tools": CORE, "ext/vulkan": "ext/wgsl"}
+ALSO_USES = {"tools": CORE, "python": CORE, "ext/vulkan": "ext/wgsl"}
 # Any layer may include these public headers for their types, and any that declares no function.
-TYPE_HEADERS = {f"{CORE}/gstgpu{name}.h" for name in ("arrayinfo", "error", "syncmeta", "types")}
+TYPE_HEADERS = {
+    f"{CORE}/gstgpu{name}.h" for name in ("arrayinfo", "batchmeta", "error", "syncmeta", "types")
+}
 MAY_TEST_FOR_CUDA = f"{CORE}/internal/memory/methods.c"
 
 COMMENT_OR_TEXT = re.compile(
@@ -55,7 +57,7 @@ def part_of(path: str) -> str:
     """The library, plugin or tool that holds a file."""
     if path.startswith(f"{CORE}/internal/"):
         return f"{CORE}/internal"
-    return "tools" if path.startswith("tools/") else "/".join(path.split("/")[:2])
+    return "/".join(path.split("/")[: 1 if path.startswith(("tools/", "python/")) else 2])
 
 
 def layer_of(path: str) -> tuple[int, str] | None:
@@ -186,7 +188,7 @@ def main() -> int:
     wanted = [path.resolve() for path in args.paths] or [root]
     sources = {
         str(path.relative_to(root)): path.read_text(encoding="utf-8")
-        for top in ("gst", "ext", "tools")
+        for top in ("gst", "ext", "python", "tools")
         for path in sorted((root / top).rglob("*.[ch]"))
         if "target" not in path.relative_to(root).parts  # Cargo's output
     }

@@ -46,6 +46,7 @@ gpubridge_lib = shared_library('gstgpubridge-' + api_version, gpubridge_sources,
   link_depends: 'gpubridge.map',
   version: '0.1.0',
   install: true,
+  install_dir: libdir,
   install_rpath: '$ORIGIN' / meson.project_name(),
 )
 

@@ -2,8 +2,6 @@
 
 import os
 import subprocess
-import sys
-import unittest
 from pathlib import Path
 
 import numpy as np
@@ -71,12 +69,6 @@ def test_a_long_raw_file_becomes_one_npy():
         *["!", "arrayenc", "!", "filesink", "location=out.npy"],
     )
     np.testing.assert_array_equal(np.load("out.npy"), values * np.float32(10))
-
-
-def test_python_example():
-    if os.environ["HAVE_DLPACK"] != "true":
-        raise unittest.SkipTest("built without DLPack")
-    assert run(sys.executable, EXAMPLES / "tensors.py", KERNEL).strip() == str(TENS.astype("f4"))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,16 @@
 examples_env = test_env
 examples_env.set('RUN_KERNEL', run_kernel.full_path())
-examples_env.set('HAVE_DLPACK', have_dlpack.to_string())
-examples_env.prepend('LD_LIBRARY_PATH', fs.parent(gpubridge_lib.full_path()))
+
+have_package = is_variable('python_package')
+package_env = test_env
+cuda_package_env = cuda_test_env
+if have_package
+  package_env.set('PYTHONPATH', python_path)
+  cuda_package_env.set('PYTHONPATH', python_path)
+endif
+typelib_env = test_env
+typelib_env.prepend('GI_TYPELIB_PATH', fs.parent(gpubridge_lib.full_path()))
+typelib_env.prepend('LD_LIBRARY_PATH', fs.parent(gpubridge_lib.full_path()))
 
 have_wgsl = cargo.found()
 negotiation_env = test_env
@@ -15,6 +24,7 @@ effect_suite = {'modules': ['gi', 'moderngl', 'numpy', 'PIL', 'scipy']}
 # One line a suite, run from NAME.py, which reports through tap.py. Keys, all optional:
 #   label (by default `elements`), seconds, variants, when: as in tests/meson.build
 #   env: what it runs with, by default test_env
+#   file: the NAME of its file, if that is another suite's
 #   modules: what it imports, by default NumPy
 #   bundle: true runs it from the bundle too, with the GPU host's Python
 python_suites = {
@@ -23,6 +33,8 @@ python_suites = {
   'arrayfiles': {'seconds': 10},
   'arrayfilters': filter_suite + {'seconds': 50, 'variants': weakest_profile},
   'arrayparts': {'env': cuda_test_env, 'modules': ['gi', 'numpy'], 'seconds': 3},
+  'cameras': {'when': have_package and gstrtspserver_dep.found(), 'env': package_env, 'label': 'stress',
+    'modules': ['gi', 'numpy'], 'seconds': 20},
   'chains': filter_suite + {'seconds': 40, 'env': negotiation_env, 'variants': weakest_profile},
   'debayer': {'modules': ['gi', 'numpy', 'scipy']},
   'docs': {'when': have_all, 'env': cuda_test_env, 'modules': ['gi', 'numpy', 'PIL'], 'seconds': 25},
@@ -48,10 +60,15 @@ python_suites = {
     'modules': ['numpy', 'scipy'],
     'seconds': 25,
   },
+  'package': {'when': have_package and have_all, 'env': package_env, 'modules': ['numpy', 'PIL'], 'seconds': 10},
+  'package-cuda': {'file': 'package', 'when': have_package and have_all, 'env': cuda_package_env,
+    'label': 'variants', 'modules': ['numpy', 'PIL'], 'bundle': true},
   'pixelformats': {'modules': ['gi', 'numpy', 'scipy'], 'variants': gpu_profiles, 'seconds': 20},
-  'pytorch': {'when': have_cuda and have_dlpack and have_wgsl},
+  'preprocess': {'when': have_typelib, 'env': typelib_env, 'modules': ['gi', 'numpy', 'PIL', 'scipy'], 'seconds': 10},
+  'pytorch': {'when': have_package and have_cuda and have_wgsl, 'env': package_env, 'bundle': true},
   'qos': {'when': have_placebo, 'modules': ['gi', 'numpy']},
   'realclips': {'label': 'stress', 'seconds': 30},
+  'regions': {'modules': ['gi', 'numpy', 'PIL', 'scipy']},
   'spatialfilters': filter_suite + {'seconds': 15},
   'videofilters': filter_suite + {'seconds': 10},
 }
@@ -75,8 +92,8 @@ foreach name, suite : python_suites
     continue
   endif
   options = {
-    'args': ['python3', '-B', meson.current_source_dir() / name + '.py'],
-    'depends': [cuda_test_depends, run_kernel],
+    'args': ['python3', '-B', meson.current_source_dir() / suite.get('file', name) + '.py'],
+    'depends': [cuda_test_depends, run_kernel, get_variable('python_package', [])],
     'priority': suite.get('seconds', 0),
     'protocol': 'tap',
     'timeout': 900,
