@@ -22,7 +22,7 @@ gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
 
 SOURCE = Path(os.environ["GPUBRIDGE_TEST_DATA"])
-LEAST_RUN, MOST_SKIPPED = 30, 6
+LEAST_RUN, MOST_SKIPPED = 45, 7
 LAUNCH = "gst-launch-1.0"
 LANGUAGES = {"glsl": ".comp", "wgsl": ".wgsl"}
 STAND_INS = {
@@ -86,7 +86,9 @@ def supply_files(script, listings):
         elif not path.exists():
             return name
     for name in re.findall(r"(?:\bfilesrc location=|file:)([\w./-]+)", script):
-        clip = Path(os.environ.get("GPUBRIDGE_CLIPS", "")) / "h264-360p.mp4"
+        clip = Path(os.environ.get("GPUBRIDGE_CLIPS", "")) / (
+            "recording.mp4" if "sound" in name else "h264-360p.mp4"
+        )
         if not Path(name).exists() and name.endswith(".mp4") and clip.exists():
             shutil.copy(clip, name)
         made_here = script.index(name) < script.index(LAUNCH) or script.count(name) > 1
