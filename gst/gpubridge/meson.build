@@ -38,13 +38,15 @@ conf.set('HAVE_DLPACK', have_dlpack)
 gpubridge_deps = [gst_dep, gstbase_dep, gstvideo_dep, gstvulkan_dep, vulkan_dep, gio_dep]
 subdir('internal')
 
-gpubridge_lib = shared_library('gstgpubridge-' + api_version, gpubridge_sources,
+# In a wheel a library can have no links, and no dot but the last.
+gpubridge_lib = shared_library(get_option('wheel') ? 'gstgpubridge' : 'gstgpubridge-' + api_version,
+  gpubridge_sources,
   include_directories: root_inc,
   dependencies: [gpubridge_deps, cuda_dep, m_dep],
   link_with: private_lib,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'gpubridge.map',
   link_depends: 'gpubridge.map',
-  version: '0.1.0',
+  kwargs: get_option('wheel') ? {} : {'version': '0.1.0'},
   install: true,
   install_dir: libdir,
   install_rpath: '$ORIGIN' / meson.project_name(),
