@@ -10,7 +10,7 @@
 #include <gst/gpubridge/internal/vk/staging.h>
 #include <zlib.h>
 
-/* Far above what small inputs need, and below where lavapipe would end an endless loop. */
+/* Far above what small inputs need, and below where an older lavapipe ends an endless loop. */
 #define MAX_ITERATIONS 30000
 #define N_STREAMS 300
 
@@ -283,7 +283,7 @@ GST_START_TEST (test_gives_up_on_what_would_take_too_long)
 }
 GST_END_TEST;
 
-/* Each lane loops once for every 128 stored bytes, so this passes lavapipe's limit. */
+/* Each lane loops once for every 128 stored bytes, so this passes an older lavapipe's limit. */
 GST_START_TEST (test_notices_a_driver_that_cuts_loops)
 {
   g_auto (Sample) sample = sample_new ();

@@ -7,7 +7,7 @@
 
 #include <gst/gpubridge/internal/format/batchmeta.h>
 
-/* A workgroup reads all that lies under its tile, and lavapipe ends longer loops early. */
+/* A workgroup reads all that lies under its tile, and an older lavapipe ends long loops early. */
 #define MAX_REDUCTION 8192
 /* A command list takes fewer dispatches than a descriptor pool has sets. */
 #define ROWS_PER_LIST 32

@@ -208,7 +208,7 @@ uint decode_chunk()
   return NO_BLOCK;
 }
 
-// After 65,535 iterations in all, Mesa's lavapipe silently runs each loop only once.
+// After 65,535 iterations in all, lavapipe in Mesa 22 silently runs each loop only once.
 bool loops_still_run()
 {
   uint n = chunk.end | 4;
