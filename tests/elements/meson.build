@@ -24,6 +24,7 @@ suites += {'elements': {
   'doctor': {'cuda': true, 'variants': ['host-waits']},
   'drivers': {'cuda': true},
   'holding': {'cuda': true, 'variants': ['host-waits']},
+  'independence': {'cuda': true},
   'nativecuda': {'cuda': true},
   'nvcodec': {'cuda': true},
   'ordering': {'cuda': true, 'variants': ['host-waits', 'mirrored'], 'seconds': 7},

@@ -86,6 +86,7 @@ if have_cuda
     'memory/cuda.c',
     'memory/cudamemory.c',
     'memory/cudapool.c',
+    'memory/lateness.c',
   )
 endif
 

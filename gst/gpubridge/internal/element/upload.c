@@ -12,8 +12,15 @@ gst_gpu_upload_new (GstPad *pad, const GstCaps *caps, GstGpuDevice *device, GstC
     return NULL;
   if (info.is_video && !gst_gpu_video_allocation_check_size (device, &info.video, error))
     return NULL;
-  return gst_gpu_endpoint_new (
-      gst_gpu_methods_get (gst_gpu_methods_locate_caps (caps)), pad, device, cuda, &info, stats);
+
+  const GstGpuLocation location = gst_gpu_methods_locate_caps (caps);
+  GstGpuEndpoint *upload =
+      gst_gpu_endpoint_new (gst_gpu_methods_get (location), pad, device, cuda, &info, stats);
+  /* The inputs of one element wait for each other anyway. */
+  if (pad && location != GST_GPU_LOCATION_VULKAN &&
+      g_strv_contains ((const gchar *[]) { "sink", "sink_0", NULL }, GST_PAD_NAME (pad)))
+    gst_gpu_endpoint_start_stream (upload);
+  return upload;
 }
 
 gboolean

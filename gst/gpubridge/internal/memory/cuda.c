@@ -2,6 +2,7 @@
 
 #include "cudamemory.h"
 #include "cudapool.h"
+#include "lateness.h"
 
 #include <gst/gpubridge/internal/cuda/cudatrial.h>
 #include <gst/gpubridge/internal/vk/ownership.h>
@@ -16,6 +17,7 @@ typedef struct {
   atomic_bool has_exported;
   /* For the streams of foreign memory, newest first. */
   GQueue others;
+  GstGpuLateness lateness;
 } State;
 
 static void
@@ -32,14 +34,21 @@ free_state (gpointer data)
   g_autofree State *state = data;
 
   g_queue_clear_full (&state->others, (GDestroyNotify) gst_gpu_cuda_queue_unref);
+  gst_gpu_lateness_clear (&state->lateness);
   drop_queue (state);
+}
+
+static State *
+get_state (GstGpuEndpoint *endpoint)
+{
+  return endpoint->state ? endpoint->state : (endpoint->state = g_new0 (State, 1));
 }
 
 /* Borrowed: the endpoint's queue, which is made on @stream or, for NULL, on one of our own. */
 static GstGpuCudaQueue *
 use_stream (GstGpuEndpoint *endpoint, GstCudaStream *stream, GError **error)
 {
-  State *state = endpoint->state ? endpoint->state : (endpoint->state = g_new0 (State, 1));
+  State *state = get_state (endpoint);
 
   if (state->queue && (stream ? state->queue->stream == stream : state->is_own))
     return state->queue;
@@ -239,6 +248,10 @@ import (GstGpuEndpoint *endpoint, GstBuffer *buffer, GstGpuData *data, GError **
   }
   if (ok && data->allocation->mirror)
     endpoint->stats->copies++;
+  /* An application's call has promised not to wait. */
+  if (ok && endpoint->pad)
+    ok = gst_gpu_lateness_admit (
+        &get_state (endpoint)->lateness, endpoint->device, &end, endpoint->stats, error);
   return ok && gst_gpu_command_queue_anticipate (endpoint->device->commands, &end, error);
 }
 

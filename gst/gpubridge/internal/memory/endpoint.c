@@ -39,10 +39,18 @@ gst_gpu_endpoint_free (GstGpuEndpoint *endpoint)
     endpoint->method->free_state (endpoint->state);
   g_clear_pointer (&endpoint->cuda, gst_object_unref);
   gst_clear_object (&endpoint->peer_device);
+  endpoint->device->n_streams -= endpoint->starts_stream;
   gst_gpu_device_unref (endpoint->device);
   g_mutex_clear (&endpoint->lock);
   g_cond_clear (&endpoint->changed);
   g_free (endpoint);
+}
+
+void
+gst_gpu_endpoint_start_stream (GstGpuEndpoint *endpoint)
+{
+  endpoint->starts_stream = TRUE;
+  endpoint->device->n_streams++;
 }
 
 void

@@ -94,6 +94,7 @@ struct _GstGpuEndpoint {
 
   /*< private >*/
   GstGpuAllocationCache *copies;
+  gboolean starts_stream;
   /* How many source buffers are kept for copies under way. */
   GMutex lock;
   GCond changed;
@@ -105,6 +106,9 @@ GstGpuEndpoint *gst_gpu_endpoint_new (const GstGpuMemoryMethod *method, GstPad *
     GstGpuDevice *device, GstCudaContext *cuda, const GstGpuStreamInfo *info, GstGpuStats *stats);
 void gst_gpu_endpoint_free (GstGpuEndpoint *endpoint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuEndpoint, gst_gpu_endpoint_free)
+
+/* Counts @endpoint among the streams of its device, until it is freed. */
+void gst_gpu_endpoint_start_stream (GstGpuEndpoint *endpoint);
 
 /* For an endpoint whose frames are read by shaders and go no further. It may borrow images, and
  * unless CUDA fills them, its own need not be linear. Call it before the first import. */

@@ -42,6 +42,8 @@ typedef struct {
   GstGpuTimeline *timeline;
   GstGpuCommandQueue *commands;
 
+  /* How many elements bring it buffers from outside Vulkan. */
+  atomic_uint n_streams;
   /* We have made it, rather than adopted it. */
   gboolean is_own;
 
