@@ -12,4 +12,5 @@ suites += {'stress': {
   'limits': compute_suite + {'bundle': false, 'seconds': 30},
   'shaderfaults': fault_suite + {'seconds': 90},
   'walk': {'cuda': true, 'variants': ['host-waits', 'mirrored']},
+  'walkjobs': decompress_suite + {'cuda': true, 'seconds': 20},
 }}

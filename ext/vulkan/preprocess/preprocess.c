@@ -315,6 +315,12 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
   return parent_class->sink_event (aggregator, pad, event);
 }
 
+static GstBuffer *
+clip (GstAggregator *aggregator, GstAggregatorPad *pad, GstBuffer *buffer)
+{
+  return source_pad_clip (GST_GPU_SOURCE_PAD (pad), buffer);
+}
+
 static gboolean
 sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
@@ -413,6 +419,7 @@ gst_gpu_preprocess_class_init (GstGpuPreprocessClass *klass)
   aggregator_class->stop = stop;
   aggregator_class->flush = flush;
   aggregator_class->sink_event = sink_event;
+  aggregator_class->clip = clip;
   aggregator_class->sink_query = sink_query;
   aggregator_class->src_query = src_query;
   aggregator_class->propose_allocation = propose_allocation;

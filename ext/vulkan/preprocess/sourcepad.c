@@ -54,11 +54,34 @@ source_pad_reset (GstGpuSourcePad *pad)
   gst_gpu_tags_clear (&pad->tags);
 }
 
+GstBuffer *
+source_pad_clip (GstGpuSourcePad *pad, GstBuffer *buffer)
+{
+  const GstSegment *segment = &pad->parent.segment;
+  const GstClockTime time = GST_BUFFER_PTS (buffer);
+  const GstClockTime end = GST_BUFFER_DURATION_IS_VALID (buffer)
+      ? time + GST_BUFFER_DURATION (buffer)
+      : GST_CLOCK_TIME_NONE;
+
+  if (segment->format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (time) &&
+      !gst_segment_clip (segment, GST_FORMAT_TIME, time, end, NULL, NULL))
+    gst_clear_buffer (&buffer);
+  return buffer;
+}
+
+/* A frame that straddles the start of the segment counts from there. */
+static GstClockTime
+get_position (const GstGpuSourcePad *pad, GstBuffer *buffer)
+{
+  return MAX (GST_BUFFER_PTS (buffer), pad->parent.segment.start);
+}
+
 static GstClockTime
 get_stream_time (const GstGpuSourcePad *pad, GstBuffer *buffer)
 {
   return pad->parent.segment.format == GST_FORMAT_TIME
-      ? gst_segment_to_stream_time (&pad->parent.segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+      ? gst_segment_to_stream_time (
+            &pad->parent.segment, GST_FORMAT_TIME, get_position (pad, buffer))
       : GST_CLOCK_TIME_NONE;
 }
 
@@ -116,7 +139,7 @@ source_pad_get_next_time (GstGpuSourcePad *pad, const Settings *settings)
   if (!buffer || has_reached (get_stream_time (pad, buffer), settings->end))
     return GST_CLOCK_TIME_NONE;
   const GstClockTime time = segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, get_position (pad, buffer))
       : GST_CLOCK_TIME_NONE;
   return GST_CLOCK_TIME_IS_VALID (time) ? time : 0;
 }
