@@ -6,7 +6,12 @@ front_end_dep = declare_dependency(
 
 # Each target's seeds, and whatever fuzzing has found, are replayed as a test. A compiler that has
 # libFuzzer also builds fuzz-NAME on request.
-fuzz_targets = {'cube': front_end_dep, 'npy': gpubridge_dep, 'params': front_end_dep}
+fuzz_targets = {
+  'cube': front_end_dep,
+  'effect': front_end_dep,
+  'npy': gpubridge_dep,
+  'params': front_end_dep,
+}
 if have_decompress
   fuzz_targets += {'compressed': decoder_dep}
 endif
