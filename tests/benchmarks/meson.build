@@ -11,7 +11,12 @@ bench_dep = declare_dependency(
 )
 
 rehearsals = {}
-foreach name, deps : {'roundtrip': [], 'bare': dependency('shaderc'), 'streams': gmodule_dep}
+foreach name, deps : {
+  'bare': dependency('shaderc'),
+  'preprocess': m_dep,
+  'roundtrip': [],
+  'streams': gmodule_dep,
+}
   program = executable(name, name + '.c', dependencies: [bench_dep, deps])
   benchmark(name, program, env: bench_env, depends: test_depends, timeout: 600)
   rehearsals += {name: [program, []]}
