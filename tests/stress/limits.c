@@ -312,6 +312,76 @@ GST_START_TEST (test_sizes_of_frames)
 }
 GST_END_TEST;
 
+static const gchar *
+chain_of (guint n_steps)
+{
+  return frames_of (
+      8, 8, gpu_test_text ("vulkancompute builtin=\"%sinvert\"", repeat (n_steps - 1, "invert,")));
+}
+
+GST_START_TEST (test_steps_of_a_chain)
+{
+  gpu_test_need_no_real_gpu ();
+  gpu_test_run ("%s", chain_of (32));
+  refuse_pipeline (chain_of (33), "at most 32 steps");
+  refuse_pipeline (chain_of (10000), "at most 32 steps");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_batches)
+{
+  gpu_test_need_no_real_gpu ();
+  gpu_test_run ("%s", frames_of (128, 64, "vulkanpreprocess size=1 batch-size=4096"));
+  refuse_pipeline (frames_of (128, 65, "vulkanpreprocess size=1"), "over 8192 into one");
+  refuse_pipeline (frames_of (8, 8, "vulkanpreprocess size=16385x1"), "16384");
+  refuse_pipeline (frames_of (8, 8, "vulkanpreprocess size=16384"), "binds at most 0 rows");
+  refuse_pipeline (frames_of (8, 8, "vulkanpreprocess size=640 batch-size=4096"), "at most 27 rows");
+}
+GST_END_TEST;
+
+/* An ISF filter with @n_inputs, its picture included, and @n_passes. */
+static const gchar *
+isf_with (guint n_inputs, guint n_passes)
+{
+  const gchar *code = gpu_test_text (
+      "/*{ \"INPUTS\": [%s{ \"NAME\": \"inputImage\", \"TYPE\": \"image\" }], \"PASSES\": [%s{}] "
+      "}*/\nvoid main () { gl_FragColor = IMG_THIS_PIXEL (inputImage); }",
+      repeat (n_inputs - 1, "{ \"NAME\": \"p%1$u\", \"TYPE\": \"float\" },"),
+      repeat (n_passes - 1, "{ \"TARGET\": \"t%1$u\" },"));
+
+  return frames_of (8, 8, gpu_test_text ("vulkancompute %s", at (shader_file (code))));
+}
+
+GST_START_TEST (test_isf_headers)
+{
+  gpu_test_need_no_real_gpu ();
+  gpu_test_run ("%s", isf_with (1024, 1));
+  gpu_test_run ("%s", isf_with (1, 31));
+  refuse_pipeline (isf_with (1025, 1), "1024 INPUTS");
+  refuse_pipeline (isf_with (100000, 1), "1024 INPUTS");
+  refuse_pipeline (isf_with (1, 32), "31 PASSES");
+}
+GST_END_TEST;
+
+static void
+refuse_picture (const gchar *path, const gchar *pattern)
+{
+  refuse_shader (PIXEL,
+      "void mainImage (out vec4 c, vec2 p) { c = texture (iChannel0, p) + texture (iChannel1, p); }",
+      gpu_test_text ("bind=iChannel1=file:%s", path), pattern);
+}
+
+GST_START_TEST (test_pictures)
+{
+  /* The start of a PNG file of 8193 by 8192 pixels. */
+  static const gchar start[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x20\x01\0\0\x20\0\x08\x06\0\0\0"
+                               "\x9d\x68\xa1\x67\0\0\x10\0IDAT";
+
+  refuse_picture (sparse_file ("a.png", start, sizeof start, MIB), "67108864 pixels");
+  refuse_picture (sparse_file ("b.png", start, sizeof start, 256 * MIB + 1), "256 MiB");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_placebo)
 {
   gpu_test_need_element ("vulkanplacebo");
@@ -355,5 +425,5 @@ GPU_TEST_MAIN (GPU_TEST (test_size_of_a_shader), GPU_TEST (test_includes), GPU_T
     GPU_TEST (test_passes), GPU_TEST (test_descriptor_sets_and_uniforms),
     GPU_TEST (test_workgroups), GPU_TEST (test_inputs), GPU_TEST (test_files_that_a_shader_binds),
     GPU_TEST (test_npy_headers), GPU_TEST (test_sizes_of_arrays), GPU_TEST (test_sizes_of_frames),
-    GPU_TEST (test_placebo), GPU_TEST (test_zstandard_window),
+    GPU_TEST (test_steps_of_a_chain), GPU_TEST (test_batches), GPU_TEST (test_isf_headers), GPU_TEST (test_pictures), GPU_TEST (test_placebo), GPU_TEST (test_zstandard_window),
     GPU_TEST (test_deepest_wgsl_expression))
