@@ -3,7 +3,7 @@
 #include "filters.h"
 
 #include "../direct.h"
-#include "needs.h"
+#include "cudacall.h"
 
 #include <math.h>
 
@@ -96,7 +96,7 @@ make_args (const GstVideoInfo *info)
   G_STATIC_ASSERT (TWIN_LUT_SIZE == BENCH_LUT_SIZE);
   fill_tables (tables);
   BENCH_CU (CuMemAlloc (&args.tables, sizeof *tables));
-  BENCH_CU (CuMemcpyHtoDAsync (args.tables, tables, sizeof *tables, cuda.stream));
+  GPU_TEST_CU (cuMemcpyHtoDAsync, args.tables, tables, sizeof *tables, cuda.stream);
   BENCH_CU (CuStreamSynchronize (cuda.stream));
   return args;
 }
@@ -116,7 +116,7 @@ run_lap (gpointer data)
       BENCH_CU (CuLaunchKernel (twin->kernel, n_blocks, 1, 1, TWIN_THREADS, 1, 1, 0, cuda.stream,
           (void *[]) { args }, NULL));
     else
-      BENCH_CU (CuMemcpyDtoDAsync (args->output, args->input, size, cuda.stream));
+      GPU_TEST_CU (cuMemcpyDtoDAsync, args->output, args->input, size, cuda.stream);
   }
   BENCH_CU (CuStreamSynchronize (cuda.stream));
 }
@@ -137,12 +137,12 @@ bench_twins_time (const BenchRun *run, const gchar *source)
   twin.args = make_args (&run->input->info);
   BENCH_CU (CuMemAlloc (&twin.inputs, BENCH_N_FRAMES * size));
   BENCH_CU (CuMemAlloc (&twin.outputs, BENCH_N_FRAMES * size));
-  BENCH_CU (CuMemcpyHtoDAsync (twin.inputs, run->input->bytes, size, cuda.stream));
+  GPU_TEST_CU (cuMemcpyHtoDAsync, twin.inputs, run->input->bytes, size, cuda.stream);
   for (guint i = 1; i < BENCH_N_FRAMES; i++)
-    BENCH_CU (CuMemcpyDtoDAsync (twin.inputs + i * size, twin.inputs, size, cuda.stream));
+    GPU_TEST_CU (cuMemcpyDtoDAsync, twin.inputs + i * size, twin.inputs, size, cuda.stream);
 
   g_autoptr (GArray) samples = bench_filters_time (run, run_lap, &twin);
-  BENCH_CU (CuMemcpyDtoHAsync (run->output->bytes, twin.outputs, size, cuda.stream));
+  GPU_TEST_CU (cuMemcpyDtoHAsync, run->output->bytes, twin.outputs, size, cuda.stream);
   BENCH_CU (CuStreamSynchronize (cuda.stream));
   bench_filters_report (run, "cuda", "wall", BENCH_EXACT, samples);
   BENCH_CU (CuMemFree (twin.inputs));
