@@ -1,6 +1,7 @@
 """vulkancomputemulti goes on when inputs begin late, end early, fall silent or are linked late."""
 
 import itertools
+import random
 import time
 
 import numpy as np
@@ -23,10 +24,10 @@ def source(pattern, settings="", video_format="RGBA"):
     )
 
 
-def launch(settings, *inputs):
+def launch(settings, *inputs, caps="video/x-raw"):
     links = " ".join(f"{text} ! m.sink_{i}" for i, text in enumerate(inputs))
     pipeline = Gst.parse_launch(
-        f"vulkancomputemulti name=m {settings} ! appsink name=out sync=false {links}"
+        f"vulkancomputemulti name=m {settings} ! {caps} ! appsink name=out sync=false {links}"
     )
     pipeline.set_state(Gst.State.PLAYING)
     return pipeline
@@ -39,12 +40,14 @@ def pull(pipeline):
         yield buffer.pts, tuple(buffer.extract_dup(0, 3))
 
 
-def finish(pipeline):
+def finish(pipeline, rate=10):
     frames = list(pull(pipeline))
     error = pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)
     pipeline.set_state(Gst.State.NULL)
     assert not error, error.parse_error()[0].message
-    assert [pts for pts, _ in frames] == [i * FRAME for i in range(len(frames))], frames
+    assert [pts for pts, _ in frames] == [i * Gst.SECOND // rate for i in range(len(frames))], (
+        frames
+    )
     return [pixel for _, pixel in frames]
 
 
@@ -93,6 +96,46 @@ def test_arrays_with_times_meet_their_frames():
     assert [pixel[0] for pixel in finish(pipeline)] == [1, 1, 1, 4, 4, 4]
 
 
+def numbered(rates, counts, asked, timed=True):
+    """Input i has its frame's number, from 1, in channel i."""
+    caps = "video/x-raw,format=RGBA,width=1,height=1,framerate=%d/1"
+    sources = [
+        f"appsrc name=in{i} format=time caps={caps % (r * timed)}" for i, r in enumerate(rates)
+    ]
+    pipeline = launch("builtin=blend params=mode=add", *sources, caps=caps % asked)
+    for i, (rate, count) in enumerate(zip(rates, counts, strict=True)):
+        for n in range(count):
+            buffer = Gst.Buffer.new_wrapped(bytes([(n + 1) * (i == 0), (n + 1) * i, 0, 255]))
+            buffer.pts = n * Gst.SECOND // rate
+            if timed:
+                buffer.duration = (n + 1) * Gst.SECOND // rate - buffer.pts
+            pipeline.get_by_name(f"in{i}").emit("push-buffer", buffer)
+        pipeline.get_by_name(f"in{i}").emit("end-of-stream")
+    return [pixel[:2] for pixel in finish(pipeline, asked)]
+
+
+def test_downstream_sets_the_rate():
+    rng = random.Random(1)
+    for _ in range(12):
+        # No two of these start frames within 2 ms of each other, unless at once.
+        *rates, asked = rng.sample([4, 10, 15, 25, 30, 50], 3)
+        longer = rng.randrange(2)
+        counts = [2 * r if i == longer else rng.randint(1, r) for i, r in enumerate(rates)]
+        shown = (
+            tuple(
+                (n * r // asked + 1) * (n * r // asked < c)
+                for r, c in zip(rates, counts, strict=True)
+            )
+            for n in itertools.count()
+        )
+        expected = list(itertools.takewhile(any, shown))
+        assert numbered(rates, counts, asked) == expected, (rates, counts, asked)
+
+
+def test_frames_without_a_duration_stay_up_at_that_rate():
+    assert numbered((2, 2), (3, 3), 6, timed=False) == [(1, 1)] * 3 + [(2, 2)] * 3 + [(3, 3)]
+
+
 def test_either_pad_may_be_linked_late():
     late = " ! identity sleep-time=200000 ! pngenc ! decodebin"
     red, blue = source("red", "num-buffers=2"), source("blue", "num-buffers=2")
@@ -120,12 +163,13 @@ def test_a_pad_added_while_playing_waits_for_its_shader():
     pipeline.set_state(Gst.State.NULL)
 
 
-def test_live_video_outlasts_a_silent_camera():
+def outlast_a_silent_camera(caps):
     camera = "%s ! valve name=%s drop=%s drop-mode=forward-sticky-events ! queue"
     pipeline = launch(
         f"builtin=blend params=mode=add latency={2 * FRAME}",
         camera % (source("red", "is-live=true name=first"), "a", "false"),
         camera % (source("blue", "is-live=true name=second"), "b", "true"),
+        caps=caps,
     )
     frames, times = pull(pipeline), []
 
@@ -152,6 +196,16 @@ def test_live_video_outlasts_a_silent_camera():
     wait_for((0, 255, 255))
     pipeline.set_state(Gst.State.NULL)
     assert times == sorted(set(times)), times
+    return times
+
+
+def test_live_video_outlasts_a_silent_camera():
+    outlast_a_silent_camera("video/x-raw")
+
+
+def test_live_video_keeps_the_rate_that_was_asked():
+    times = outlast_a_silent_camera("video/x-raw,framerate=25/1")
+    assert set(np.diff(times)) == {Gst.SECOND // 25}, times
 
 
 if __name__ == "__main__":

@@ -123,7 +123,7 @@ take_walk (const Job *job)
       gpu_test_preroll (pipeline);
       g_atomic_int_set (&walk.has_ended, FALSE);
       fail_unless (gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
-          gpu_test_random (0, N_FRAMES / 2) * FRAME_DURATION));
+          gpu_test_random (0, N_FRAMES - 2) * FRAME_DURATION));
     } else if (state == GST_STATE_PLAYING) {
       let_buffers_pass (&walk, pipeline);
     }
@@ -146,12 +146,12 @@ noise (gint width, gint height, guint n_frames, const gchar *options)
       path, width, height, options);
 }
 
-/* The second input ends first, after any place that the walk seeks to. */
+/* The second input ends first, and some seeks go past its end. */
 static const gchar *
 two_inputs (const gchar *element)
 {
   return gpu_test_text ("%s ! queue ! e.sink_0 %s ! queue ! e.sink_1 %s name=e",
-      noise (64, 36, N_FRAMES, ""), noise (32, 48, N_FRAMES - 5, ""), element);
+      noise (64, 36, N_FRAMES, ""), noise (32, 48, N_FRAMES - 8, ""), element);
 }
 
 GST_START_TEST (test_walk_batches)
@@ -169,6 +169,16 @@ GST_START_TEST (test_walk_several_inputs)
   take_walk (&(Job) {
       .description =
           gpu_test_text ("%s ! video/x-raw", two_inputs ("vulkancomputemulti builtin=mosaic")),
+      .seeks = TRUE,
+  });
+}
+GST_END_TEST;
+
+GST_START_TEST (test_walk_at_another_rate)
+{
+  take_walk (&(Job) {
+      .description = gpu_test_text (
+          "%s ! video/x-raw,framerate=50/1", two_inputs ("vulkancomputemulti builtin=mosaic")),
       .seeks = TRUE,
   });
 }
@@ -201,4 +211,5 @@ GST_START_TEST (test_walk_inflate_into_a_running_sum)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_walk_batches), GPU_TEST (test_walk_several_inputs),
-    GPU_TEST (test_walk_neighbouring_frames), GPU_TEST (test_walk_inflate_into_a_running_sum))
+    GPU_TEST (test_walk_at_another_rate), GPU_TEST (test_walk_neighbouring_frames),
+    GPU_TEST (test_walk_inflate_into_a_running_sum))

@@ -201,5 +201,6 @@ gst_gpu_video_caps_for_input (const GstGpuBindingMap *map, const GstCaps *offers
       caps = gst_caps_merge_structure (caps, s);
     }
   }
-  return caps;
+  /* The element may have several inputs, and then makes any frame rate itself. */
+  return map ? caps : gst_caps_merge_structure (caps, gst_structure_new_empty ("video/x-raw"));
 }

@@ -318,7 +318,7 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 static GstBuffer *
 clip (GstAggregator *aggregator, GstAggregatorPad *pad, GstBuffer *buffer)
 {
-  return source_pad_clip (GST_GPU_SOURCE_PAD (pad), buffer);
+  return gst_gpu_aggregator_pad_clip (pad, buffer);
 }
 
 static gboolean

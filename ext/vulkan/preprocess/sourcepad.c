@@ -54,21 +54,6 @@ source_pad_reset (GstGpuSourcePad *pad)
   gst_gpu_tags_clear (&pad->tags);
 }
 
-GstBuffer *
-source_pad_clip (GstGpuSourcePad *pad, GstBuffer *buffer)
-{
-  const GstSegment *segment = &pad->parent.segment;
-  const GstClockTime time = GST_BUFFER_PTS (buffer);
-  const GstClockTime end = GST_BUFFER_DURATION_IS_VALID (buffer)
-      ? time + GST_BUFFER_DURATION (buffer)
-      : GST_CLOCK_TIME_NONE;
-
-  if (segment->format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (time) &&
-      !gst_segment_clip (segment, GST_FORMAT_TIME, time, end, NULL, NULL))
-    gst_clear_buffer (&buffer);
-  return buffer;
-}
-
 /* A frame that straddles the start of the segment counts from there. */
 static GstClockTime
 get_position (const GstGpuSourcePad *pad, GstBuffer *buffer)

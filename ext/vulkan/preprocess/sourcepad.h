@@ -16,8 +16,6 @@ guint source_pad_get_number (const GstGpuSourcePad *pad);
 gboolean source_pad_follow_event (
     GstGpuSourcePad *pad, GstGpuBase *base, GstEvent *event, GError **error);
 gboolean source_pad_propose_allocation (GstGpuSourcePad *pad, GstQuery *query);
-/* Drops a frame outside the segment: parsers begin a little before the place of a seek. */
-GstBuffer *source_pad_clip (GstGpuSourcePad *pad, GstBuffer *buffer);
 void source_pad_reset (GstGpuSourcePad *pad);
 
 typedef enum {

@@ -1,6 +1,7 @@
 #include "aggregator.h"
 
 #include "aggregatorinputs.h"
+#include "outputrate.h"
 
 /* How late a live leader must be before another pad sets the time, so that jitter changes nothing.
  */
@@ -16,6 +17,7 @@ typedef struct {
   guint n_inputs;
   gboolean must_negotiate;
   GstSegment segment;
+  GstGpuOutputRate rate;
 
   /* The pad that set the time last, only to compare, and the running time that the output has
    * reached. */
@@ -94,6 +96,17 @@ caps_have_changed (const GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads
   return changed;
 }
 
+/* Fills @inputs, of which the first has the output's frame rate and is returned to be dropped. */
+static GstCaps *
+list_caps (const GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstCaps **inputs,
+    GstGpuOutputRate *rate)
+{
+  for (guint i = 1; i < pads->n; i++)
+    inputs[i] = get_caps (pads, i);
+  return inputs[0] =
+             gst_gpu_output_rate_choose (rate, priv->aggregator->srcpad, get_caps (pads, 0));
+}
+
 static GstFlowReturn
 renegotiate (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GError **error)
 {
@@ -107,9 +120,10 @@ renegotiate (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GError **e
     gst_caps_replace (&priv->input_caps[i], get_caps (pads, i));
   g_clear_pointer (&priv->base.download, gst_gpu_download_free);
 
-  g_autoptr (GstCaps) caps =
-      priv->base.processor->fixate (priv->base.self, priv->input_caps, pads->n, error);
-  if (!caps || !gst_gpu_base_configure (&priv->base, priv->input_caps, pads->n, caps, error))
+  GstCaps *inputs[GST_GPU_MAX_INPUTS];
+  g_autoptr (GstCaps) first = list_caps (priv, pads, inputs, &priv->rate);
+  g_autoptr (GstCaps) caps = priv->base.processor->fixate (priv->base.self, inputs, pads->n, error);
+  if (!caps || !gst_gpu_base_configure (&priv->base, inputs, pads->n, caps, error))
     return GST_FLOW_ERROR;
   gst_aggregator_set_src_caps (priv->aggregator, caps);
   /* The base class drops tags, but the output lies on its side if the first input does. */
@@ -138,56 +152,91 @@ follow_segment (GstGpuAggregatorPrivate *priv, const GstSegment *segment)
   return flow;
 }
 
-/* Notes that the output has covered the span of @leader. */
+static GstClockTime
+get_end (GstGpuSpan span)
+{
+  return GST_CLOCK_TIME_IS_VALID (span.end) || !GST_CLOCK_TIME_IS_VALID (span.start)
+      ? span.end
+      : span.start + 2 * GST_GPU_TIME_TOLERANCE;
+}
+
+/* Notes that the output has covered @span. */
 static void
-advance (GstGpuAggregatorPrivate *priv, const GstGpuAggregatorPad *leader)
+advance (GstGpuAggregatorPrivate *priv, const GstGpuAggregatorPad *leader, GstGpuSpan span)
 {
   priv->last_leader = leader;
-  priv->position = leader->span.end;
-  if (!GST_CLOCK_TIME_IS_VALID (priv->position) && GST_CLOCK_TIME_IS_VALID (leader->span.start))
-    priv->position = leader->span.start + 2 * GST_GPU_TIME_TOLERANCE;
+  priv->position = get_end (span);
+}
+
+static gboolean
+is_retimed (const GstGpuAggregatorPrivate *priv, GstGpuSpan own)
+{
+  return priv->rate.n > 0 && GST_CLOCK_TIME_IS_VALID (own.start);
+}
+
+/* The time of the next output, when the leader's next buffer has the span @own. */
+static GstGpuSpan
+get_output_span (const GstGpuAggregatorPrivate *priv, GstGpuSpan own)
+{
+  const GstClockTime start = own.start - MIN (own.start, GST_GPU_TIME_TOLERANCE);
+
+  if (!is_retimed (priv, own))
+    return own;
+  return gst_gpu_output_rate_next (
+      &priv->rate, GST_CLOCK_TIME_IS_VALID (priv->position) ? priv->position : start);
 }
 
 /* Under another leader the output stays in the first pad's segment, so that its time only rises. */
 static GstBuffer *
-restamp (const GstGpuInputs *pads, GstBuffer *buffer, GstSegment *segment)
+restamp (const GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffer,
+    GstGpuSpan span, GstSegment *segment)
 {
   const GstGpuAggregatorPad *first = pads->pads[0], *leader = pads->leader;
-  GstSegment open = first->parent.segment;
+  const gboolean retimed = is_retimed (priv, span);
 
   *segment = leader->parent.segment;
-  if (leader == first || open.format != GST_FORMAT_TIME || open.rate < 0 ||
-      !GST_CLOCK_TIME_IS_VALID (leader->span.start))
-    return gst_buffer_ref (buffer);
+  if (leader != first && first->parent.segment.format == GST_FORMAT_TIME &&
+      first->parent.segment.rate > 0 && GST_CLOCK_TIME_IS_VALID (span.start)) {
+    GstSegment open = first->parent.segment;
 
-  open.stop = open.duration = GST_CLOCK_TIME_NONE;
-  const GstClockTime pts =
-      gst_segment_position_from_running_time (&open, GST_FORMAT_TIME, leader->span.start);
-  if (!GST_CLOCK_TIME_IS_VALID (pts))
+    open.stop = open.duration = GST_CLOCK_TIME_NONE;
+    if (span.start >= open.base)
+      *segment = open;
+  } else if (!retimed) {
     return gst_buffer_ref (buffer);
+  }
 
   GstBuffer *stamp = gst_buffer_new ();
+  guint64 start, end;
+
   gst_buffer_copy_into (stamp, buffer, GST_BUFFER_COPY_METADATA, 0, -1);
-  GST_BUFFER_PTS (stamp) = pts;
+  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, span.start, &start);
+  GST_BUFFER_PTS (stamp) = start;
   GST_BUFFER_DTS (stamp) = GST_CLOCK_TIME_NONE;
-  *segment = open;
+  if (retimed) {
+    if (gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, span.end, &end) < 0)
+      end = 0;
+    GST_BUFFER_PTS (stamp) = MIN (start, end);
+    GST_BUFFER_DURATION (stamp) = MAX (start, end) - MIN (start, end);
+    GST_BUFFER_OFFSET (stamp) = GST_BUFFER_OFFSET_END (stamp) = GST_BUFFER_OFFSET_NONE;
+  }
   return stamp;
 }
 
-/* Runs the processor on the buffers in hand, of which @leading is the leader's. */
+/* Runs the processor on the buffers in hand for @span. @leading has the leader's metadata. */
 static GstFlowReturn
-process (
-    GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *leading, GError **error)
+process (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *leading,
+    GstGpuSpan span, GError **error)
 {
   GstSegment segment;
-  g_autoptr (GstBuffer) buffer = restamp (pads, leading, &segment);
+  g_autoptr (GstBuffer) buffer = restamp (priv, pads, leading, span, &segment);
   GstGpuDataList inputs = { .len = pads->n };
 
   GstFlowReturn flow = follow_segment (priv, &segment);
   if (flow != GST_FLOW_OK)
     return flow;
 
-  advance (priv, pads->leader);
+  advance (priv, pads->leader, span);
   for (guint i = 0; i < pads->n; i++) {
     inputs.items[i] = pads->pads[i]->data;
     priv->base.parts[i] = pads->pads[i]->part;
@@ -214,7 +263,7 @@ pass_gap (GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer 
 
   gst_aggregator_pad_drop_buffer (&leader->parent);
   leader->span = gst_gpu_aggregator_pad_span_of (leader, gap);
-  advance (priv, leader);
+  advance (priv, leader, leader->span);
   if (flow == GST_FLOW_OK && segment)
     gst_pad_push_event (priv->aggregator->srcpad,
         gst_event_new_gap (GST_BUFFER_PTS (gap), GST_BUFFER_DURATION (gap)));
@@ -237,7 +286,8 @@ align (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffe
 {
   GstGpuAggregatorPad *leader = pads->leader;
   const gboolean is_gap = buffer && gst_gpu_aggregator_pad_is_gap (buffer);
-  const GstGpuSpan span = buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer) : leader->span;
+  const GstGpuSpan own = buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer) : leader->span;
+  const GstGpuSpan span = is_gap ? own : get_output_span (priv, own);
   GstFlowReturn flow = GST_FLOW_OK;
 
   for (guint i = 0; i < pads->n; i++) {
@@ -258,14 +308,50 @@ align (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffe
   return flow;
 }
 
-/* Whether a new leader's @buffer is for a time that the output has passed. */
+/* Whether the leader's @buffer is for a time that the output has passed. */
 static gboolean
 is_past (const GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer *buffer)
 {
-  const GstClockTime start = gst_gpu_aggregator_pad_span_of (leader, buffer).start;
+  const GstGpuSpan own = gst_gpu_aggregator_pad_span_of (leader, buffer);
 
-  return leader != priv->last_leader && leader->info.is_video && GST_CLOCK_TIME_IS_VALID (start) &&
-      GST_CLOCK_TIME_IS_VALID (priv->position) && start + GST_GPU_TIME_TOLERANCE < priv->position;
+  if (is_retimed (priv, own))
+    return get_end (own) <= get_output_span (priv, own).start + GST_GPU_TIME_TOLERANCE;
+  return leader != priv->last_leader && leader->info.is_video &&
+      GST_CLOCK_TIME_IS_VALID (own.start) && GST_CLOCK_TIME_IS_VALID (priv->position) &&
+      own.start + GST_GPU_TIME_TOLERANCE < priv->position;
+}
+
+/* Gets the leader's @buffer in hand. At a rate of downstream's it may be there already. */
+static gboolean
+take_leading (
+    GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer *buffer, GError **error)
+{
+  const GstGpuSpan own = gst_gpu_aggregator_pad_span_of (leader, buffer);
+
+  return (is_retimed (priv, own) && gst_gpu_aggregator_pad_can_show_again (leader) &&
+             leader->span.start == own.start && leader->span.end == own.end) ||
+      gst_gpu_aggregator_pad_take (leader, buffer, error);
+}
+
+/* At a rate of downstream's, @buffer stays in the queue until it is past, and the frame before it
+ * stays up until it begins. */
+static GstFlowReturn
+show (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffer, GError **error)
+{
+  GstGpuAggregatorPad *leader = pads->leader;
+  const GstGpuSpan own = gst_gpu_aggregator_pad_span_of (leader, buffer);
+  const GstGpuSpan span = get_output_span (priv, own);
+
+  if (!is_retimed (priv, own)) {
+    gst_aggregator_pad_drop_buffer (&leader->parent);
+  } else if (own.start > span.start + GST_GPU_TIME_TOLERANCE) {
+    if (gst_gpu_aggregator_pad_can_show_again (leader))
+      return process (priv, pads, leader->metadata, span, error);
+    priv->position = own.start - GST_GPU_TIME_TOLERANCE;
+    return GST_FLOW_OK;
+  }
+  return take_leading (priv, leader, buffer, error) ? process (priv, pads, buffer, span, error)
+                                                    : GST_FLOW_ERROR;
 }
 
 static gboolean
@@ -289,9 +375,8 @@ leave_out_spare_pads (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads)
   priv->has_spare_pads = FALSE;
   if (!priv->base.download || pads->n <= priv->n_inputs || pads->leader != pads->pads[0])
     return;
-  for (guint i = 0; i < pads->n; i++)
-    inputs[i] = get_caps (pads, i);
 
+  g_autoptr (GstCaps) first = list_caps (priv, pads, inputs, &(GstGpuOutputRate) { 0 });
   g_autoptr (GstCaps) caps =
       priv->base.processor->fixate (priv->base.self, inputs, pads->n, &refusal);
   if (caps)
@@ -321,8 +406,7 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
   if (buffer && is_past (priv, leader, buffer)) {
     priv->pad_deadline = 0;
     gst_aggregator_pad_drop_buffer (&leader->parent);
-    return is_gap || gst_gpu_aggregator_pad_take (leader, buffer, error) ? GST_FLOW_OK
-                                                                         : GST_FLOW_ERROR;
+    return is_gap || take_leading (priv, leader, buffer, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
   }
   priv->is_stalled = deputy != NULL;
 
@@ -336,6 +420,7 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
   if (is_gap)
     return pass_gap (priv, leader, buffer);
 
+  const GstGpuOutputRate aligned_at = priv->rate;
   leave_out_spare_pads (priv, pads);
   /* Caps first, or a shader that came with them would be tried against the old ones. */
   if (leader->upload &&
@@ -349,9 +434,9 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
     return flow;
 
   priv->pad_deadline = 0;
-  gst_aggregator_pad_drop_buffer (&leader->parent);
-  return gst_gpu_aggregator_pad_take (leader, buffer, error) ? process (priv, pads, buffer, error)
-                                                             : GST_FLOW_ERROR;
+  if (aligned_at.n != priv->rate.n || aligned_at.d != priv->rate.d)
+    return GST_FLOW_OK;
+  return show (priv, pads, buffer, error);
 }
 
 /* Whether the aggregator will call again at once, so that no result waits for input. */
@@ -407,6 +492,7 @@ aggregate (GstAggregator *aggregator, gboolean late)
 static GstClockTime
 get_next_time (GstAggregator *aggregator)
 {
+  const GstGpuAggregatorPrivate *priv = get_private (aggregator);
   g_auto (GstGpuInputs) pads = { 0 };
   GstClockTime time;
 
@@ -421,11 +507,14 @@ get_next_time (GstAggregator *aggregator)
         !gst_aggregator_pad_has_buffer (&pad->parent))
       return GST_CLOCK_TIME_NONE;
   }
-  if (deputy)
-    return time + (get_private (aggregator)->is_stalled ? 0 : STALL);
 
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&leader->parent);
-  return buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer).start : GST_CLOCK_TIME_NONE;
+  if (!buffer)
+    return GST_CLOCK_TIME_NONE;
+
+  const GstClockTime start =
+      get_output_span (priv, gst_gpu_aggregator_pad_span_of (leader, buffer)).start;
+  return deputy ? MAX (time, start) + (priv->is_stalled ? 0 : STALL) : start;
 }
 
 static void
@@ -442,6 +531,7 @@ start (GstAggregator *aggregator)
   GstGpuAggregatorPrivate *priv = get_private (aggregator);
 
   forget_time (priv);
+  priv->rate = (GstGpuOutputRate) { 0, 1 };
   priv->pad_deadline = g_get_monotonic_time () + GST_GPU_PAD_PATIENCE;
   return gst_gpu_base_start (&priv->base);
 }
@@ -497,6 +587,15 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     }
   }
   return parent_class->sink_event (aggregator, pad, event);
+}
+
+static GstBuffer *
+clip (GstAggregator *aggregator, GstAggregatorPad *pad, GstBuffer *buffer)
+{
+  const GstGpuAggregatorPad *input = GST_GPU_AGGREGATOR_PAD (pad);
+
+  return input->info.is_video && !input->repeat ? gst_gpu_aggregator_pad_clip (pad, buffer)
+                                                : buffer;
 }
 
 static gboolean
@@ -571,6 +670,7 @@ gst_gpu_aggregator_class_init (GstGpuAggregatorClass *klass)
   aggregator_class->start = start;
   aggregator_class->stop = stop;
   aggregator_class->sink_event = sink_event;
+  aggregator_class->clip = clip;
   aggregator_class->sink_query = sink_query;
   aggregator_class->src_query = src_query;
   aggregator_class->propose_allocation = propose_allocation;

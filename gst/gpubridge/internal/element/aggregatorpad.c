@@ -1,6 +1,7 @@
 #include "aggregatorpad.h"
 
 #include "blank.h"
+#include "metadata.h"
 #include "upload.h"
 
 #include <gst/gpubridge/internal/memory/vkmemory.h>
@@ -28,6 +29,7 @@ let_go (GstGpuAggregatorPad *pad)
 {
   gst_gpu_data_clear (&pad->data);
   gst_clear_buffer (&pad->buffer);
+  gst_clear_buffer (&pad->metadata);
   gst_clear_caps (&pad->caps);
   pad->is_absent = FALSE;
   pad->span = (GstGpuSpan) { GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
@@ -48,6 +50,12 @@ gst_gpu_aggregator_pad_can_wait (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *
   if (pad->caps && !pad->flushed)
     return pad->repeat || pad->info.is_video || pad->is_absent;
   return leader->info.is_video && (pad->next_caps ? pad->info.is_video : !pad->needs_caps);
+}
+
+gboolean
+gst_gpu_aggregator_pad_can_show_again (GstGpuAggregatorPad *pad)
+{
+  return pad->metadata && pad->caps == pad->next_caps && !pad->flushed;
 }
 
 gboolean
@@ -100,6 +108,21 @@ gst_gpu_aggregator_pad_is_gap (GstBuffer *buffer)
   return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_n_memory (buffer) == 0;
 }
 
+GstBuffer *
+gst_gpu_aggregator_pad_clip (GstAggregatorPad *pad, GstBuffer *buffer)
+{
+  const GstSegment *segment = &pad->segment;
+  const GstClockTime time = GST_BUFFER_PTS (buffer);
+  const GstClockTime end = GST_BUFFER_DURATION_IS_VALID (buffer)
+      ? time + GST_BUFFER_DURATION (buffer)
+      : GST_CLOCK_TIME_NONE;
+
+  if (segment->format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (time) &&
+      !gst_segment_clip (segment, GST_FORMAT_TIME, time, end, NULL, NULL))
+    gst_clear_buffer (&buffer);
+  return buffer;
+}
+
 GstGpuSpan
 gst_gpu_aggregator_pad_span_of (GstGpuAggregatorPad *pad, GstBuffer *buffer)
 {
@@ -147,6 +170,8 @@ gst_gpu_aggregator_pad_take (GstGpuAggregatorPad *pad, GstBuffer *buffer, GError
   if (pad->upload->n_copies == copies)
     pad->buffer = gst_buffer_ref (buffer);
 
+  pad->metadata =
+      gst_gpu_metadata_copy (buffer, &pad->info, &pad->info, GST_GPU_ORIENTATION_IDENTITY);
   pad->caps = gst_caps_ref (pad->next_caps);
   pad->span = gst_gpu_aggregator_pad_span_of (pad, buffer);
   pad->used = FALSE;
@@ -209,7 +234,8 @@ gst_gpu_aggregator_pad_follow (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *le
 
   if (atomic_exchange (&pad->flushed, FALSE)) {
     let_go (pad);
-    pad->has_had_buffer = FALSE;
+    /* A seek may go past the end of a clip, which is then absent. */
+    pad->has_had_buffer = pad->info.is_video && leader->info.is_video;
   }
 
   for (;;) {

@@ -32,6 +32,8 @@ struct _GstGpuAggregatorPad {
   GstCaps *caps;
   /* Kept, or another branch of a tee could write to @data in place. */
   GstBuffer *buffer;
+  /* Its flags and metas, which remain when @buffer has been copied and let go. */
+  GstBuffer *metadata;
   GstGpuData data;
   GstGpuPart part;
   GstGpuSpan span;
@@ -55,6 +57,9 @@ void gst_gpu_aggregator_pad_reset (GstGpuAggregatorPad *pad);
 /* Whether the buffer in hand, or a blank frame, can stand in for one that is late. */
 gboolean gst_gpu_aggregator_pad_can_wait (GstGpuAggregatorPad *pad, GstGpuAggregatorPad *leader);
 
+/* Whether the buffer in hand is a real one, with the caps of those to come. */
+gboolean gst_gpu_aggregator_pad_can_show_again (GstGpuAggregatorPad *pad);
+
 /* Takes a blank frame in hand, unless it has one. A pad without caps takes its size from @leader.
  */
 gboolean gst_gpu_aggregator_pad_take_blank (
@@ -63,6 +68,9 @@ gboolean gst_gpu_aggregator_pad_take_blank (
 gboolean gst_gpu_aggregator_pad_retract_blank (GstGpuAggregatorPad *pad);
 
 GstGpuSpan gst_gpu_aggregator_pad_span_of (GstGpuAggregatorPad *pad, GstBuffer *buffer);
+/* Drops a frame outside the segment of any aggregator's @pad: parsers begin a little before the
+ * place of a seek. */
+GstBuffer *gst_gpu_aggregator_pad_clip (GstAggregatorPad *pad, GstBuffer *buffer);
 /* Makes upstream wait at any aggregator's @pad until a stock element's frame has been written. */
 void gst_gpu_aggregator_pad_wait_for_foreign (GstAggregatorPad *pad);
 /* Whether @buffer is what the aggregator makes of a gap event. */
