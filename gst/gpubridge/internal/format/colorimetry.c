@@ -43,13 +43,28 @@ gst_gpu_colorimetry_read (const gchar *label, const GstVideoInfo *frame)
   };
 }
 
+/* GStreamer 1.24 ignores the siting in caps without a colorimetry, and guesses none in those with. */
+static GstVideoChromaSite
+read_siting (const gchar *text, gint height)
+{
+  const GstVideoChromaSite site =
+      text ? gst_video_chroma_site_from_string (text) : GST_VIDEO_CHROMA_SITE_UNKNOWN;
+
+  if (site != GST_VIDEO_CHROMA_SITE_UNKNOWN)
+    return site;
+  return height > 576 ? GST_VIDEO_CHROMA_SITE_MPEG2 : GST_VIDEO_CHROMA_SITE_JPEG;
+}
+
 gboolean
 gst_gpu_colorimetry_read_caps (GstVideoInfo *info, const GstCaps *caps)
 {
   if (!gst_video_info_from_caps (info, caps))
     return FALSE;
-  info->colorimetry = gst_gpu_colorimetry_read (
-      gst_structure_get_string (gst_caps_get_structure (caps, 0), "colorimetry"), info);
+
+  const GstStructure *s = gst_caps_get_structure (caps, 0);
+  info->colorimetry = gst_gpu_colorimetry_read (gst_structure_get_string (s, "colorimetry"), info);
+  if (GST_VIDEO_INFO_IS_YUV (info))
+    info->chroma_site = read_siting (gst_structure_get_string (s, "chroma-site"), info->height);
   return TRUE;
 }
 
