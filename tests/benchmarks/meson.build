@@ -55,14 +55,15 @@ endif
 subdir('filters')
 
 # Run by hand: it takes minutes.
-rehearsals += {'soak': [executable('soak', 'soak.c', dependencies: bench_dep), []]}
+soak = executable('soak', 'soak.c', dependencies: bench_dep)
+rehearsals += {'soak': [soak, []], 'soak-others': [soak, ['--others']]}
 
 foreach name, run : rehearsals
   test(name + '-rehearsal', run[0],
     args: ['--rehearse', run[1]],
     depends: cuda_test_depends,
     env: cuda_test_env,
-    suite: ['elements', 'no-bundle'],
+    suite: [name == 'soak-others' ? 'stress' : 'elements', 'no-bundle'],
     timeout: 300,
   )
 endforeach

@@ -18,7 +18,17 @@ typedef struct {
   GpuTestFootprint peaks[3];
 } Soak;
 
-static gint n_frames = 1000000, n_changes = 200, shrink = 1;
+/* Each has the same frames on a branch of its own. */
+#define BRANCH(element) " t. ! queue ! " element " ! fakesink"
+#define OTHER_ELEMENTS \
+  BRANCH ("vulkanpreprocess size=64 fit=letterbox batch-size=4") \
+  BRANCH ( \
+      "vulkancompute builtin=\"deinterlace,balance,invert\" ! video/x-raw(memory:VulkanImage)") \
+  BRANCH ("vulkancompute builtin=motion ! video/x-raw(memory:VulkanImage)") \
+  BRANCH ("vulkancomputemulti builtin=mosaic ! video/x-raw(memory:VulkanImage)")
+
+static gboolean with_others;
+static gint n_frames, n_changes, shrink = 1;
 
 static void
 set_size (const Soak *soak)
@@ -73,21 +83,24 @@ main (int argc, char **argv)
   static const GOptionEntry options[] = {
     { "frames", 0, 0, G_OPTION_ARG_INT, &n_frames, "Frames in all", "N" },
     { "changes", 0, 0, G_OPTION_ARG_INT, &n_changes, "Changes of size", "N" },
+    { "others", 0, 0, G_OPTION_ARG_NONE, &with_others, "Run other elements beside it", NULL },
     G_OPTION_ENTRY_NULL,
   };
   const gboolean rehearsing = bench_start (argc, argv, options);
-  if (rehearsing) {
-    n_frames = 1900;
-    n_changes = 18;
+  if (rehearsing)
     shrink = 20;
-  }
+  if (n_changes == 0)
+    n_changes = rehearsing ? 18 : 200;
+  if (n_frames == 0)
+    n_frames = !rehearsing ? 1000000 : with_others ? 190 : 1900;
   if (n_changes < 9 || n_frames <= n_changes)
     bench_fail ("There must be at least 9 changes, and more frames than changes.");
 
   g_autofree gchar *description =
-      g_strdup_printf ("cudapatternsrc num-buffers=%d ! capsfilter name=filter ! %s ! "
-                       "cudapatternsink name=sink invert=true",
-          n_frames, gpu_test_bridge (1));
+      g_strdup_printf ("cudapatternsrc num-buffers=%d ! capsfilter name=filter ! %s%s ! "
+                       "cudapatternsink name=sink invert=true%s",
+          n_frames, with_others ? "tee name=t ! queue ! " : "", gpu_test_bridge (1),
+          with_others ? OTHER_ELEMENTS : "");
   g_autoptr (GstElement) pipeline = bench_parse (description);
   g_autoptr (GstElement) filter = gst_bin_get_by_name (GST_BIN (pipeline), "filter");
   g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");

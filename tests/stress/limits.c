@@ -335,7 +335,8 @@ GST_START_TEST (test_batches)
   refuse_pipeline (frames_of (128, 65, "vulkanpreprocess size=1"), "over 8192 into one");
   refuse_pipeline (frames_of (8, 8, "vulkanpreprocess size=16385x1"), "16384");
   refuse_pipeline (frames_of (8, 8, "vulkanpreprocess size=16384"), "binds at most 0 rows");
-  refuse_pipeline (frames_of (8, 8, "vulkanpreprocess size=640 batch-size=4096"), "at most 27 rows");
+  refuse_pipeline (
+      frames_of (8, 8, "vulkanpreprocess size=640 batch-size=4096"), "at most 27 rows");
 }
 GST_END_TEST;
 
@@ -367,7 +368,8 @@ static void
 refuse_picture (const gchar *path, const gchar *pattern)
 {
   refuse_shader (PIXEL,
-      "void mainImage (out vec4 c, vec2 p) { c = texture (iChannel0, p) + texture (iChannel1, p); }",
+      "void mainImage (out vec4 c, vec2 p) { c = texture (iChannel0, p) + texture (iChannel1, p); "
+      "}",
       gpu_test_text ("bind=iChannel1=file:%s", path), pattern);
 }
 
@@ -425,5 +427,6 @@ GPU_TEST_MAIN (GPU_TEST (test_size_of_a_shader), GPU_TEST (test_includes), GPU_T
     GPU_TEST (test_passes), GPU_TEST (test_descriptor_sets_and_uniforms),
     GPU_TEST (test_workgroups), GPU_TEST (test_inputs), GPU_TEST (test_files_that_a_shader_binds),
     GPU_TEST (test_npy_headers), GPU_TEST (test_sizes_of_arrays), GPU_TEST (test_sizes_of_frames),
-    GPU_TEST (test_steps_of_a_chain), GPU_TEST (test_batches), GPU_TEST (test_isf_headers), GPU_TEST (test_pictures), GPU_TEST (test_placebo), GPU_TEST (test_zstandard_window),
+    GPU_TEST (test_steps_of_a_chain), GPU_TEST (test_batches), GPU_TEST (test_isf_headers),
+    GPU_TEST (test_pictures), GPU_TEST (test_placebo), GPU_TEST (test_zstandard_window),
     GPU_TEST (test_deepest_wgsl_expression))

@@ -43,7 +43,8 @@ gst_gpu_colorimetry_read (const gchar *label, const GstVideoInfo *frame)
   };
 }
 
-/* GStreamer 1.24 ignores the siting in caps without a colorimetry, and guesses none in those with. */
+/* GStreamer 1.24 ignores the siting in caps without a colorimetry, and guesses none in those with.
+ */
 static GstVideoChromaSite
 read_siting (const gchar *text, gint height)
 {
