@@ -19,7 +19,7 @@ private_sources = files(
   'element/filepad.c',
   'element/metadata.c',
   'element/neighbours.c',
-  'element/outputrate.c',
+  'element/outputtimes.c',
   'element/regions.c',
   'element/result.c',
   'element/stockpeers.c',

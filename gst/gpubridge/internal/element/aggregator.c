@@ -1,7 +1,6 @@
 #include "aggregator.h"
 
-#include "aggregatorinputs.h"
-#include "outputrate.h"
+#include "outputtimes.h"
 
 /* How late a live leader must be before another pad sets the time, so that jitter changes nothing.
  */
@@ -17,12 +16,8 @@ typedef struct {
   guint n_inputs;
   gboolean must_negotiate;
   GstSegment segment;
-  GstGpuOutputRate rate;
 
-  /* The pad that set the time last, only to compare, and the running time that the output has
-   * reached. */
-  gconstpointer last_leader;
-  GstClockTime position;
+  GstGpuOutputTimes times;
   gboolean is_stalled;
   gboolean has_spare_pads;
   /* In monotonic time, or 0 once more pads could not mend an error. */
@@ -121,7 +116,7 @@ renegotiate (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GError **e
   g_clear_pointer (&priv->base.download, gst_gpu_download_free);
 
   GstCaps *inputs[GST_GPU_MAX_INPUTS];
-  g_autoptr (GstCaps) first = list_caps (priv, pads, inputs, &priv->rate);
+  g_autoptr (GstCaps) first = list_caps (priv, pads, inputs, &priv->times.rate);
   g_autoptr (GstCaps) caps = priv->base.processor->fixate (priv->base.self, inputs, pads->n, error);
   if (!caps || !gst_gpu_base_configure (&priv->base, inputs, pads->n, caps, error))
     return GST_FLOW_ERROR;
@@ -152,91 +147,21 @@ follow_segment (GstGpuAggregatorPrivate *priv, const GstSegment *segment)
   return flow;
 }
 
-static GstClockTime
-get_end (GstGpuSpan span)
-{
-  return GST_CLOCK_TIME_IS_VALID (span.end) || !GST_CLOCK_TIME_IS_VALID (span.start)
-      ? span.end
-      : span.start + 2 * GST_GPU_TIME_TOLERANCE;
-}
-
-/* Notes that the output has covered @span. */
-static void
-advance (GstGpuAggregatorPrivate *priv, const GstGpuAggregatorPad *leader, GstGpuSpan span)
-{
-  priv->last_leader = leader;
-  priv->position = get_end (span);
-}
-
-static gboolean
-is_retimed (const GstGpuAggregatorPrivate *priv, GstGpuSpan own)
-{
-  return priv->rate.n > 0 && GST_CLOCK_TIME_IS_VALID (own.start);
-}
-
-/* The time of the next output, when the leader's next buffer has the span @own. */
-static GstGpuSpan
-get_output_span (const GstGpuAggregatorPrivate *priv, GstGpuSpan own)
-{
-  const GstClockTime start = own.start - MIN (own.start, GST_GPU_TIME_TOLERANCE);
-
-  if (!is_retimed (priv, own))
-    return own;
-  return gst_gpu_output_rate_next (
-      &priv->rate, GST_CLOCK_TIME_IS_VALID (priv->position) ? priv->position : start);
-}
-
-/* Under another leader the output stays in the first pad's segment, so that its time only rises. */
-static GstBuffer *
-restamp (const GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffer,
-    GstGpuSpan span, GstSegment *segment)
-{
-  const GstGpuAggregatorPad *first = pads->pads[0], *leader = pads->leader;
-  const gboolean retimed = is_retimed (priv, span);
-
-  *segment = leader->parent.segment;
-  if (leader != first && first->parent.segment.format == GST_FORMAT_TIME &&
-      first->parent.segment.rate > 0 && GST_CLOCK_TIME_IS_VALID (span.start)) {
-    GstSegment open = first->parent.segment;
-
-    open.stop = open.duration = GST_CLOCK_TIME_NONE;
-    if (span.start >= open.base)
-      *segment = open;
-  } else if (!retimed) {
-    return gst_buffer_ref (buffer);
-  }
-
-  GstBuffer *stamp = gst_buffer_new ();
-  guint64 start, end;
-
-  gst_buffer_copy_into (stamp, buffer, GST_BUFFER_COPY_METADATA, 0, -1);
-  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, span.start, &start);
-  GST_BUFFER_PTS (stamp) = start;
-  GST_BUFFER_DTS (stamp) = GST_CLOCK_TIME_NONE;
-  if (retimed) {
-    if (gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, span.end, &end) < 0)
-      end = 0;
-    GST_BUFFER_PTS (stamp) = MIN (start, end);
-    GST_BUFFER_DURATION (stamp) = MAX (start, end) - MIN (start, end);
-    GST_BUFFER_OFFSET (stamp) = GST_BUFFER_OFFSET_END (stamp) = GST_BUFFER_OFFSET_NONE;
-  }
-  return stamp;
-}
-
 /* Runs the processor on the buffers in hand for @span. @leading has the leader's metadata. */
 static GstFlowReturn
 process (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *leading,
     GstGpuSpan span, GError **error)
 {
   GstSegment segment;
-  g_autoptr (GstBuffer) buffer = restamp (priv, pads, leading, span, &segment);
+  g_autoptr (GstBuffer) buffer =
+      gst_gpu_output_times_stamp (&priv->times, pads, leading, span, &segment);
   GstGpuDataList inputs = { .len = pads->n };
 
   GstFlowReturn flow = follow_segment (priv, &segment);
   if (flow != GST_FLOW_OK)
     return flow;
 
-  advance (priv, pads->leader, span);
+  gst_gpu_output_times_advance (&priv->times, pads->leader, span);
   for (guint i = 0; i < pads->n; i++) {
     inputs.items[i] = pads->pads[i]->data;
     priv->base.parts[i] = pads->pads[i]->part;
@@ -263,7 +188,7 @@ pass_gap (GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer 
 
   gst_aggregator_pad_drop_buffer (&leader->parent);
   leader->span = gst_gpu_aggregator_pad_span_of (leader, gap);
-  advance (priv, leader, leader->span);
+  gst_gpu_output_times_advance (&priv->times, leader, leader->span);
   if (flow == GST_FLOW_OK && segment)
     gst_pad_push_event (priv->aggregator->srcpad,
         gst_event_new_gap (GST_BUFFER_PTS (gap), GST_BUFFER_DURATION (gap)));
@@ -287,7 +212,7 @@ align (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffe
   GstGpuAggregatorPad *leader = pads->leader;
   const gboolean is_gap = buffer && gst_gpu_aggregator_pad_is_gap (buffer);
   const GstGpuSpan own = buffer ? gst_gpu_aggregator_pad_span_of (leader, buffer) : leader->span;
-  const GstGpuSpan span = is_gap ? own : get_output_span (priv, own);
+  const GstGpuSpan span = is_gap ? own : gst_gpu_output_times_next (&priv->times, own);
   GstFlowReturn flow = GST_FLOW_OK;
 
   for (guint i = 0; i < pads->n; i++) {
@@ -297,7 +222,7 @@ align (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffe
 
     const GstGpuAlign result = buffer
         ? gst_gpu_aggregator_pad_follow (pad, leader, span, late, error)
-        : gst_gpu_aggregator_pad_finish (pad, leader, priv->position, error);
+        : gst_gpu_aggregator_pad_finish (pad, leader, priv->times.position, error);
     if (result == GST_GPU_ALIGN_ERROR ||
         (result == GST_GPU_ALIGN_ABSENT && !is_gap &&
             !gst_gpu_aggregator_pad_take_blank (pad, leader, &priv->base, error)))
@@ -308,19 +233,6 @@ align (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffe
   return flow;
 }
 
-/* Whether the leader's @buffer is for a time that the output has passed. */
-static gboolean
-is_past (const GstGpuAggregatorPrivate *priv, GstGpuAggregatorPad *leader, GstBuffer *buffer)
-{
-  const GstGpuSpan own = gst_gpu_aggregator_pad_span_of (leader, buffer);
-
-  if (is_retimed (priv, own))
-    return get_end (own) <= get_output_span (priv, own).start + GST_GPU_TIME_TOLERANCE;
-  return leader != priv->last_leader && leader->info.is_video &&
-      GST_CLOCK_TIME_IS_VALID (own.start) && GST_CLOCK_TIME_IS_VALID (priv->position) &&
-      own.start + GST_GPU_TIME_TOLERANCE < priv->position;
-}
-
 /* Gets the leader's @buffer in hand. At a rate of downstream's it may be there already. */
 static gboolean
 take_leading (
@@ -328,8 +240,9 @@ take_leading (
 {
   const GstGpuSpan own = gst_gpu_aggregator_pad_span_of (leader, buffer);
 
-  return (is_retimed (priv, own) && gst_gpu_aggregator_pad_can_show_again (leader) &&
-             leader->span.start == own.start && leader->span.end == own.end) ||
+  return (gst_gpu_output_times_retimes (&priv->times, own) &&
+             gst_gpu_aggregator_pad_can_show_again (leader) && leader->span.start == own.start &&
+             leader->span.end == own.end) ||
       gst_gpu_aggregator_pad_take (leader, buffer, error);
 }
 
@@ -340,14 +253,14 @@ show (GstGpuAggregatorPrivate *priv, const GstGpuInputs *pads, GstBuffer *buffer
 {
   GstGpuAggregatorPad *leader = pads->leader;
   const GstGpuSpan own = gst_gpu_aggregator_pad_span_of (leader, buffer);
-  const GstGpuSpan span = get_output_span (priv, own);
+  const GstGpuSpan span = gst_gpu_output_times_next (&priv->times, own);
 
-  if (!is_retimed (priv, own)) {
+  if (!gst_gpu_output_times_retimes (&priv->times, own)) {
     gst_aggregator_pad_drop_buffer (&leader->parent);
   } else if (own.start > span.start + GST_GPU_TIME_TOLERANCE) {
     if (gst_gpu_aggregator_pad_can_show_again (leader))
       return process (priv, pads, leader->metadata, span, error);
-    priv->position = own.start - GST_GPU_TIME_TOLERANCE;
+    priv->times.position = own.start - GST_GPU_TIME_TOLERANCE;
     return GST_FLOW_OK;
   }
   return take_leading (priv, leader, buffer, error) ? process (priv, pads, buffer, span, error)
@@ -403,7 +316,7 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
 
   if (!buffer && !has_ended (leader))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
-  if (buffer && is_past (priv, leader, buffer)) {
+  if (buffer && gst_gpu_output_times_is_past (&priv->times, leader, buffer)) {
     priv->pad_deadline = 0;
     gst_aggregator_pad_drop_buffer (&leader->parent);
     return is_gap || take_leading (priv, leader, buffer, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
@@ -420,7 +333,7 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
   if (is_gap)
     return pass_gap (priv, leader, buffer);
 
-  const GstGpuOutputRate aligned_at = priv->rate;
+  const GstGpuOutputRate aligned_at = priv->times.rate;
   leave_out_spare_pads (priv, pads);
   /* Caps first, or a shader that came with them would be tried against the old ones. */
   if (leader->upload &&
@@ -434,7 +347,7 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
     return flow;
 
   priv->pad_deadline = 0;
-  if (aligned_at.n != priv->rate.n || aligned_at.d != priv->rate.d)
+  if (aligned_at.n != priv->times.rate.n || aligned_at.d != priv->times.rate.d)
     return GST_FLOW_OK;
   return show (priv, pads, buffer, error);
 }
@@ -513,7 +426,8 @@ get_next_time (GstAggregator *aggregator)
     return GST_CLOCK_TIME_NONE;
 
   const GstClockTime start =
-      get_output_span (priv, gst_gpu_aggregator_pad_span_of (leader, buffer)).start;
+      gst_gpu_output_times_next (&priv->times, gst_gpu_aggregator_pad_span_of (leader, buffer))
+          .start;
   return deputy ? MAX (time, start) + (priv->is_stalled ? 0 : STALL) : start;
 }
 
@@ -521,7 +435,7 @@ static void
 forget_time (GstGpuAggregatorPrivate *priv)
 {
   priv->segment = (GstSegment) { 0 };
-  priv->position = GST_CLOCK_TIME_NONE;
+  priv->times.position = GST_CLOCK_TIME_NONE;
   priv->is_stalled = FALSE;
 }
 
@@ -531,7 +445,7 @@ start (GstAggregator *aggregator)
   GstGpuAggregatorPrivate *priv = get_private (aggregator);
 
   forget_time (priv);
-  priv->rate = (GstGpuOutputRate) { 0, 1 };
+  priv->times.rate = (GstGpuOutputRate) { 0, 1 };
   priv->pad_deadline = g_get_monotonic_time () + GST_GPU_PAD_PATIENCE;
   return gst_gpu_base_start (&priv->base);
 }
