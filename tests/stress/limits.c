@@ -340,15 +340,17 @@ GST_START_TEST (test_batches)
 }
 GST_END_TEST;
 
-/* An ISF filter with @n_inputs, its picture included, and @n_passes. */
+/* An ISF filter with @n_inputs, its picture included, and @n_passes. It reads each target, since
+ * the validation layer takes a sampler that is only asked for its size to be written. */
 static const gchar *
 isf_with (guint n_inputs, guint n_passes)
 {
   const gchar *code = gpu_test_text (
       "/*{ \"INPUTS\": [%s{ \"NAME\": \"inputImage\", \"TYPE\": \"image\" }], \"PASSES\": [%s{}] "
-      "}*/\nvoid main () { gl_FragColor = IMG_THIS_PIXEL (inputImage); }",
+      "}*/\nvoid main () { gl_FragColor = IMG_THIS_PIXEL (inputImage)%s; }",
       repeat (n_inputs - 1, "{ \"NAME\": \"p%1$u\", \"TYPE\": \"float\" },"),
-      repeat (n_passes - 1, "{ \"TARGET\": \"t%1$u\" },"));
+      repeat (n_passes - 1, "{ \"TARGET\": \"t%1$u\" },"),
+      repeat (n_passes - 1, " + IMG_THIS_PIXEL (t%1$u)"));
 
   return frames_of (8, 8, gpu_test_text ("vulkancompute %s", at (shader_file (code))));
 }
