@@ -10,12 +10,7 @@
 static guint64
 run_sample (const Sample *sample, const gchar *chain)
 {
-  GstElement *pipeline = launch_file (write_sample (sample), chain);
-  assert_output (pipeline, sample->data->data, sample->data->len);
-  const guint64 on_gpu = gpu_test_stat (pipeline, "d", "nvcomp-bytes");
-  assert_equals_uint64 (on_gpu + gpu_test_stat (pipeline, "d", "cpu-bytes"), sample->data->len);
-  gpu_test_stop (pipeline);
-  return on_gpu;
+  return inflate_sample (sample, chain, "nvcomp-bytes");
 }
 
 GST_START_TEST (test_reads_every_kind_of_gzip)

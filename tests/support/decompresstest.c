@@ -209,3 +209,14 @@ assert_reports_progress (const gchar *backend)
   assert_equals_int64 (duration, size);
   gpu_test_stop (pipeline);
 }
+
+guint64
+inflate_sample (const Sample *sample, const gchar *chain, const gchar *gpu_stat)
+{
+  GstElement *pipeline = launch_file (write_sample (sample), chain);
+  assert_output (pipeline, sample->data->data, sample->data->len);
+  const guint64 on_gpu = gpu_test_stat (pipeline, "d", gpu_stat);
+  assert_equals_uint64 (on_gpu + gpu_test_stat (pipeline, "d", "cpu-bytes"), sample->data->len);
+  gpu_test_stop (pipeline);
+  return on_gpu;
+}

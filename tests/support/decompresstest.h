@@ -21,6 +21,10 @@ GstElement *launch_file (const gchar *path, const gchar *chain);
 /* The appsink `sink` must get exactly @size bytes, equal to @data, and then EOS. */
 void assert_output (GstElement *pipeline, const guint8 *data, gsize size);
 
+/* Checks what @chain makes of @sample, and returns the bytes that the stat @gpu_stat counts. The
+ * CPU must have made the rest. */
+guint64 inflate_sample (const Sample *sample, const gchar *chain, const gchar *gpu_stat);
+
 /* Runs each kind of damaged gzip through one pipeline with @chain, and after each a sound file. */
 void assert_damage_is_an_error (const gchar *chain);
 
