@@ -33,12 +33,6 @@ get_private (gpointer object)
   return gst_gpu_aggregator_get_instance_private (object);
 }
 
-static gboolean
-has_ended (GstGpuAggregatorPad *pad)
-{
-  return gst_aggregator_pad_is_eos (&pad->parent);
-}
-
 static GstFlowReturn
 fail (GstGpuAggregatorPrivate *priv, const GError *error)
 {
@@ -200,7 +194,7 @@ static gboolean
 keeps_up_in_gap (GstGpuAggregatorPad *pad, const GstGpuAggregatorPad *leader, GstClockTime time)
 {
   return pad->info.is_video && leader->info.is_video && GST_CLOCK_TIME_IS_VALID (time) &&
-      !has_ended (pad);
+      !gst_aggregator_pad_is_eos (&pad->parent);
 }
 
 /* Gets in hand what the other pads have for @buffer, which is the leader's next or NULL at its end.
@@ -314,7 +308,7 @@ step (GstGpuAggregatorPrivate *priv, GstGpuInputs *pads, gboolean late, GError *
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (&leader->parent);
   const gboolean is_gap = buffer && gst_gpu_aggregator_pad_is_gap (buffer);
 
-  if (!buffer && !has_ended (leader))
+  if (!buffer && !gst_aggregator_pad_is_eos (&leader->parent))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
   if (buffer && gst_gpu_output_times_is_past (&priv->times, leader, buffer)) {
     priv->pad_deadline = 0;
@@ -357,7 +351,8 @@ static gboolean
 more_is_queued (const GstGpuInputs *pads)
 {
   for (guint i = 0; i < pads->n; i++) {
-    if (!gst_aggregator_pad_has_buffer (&pads->pads[i]->parent) && !has_ended (pads->pads[i]))
+    if (!gst_aggregator_pad_has_buffer (&pads->pads[i]->parent) &&
+        !gst_aggregator_pad_is_eos (&pads->pads[i]->parent))
       return FALSE;
   }
   return TRUE;

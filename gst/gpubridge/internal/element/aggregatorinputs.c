@@ -7,27 +7,22 @@ gst_gpu_inputs_clear (GstGpuInputs *inputs)
     gst_object_unref (inputs->pads[i]);
 }
 
-static gboolean
-has_ended (GstGpuAggregatorPad *pad)
-{
-  return gst_aggregator_pad_is_eos (&pad->parent);
-}
-
 static GstGpuAggregatorPad *
 choose_leader (const GstGpuInputs *inputs)
 {
   guint first = 0;
 
-  while (first + 1 < inputs->n && inputs->pads[first]->repeat && has_ended (inputs->pads[first]))
+  while (first + 1 < inputs->n && inputs->pads[first]->repeat &&
+      gst_aggregator_pad_is_eos (&inputs->pads[first]->parent))
     first++;
 
   GstGpuAggregatorPad *leader = inputs->pads[first];
-  if (!leader->info.is_video || !has_ended (leader))
+  if (!leader->info.is_video || !gst_aggregator_pad_is_eos (&leader->parent))
     return leader;
   for (guint i = first + 1; i < inputs->n; i++) {
     GstGpuAggregatorPad *pad = inputs->pads[i];
 
-    if (pad->info.is_video && !pad->repeat && !has_ended (pad))
+    if (pad->info.is_video && !pad->repeat && !gst_aggregator_pad_is_eos (&pad->parent))
       return pad;
   }
   return leader;
@@ -65,7 +60,7 @@ gst_gpu_inputs_find_deputy (const GstGpuInputs *inputs, GstClockTime *time)
   GstGpuAggregatorPad *leader = inputs->leader;
 
   /* The output follows the leader's caps, so it cannot begin without them. */
-  if (!leader->next_caps || !leader->info.is_video || has_ended (leader) ||
+  if (!leader->next_caps || !leader->info.is_video || gst_aggregator_pad_is_eos (&leader->parent) ||
       gst_aggregator_pad_has_buffer (&leader->parent))
     return NULL;
 
