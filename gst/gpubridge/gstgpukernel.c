@@ -5,6 +5,7 @@
 #include "internal/element/base.h"
 #include "internal/element/result.h"
 #include "internal/element/upload.h"
+#include "internal/vk/commandqueue.h"
 #include "sample.h"
 
 struct _GstGpuKernel {
@@ -241,5 +242,8 @@ gst_gpu_kernel_run (GstGpuKernel *kernel, GstSample *const *inputs, guint n_inpu
             result->name, arrays, error))
       return NULL;
   }
+  /* Each submit costs the GPU about 10 us, so calls that come faster than it works share one. */
+  if (!gst_gpu_command_queue_feed (kernel->context->device->commands, error))
+    return NULL;
   return g_steal_pointer (&arrays);
 }

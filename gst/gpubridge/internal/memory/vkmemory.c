@@ -133,7 +133,7 @@ gst_gpu_vk_memory_add_video_meta (GstBuffer *buffer, GstVideoInfo *video)
 }
 
 GstBuffer *
-gst_gpu_vk_memory_new_buffer (const GstGpuData *data, GstPad *to_ours, GError **error)
+gst_gpu_vk_memory_new_view (const GstGpuData *data, GError **error)
 {
   GstGpuAllocation *allocation = data->allocation;
   g_autoptr (GstBuffer) buffer = gst_buffer_new ();
@@ -158,7 +158,17 @@ gst_gpu_vk_memory_new_buffer (const GstGpuData *data, GstPad *to_ours, GError **
   }
   if (allocation->n_planes > 0)
     gst_gpu_vk_memory_add_video_meta (buffer, &allocation->video);
+  return g_steal_pointer (&buffer);
+}
 
+GstBuffer *
+gst_gpu_vk_memory_new_buffer (const GstGpuData *data, GstPad *to_ours, GError **error)
+{
+  GstGpuAllocation *allocation = data->allocation;
+  g_autoptr (GstBuffer) buffer = gst_gpu_vk_memory_new_view (data, error);
+
+  if (!buffer)
+    return NULL;
   /* Listed first: a new link is then either seen here, or its event finds the view. */
   if (to_ours)
     gst_gpu_relink_add (

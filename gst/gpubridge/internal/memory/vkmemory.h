@@ -5,8 +5,10 @@
 
 #include <gst/gpubridge/internal/vk/commandencoder.h>
 
-/* A buffer with a view of @data. It is ready, by queue order alone, for elements that know nothing
- * of our timelines, unless @to_ours is given: a watched pad (relink.h) that leads only to ours. */
+/* A buffer with a view of @data, for those who wait for its points. */
+GstBuffer *gst_gpu_vk_memory_new_view (const GstGpuData *data, GError **error);
+/* The same, but ready by queue order alone, for elements that know nothing of our timelines,
+ * unless @to_ours is given: a watched pad (relink.h) that leads only to ours. */
 GstBuffer *gst_gpu_vk_memory_new_buffer (const GstGpuData *data, GstPad *to_ours, GError **error);
 
 /* Tells stock elements the layout that @image is in. */

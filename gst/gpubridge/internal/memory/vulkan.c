@@ -76,6 +76,9 @@ static GstBuffer *export (
 {
   const gboolean to_stock = endpoint->info.is_video && endpoint->peer_device;
 
+  /* An application's array: no stock element takes one, and a GstGpuQueue asks for its points. */
+  if (!endpoint->pad && data->allocation->n_planes == 0)
+    return gst_gpu_vk_memory_new_view (data, error);
   if (to_stock && !gst_gpu_stock_formats_check (&endpoint->info.video, error))
     return NULL;
   if (to_stock && endpoint->peer_device != endpoint->device->vulkan)

@@ -282,6 +282,18 @@ gst_gpu_command_queue_submit (GstGpuCommandQueue *queue, GError **error)
   return check_health (queue, error);
 }
 
+gboolean
+gst_gpu_command_queue_feed (GstGpuCommandQueue *queue, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
+  const GList *newest = queue->submitted.tail;
+  const GstGpuBatch *running = newest && newest->prev ? newest->prev->data : NULL;
+
+  if (running && !gst_gpu_point_is_reached (&(GstGpuPoint) { queue->timeline, running->value }))
+    return check_health (queue, error);
+  return gst_gpu_command_queue_submit (queue, error);
+}
+
 void
 gst_gpu_command_queue_add_end (GstGpuCommandQueue *queue, GstGpuPoints *points)
 {

@@ -72,6 +72,8 @@ void gst_gpu_command_queue_free (GstGpuCommandQueue *queue);
 /* Notes that a buffer has come from another API, to be ready at @point, for jobs to read soon. */
 gboolean gst_gpu_command_queue_anticipate (
     GstGpuCommandQueue *queue, const GstGpuPoint *point, GError **error);
+/* Submits the open batch unless the GPU has one waiting behind the one that it runs. */
+gboolean gst_gpu_command_queue_feed (GstGpuCommandQueue *queue, GError **error);
 /* Adds to @points one that lies behind all that anybody has queued, unless the queue has failed. */
 void gst_gpu_command_queue_add_end (GstGpuCommandQueue *queue, GstGpuPoints *points);
 
