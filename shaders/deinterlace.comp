@@ -5,7 +5,7 @@
 //gst:bind previous=previous-input, next=next-input
 //gst:caps interlace-mode=progressive
 //gst:subframes rate == 0 ? fields : 1
-//gst:pass main over out_width, out_height / 2
+//gst:pass main over out_width / (wide ? 4 / channels : 1), out_height / 2
 //gst:keeps-size
 //gst:overwrites
 
@@ -22,6 +22,8 @@ layout(binding = 1) uniform sampler2D previous;
 layout(binding = 2) uniform sampler2D next;
 layout(binding = 3) uniform writeonly image2D dst;
 layout(constant_id = 108) const int gst_fields = 1;
+// Each column is filtered by itself, so a texel may as well hold several.
+layout(constant_id = 110) const bool gst_wide = false;
 layout(push_constant) uniform Params {
   uint gst_subframe, gst_top_first;
 };
