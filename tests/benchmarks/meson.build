@@ -43,15 +43,7 @@ foreach peer : ['opengl', 'system-memory']
   )
 endforeach
 
-images = '/usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz'
-if have_decompress and cargo.found() and fs.is_file(images)
-  program = executable('inflate', 'inflate.c', dependencies: [bench_dep, compressed_dep])
-  benchmark('inflate', program, args: ['--images', images], env: bench_env, depends: test_depends,
-    timeout: 600,
-  )
-  rehearsals += {'inflate': [program, ['--images', images]]}
-endif
-
+subdir('inflate')
 subdir('filters')
 
 # Run by hand: it takes minutes.

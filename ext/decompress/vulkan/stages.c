@@ -1,6 +1,6 @@
 #include "stages.h"
 
-#include "ext/decompress/container/group.h"
+#include "ext/decompress/container/gzipheader.h"
 
 #include <gio/gio.h>
 #include <gst/gpubridge/internal/compute/pipeline.h>
@@ -149,6 +149,34 @@ stages_new_table (Stages *stages, guint n_chunks, GError **error)
   if (table)
     memset (table->host, 0, table_size (n_chunks));
   return table;
+}
+
+GstGpuAllocation *
+stages_new_group_table (Stages *stages, const Group *group, GError **error)
+{
+  GstGpuAllocation *table = stages_new_table (stages, group->members->len, error);
+
+  for (guint i = 0; table && i < group->members->len; i++) {
+    const Member *member = group_get (group, i);
+    ((Table *) table->host)->chunks[i] = (Chunk) {
+      .start = 8 * (member->offset + member->header_size),
+      .end = 8 * (member->offset + member->size - GZIP_TRAILER_SIZE),
+      .offset = member->inflated_offset,
+      .size = member->inflated_size,
+    };
+  }
+  return table;
+}
+
+gboolean
+stages_verify_group (const GstGpuAllocation *table, const Group *group)
+{
+  for (guint i = 0; i < group->members->len; i++) {
+    const Chunk *chunk = &((const Table *) table->host)->chunks[i];
+    if (!stages_is_sound (chunk) || chunk->crc != group_get (group, i)->crc)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ext/decompress/container/gpuoutput.h"
+#include "ext/decompress/container/group.h"
 #include "ext/decompress/container/workers.h"
 #include "shaders/layout.h"
 
@@ -24,6 +25,10 @@ gsize stages_max_output (const Stages *stages);
 
 /* A zeroed table. */
 GstGpuAllocation *stages_new_table (Stages *stages, guint n_chunks, GError **error);
+/* One with a chunk for each member of @group, and whether all have come out as the group says. */
+GstGpuAllocation *stages_new_group_table (Stages *stages, const Group *group, GError **error);
+gboolean stages_verify_group (const GstGpuAllocation *table, const Group *group);
+
 /* Sets the input of the runs that follow, of at most 64 MiB. */
 gboolean stages_load (Stages *stages, const guint8 *data, gsize size, GError **error);
 

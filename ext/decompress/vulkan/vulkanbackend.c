@@ -1,6 +1,5 @@
 #include "vulkanbackend.h"
 
-#include "ext/decompress/container/gzipheader.h"
 #include "stages.h"
 #include "vulkanoutput.h"
 
@@ -136,18 +135,8 @@ submit (gpointer state, const Group *group, GError **error)
   g_autoptr (Job) job = g_new0 (Job, 1);
 
   job->group = group;
-  job->table = stages_new_table (self->stages, n_chunks, error);
-  if (!job->table)
-    return FALSE;
-  for (guint i = 0; i < n_chunks; i++) {
-    const Member *member = group_get (group, i);
-    get_chunks (job->table)[i] = (Chunk) { .start = 8 * (member->offset + member->header_size),
-      .end = 8 * (member->offset + member->size - GZIP_TRAILER_SIZE),
-      .offset = member->inflated_offset,
-      .size = member->inflated_size };
-  }
-
-  if (!stages_load (self->stages, group->data, group->size, error) ||
+  job->table = stages_new_group_table (self->stages, group, error);
+  if (!job->table || !stages_load (self->stages, group->data, group->size, error) ||
       !gpu_output_plan (self->output, group->inflated_size, &job->piece, error) ||
       !stages_inflate (self->stages, job->table, n_chunks, NULL, &job->piece, error))
     return FALSE;
@@ -162,12 +151,8 @@ collect (gpointer state, BackendResult *result, GError **error)
   g_autoptr (Job) job = g_queue_pop_head (&self->busy);
   if (!wait_for_table (self, job->table, error))
     return FALSE;
-
-  for (guint i = 0; i < job->group->members->len; i++) {
-    const Chunk *chunk = &get_chunks (job->table)[i];
-    if (!stages_is_sound (chunk) || chunk->crc != group_get (job->group, i)->crc)
-      return TRUE;
-  }
+  if (!stages_verify_group (job->table, job->group))
+    return TRUE;
   return take_data (self, &job->piece, result, error);
 }
 

@@ -104,8 +104,10 @@ bench_ffmpeg_filter (const BenchRun *run)
   AVBufferRef *frames = bench_av_frames_new (device, AV_PIX_FMT_VULKAN, size);
   upload (frames, &route);
   bench_graph_open (&route.graph, frames, run->job->ffmpeg, run->job->ffmpeg_options);
+  if (run->job->deinterlaces)
+    bench_graph_push (&route.graph, route.inputs[BENCH_N_FRAMES - 1]);
 
-  g_autoptr (GArray) samples = bench_filters_time (run, run_lap, &route);
+  g_autoptr (GArray) samples = bench_filters_time (run, NULL, run_lap, &route);
   download (route.outputs[0], run->output);
   bench_filters_report (run, name, "wall", BENCH_ALIKE, samples);
 

@@ -60,13 +60,19 @@ bench_graph_open (BenchGraph *graph, AVBufferRef *frames, const gchar *filter, c
   BENCH_AV (avfilter_graph_config (graph->graph, NULL));
 }
 
+void
+bench_graph_push (BenchGraph *graph, AVFrame *input)
+{
+  input->pts = graph->pts++;
+  BENCH_AV (av_buffersrc_add_frame_flags (graph->source, input, AV_BUFFERSRC_FLAG_KEEP_REF));
+}
+
 AVFrame *
 bench_graph_run (BenchGraph *graph, AVFrame *input)
 {
   AVFrame *output = av_frame_alloc ();
 
-  input->pts = graph->pts++;
-  BENCH_AV (av_buffersrc_add_frame_flags (graph->source, input, AV_BUFFERSRC_FLAG_KEEP_REF));
+  bench_graph_push (graph, input);
   BENCH_AV (av_buffersink_get_frame (graph->sink, output));
   return output;
 }

@@ -22,7 +22,8 @@ typedef struct {
 
 void bench_graph_open (
     BenchGraph *graph, AVBufferRef *frames, const gchar *filter, const gchar *options);
-/* Leaves @input as it is. */
+/* Both leave @input as it is. */
+void bench_graph_push (BenchGraph *graph, AVFrame *input);
 AVFrame *bench_graph_run (BenchGraph *graph, AVFrame *input);
 
 /* The two parts of the benchmark. */

@@ -8,6 +8,7 @@
 #include "gst/gpubridge/internal/memory/vkmemory.h"
 
 #define MOVE "vulkancompute builtin=rotate params=angle=0"
+#define MAX_TRIES 5
 
 /* Of the last picture that was asked for. They also keep the device that all elements share. */
 static GstBuffer *inputs[BENCH_N_FRAMES];
@@ -140,7 +141,7 @@ typedef struct {
 } Route;
 
 static void
-run_lap (gpointer data)
+queue_lap (gpointer data)
 {
   Route *route = data;
 
@@ -150,7 +151,21 @@ run_lap (gpointer data)
     gst_clear_buffer (output);
     *output = pass (route->harness, inputs[i % BENCH_N_FRAMES]);
   }
+}
+
+static void
+await_lap (gpointer data)
+{
+  const Route *route = data;
+
   await (route->outputs[(route->run->lap_frames - 1) % BENCH_N_FRAMES]);
+}
+
+static void
+run_lap (gpointer data)
+{
+  queue_lap (data);
+  await_lap (data);
 }
 
 static void
@@ -159,6 +174,8 @@ open_route (Route *route, const gchar *elements, Delivery delivery)
   const BenchRun *run = route->run;
 
   route->harness = open_harness (elements, make_caps (run->input, TRUE), run->output, delivery);
+  if (run->job->deinterlaces)
+    gst_harness_push (route->harness, gst_buffer_ref (inputs[BENCH_N_FRAMES - 1]));
 }
 
 static void
@@ -220,6 +237,37 @@ bench_elements_time_gpu (const BenchRun *run, const gchar *name, const gchar *el
   bench_filters_report (run, name, "gpu", BENCH_EXACT, on_gpu);
 }
 
+/* A device that shares memory with CUDA holds its batch back until it is awaited, or 20 ms old. */
+static void
+hold_lap (gpointer data)
+{
+  const Route *route = data;
+  const GstGpuTimeline *timeline = gst_gpu_vk_memory_get_allocation (inputs[0])->device->timeline;
+
+  for (guint tries = 0; tries < MAX_TRIES; tries++) {
+    const guint64 submitted = timeline->submitted;
+
+    queue_lap (data);
+    if (timeline->submitted == submitted || route->run->rehearsing)
+      return;
+    await_lap (data);
+  }
+  bench_fail ("The GPU has started on frames before the clock.");
+}
+
+void
+bench_elements_time_queued (const BenchRun *run, const gchar *name, const gchar *elements)
+{
+  Route route = { .run = run };
+
+  upload (run->input);
+  open_route (&route, elements, FOR_OURS);
+
+  g_autoptr (GArray) samples = bench_filters_time (run, hold_lap, await_lap, &route);
+  close_route (&route);
+  bench_filters_report (run, name, "queued", BENCH_EXACT, samples);
+}
+
 void
 bench_elements_time_wall (
     const BenchRun *run, const gchar *name, const gchar *elements, BenchLikeness likeness)
@@ -229,7 +277,7 @@ bench_elements_time_wall (
   upload (run->input);
   open_route (&route, elements, FOR_STOCK);
 
-  g_autoptr (GArray) samples = bench_filters_time (run, run_lap, &route);
+  g_autoptr (GArray) samples = bench_filters_time (run, NULL, run_lap, &route);
   close_route (&route);
   bench_filters_report (run, name, "wall", likeness, samples);
 }

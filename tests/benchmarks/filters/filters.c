@@ -35,20 +35,24 @@ run_on (const cpu_set_t *cores)
 }
 
 GArray *
-bench_filters_time (const BenchRun *run, void (*lap) (gpointer data), gpointer data)
+bench_filters_time (const BenchRun *run, BenchLapFunc prepare, BenchLapFunc lap, gpointer data)
 {
   GArray *samples = g_array_new (FALSE, FALSE, sizeof (gdouble));
   cpu_set_t all, one;
 
   /* First, or the threads that it starts would be bound to the core too. */
+  if (prepare)
+    prepare (data);
   lap (data);
   sched_getaffinity (0, sizeof all, &all);
   CPU_ZERO (&one);
   CPU_SET (core, &one);
   run_on (&one);
   for (guint i = 0; i < (run->rehearsing ? 1 : N_LAPS); i++) {
-    const GstClockTime start = gst_util_get_timestamp ();
+    if (prepare)
+      prepare (data);
 
+    const GstClockTime start = gst_util_get_timestamp ();
     lap (data);
 
     const gdouble sample =
@@ -161,6 +165,8 @@ time_ours (const BenchRun *run, const gchar *route, const gchar *elements, const
   g_autofree gchar *text = expand (elements, folder);
 
   bench_elements_time_gpu (run, route, text);
+  if (run->job->twin && !without_cuda)
+    bench_elements_time_queued (run, route, text);
 }
 
 static void
@@ -191,13 +197,17 @@ time_others (const BenchRun *run, BenchFilterRoute peer)
 static void
 time_job (const BenchJob *job, const gchar *elements, gboolean rehearsing, BenchFilterRoute peer)
 {
-  static BenchPicture *inputs[2];
+  static BenchPicture *inputs[3];
   const GstVideoFormat format = job->is_hdr ? GST_VIDEO_FORMAT_P010_10LE : GST_VIDEO_FORMAT_NV12;
-  BenchPicture **input = &inputs[job->is_hdr];
+  BenchPicture **input = &inputs[job->deinterlaces ? 2 : job->is_hdr];
 
   if (!*input) {
     *input = bench_picture_new (format, bench_size (1), job->is_hdr ? "bt2100-pq" : "bt709");
     bench_picture_draw (*input);
+    if (job->deinterlaces) {
+      (*input)->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+      GST_VIDEO_INFO_FIELD_ORDER (&(*input)->info) = GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
+    }
   }
 
   g_autoptr (BenchPicture) output = bench_picture_new (format, bench_size (!job->halves), "bt709");

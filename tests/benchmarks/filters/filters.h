@@ -19,6 +19,8 @@ typedef struct {
   /* The input is P010 with PQ, not NV12. */
   gboolean is_hdr;
   gboolean halves;
+  /* The input is interlaced, and a frame comes out when the next has gone in. */
+  gboolean deinterlaces;
   /* Where frames are packed between its steps, or the GPU's own filter rounds: the root mean square
    * error to allow, in 8-bit code values. */
   gdouble tolerance;
@@ -42,8 +44,12 @@ typedef struct {
 
 typedef void (*BenchFilterRoute) (const BenchRun *run);
 
-/* Microseconds a frame in several calls of @lap, which runs lap_frames and waits for the last. */
-GArray *bench_filters_time (const BenchRun *run, void (*lap) (gpointer data), gpointer data);
+typedef void (*BenchLapFunc) (gpointer data);
+
+/* Microseconds a frame in several calls of @lap, which runs lap_frames and waits for the last.
+ * @prepare may be NULL. It comes before each lap, and is not timed. */
+GArray *bench_filters_time (
+    const BenchRun *run, BenchLapFunc prepare, BenchLapFunc lap, gpointer data);
 
 typedef enum {
   /* The route follows the filter's definition, so only rounding is allowed. */
@@ -52,7 +58,7 @@ typedef enum {
   BENCH_ALIKE,
 } BenchLikeness;
 
-/* Checks the output and prints the result. @clock is "gpu" for timestamps, or "wall". */
+/* Checks the output and prints the result. @clock is "gpu", "queued" or "wall". */
 void bench_filters_report (const BenchRun *run, const gchar *route, const gchar *clock,
     BenchLikeness likeness, GArray *microseconds);
 
@@ -64,6 +70,8 @@ void bench_elements_open (gboolean shared);
 void bench_elements_close (void);
 /* By timestamps around each element's work. */
 void bench_elements_time_gpu (const BenchRun *run, const gchar *name, const gchar *elements);
+/* As the twins are: by the wall clock, while the GPU works through frames that are all queued. */
+void bench_elements_time_queued (const BenchRun *run, const gchar *name, const gchar *elements);
 /* By the wall clock, with a submit for each frame. */
 void bench_elements_time_wall (
     const BenchRun *run, const gchar *name, const gchar *elements, BenchLikeness likeness);

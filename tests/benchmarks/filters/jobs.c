@@ -15,6 +15,9 @@ const BenchJob bench_jobs[] = {
   { "blur", "vulkancompute builtin=blur params=sigma=2", bench_sample_blur,
     .ffmpeg = "gblur_vulkan", .ffmpeg_options = "sigma=2:size=13" },
   { "denoise", "vulkancompute builtin=denoise", .sample = bench_sample_denoise },
+  /* The frames are all alike, so they come out whole. Neither filter has a short cut for that. */
+  { "deinterlace", "vulkancompute builtin=deinterlace params=rate=frame", bench_sample_copy,
+    .deinterlaces = TRUE, .ffmpeg = "bwdif_vulkan", .ffmpeg_options = "mode=send_frame" },
   { "lanczos", "vulkancompute builtin=scale", bench_sample_lanczos, .halves = TRUE,
     .placebo = "preset=fast,downscaler=lanczos,disable_linear_scaling=yes" },
   { "bilinear", "vulkancompute builtin=scale params=method=bilinear", bench_sample_bilinear,

@@ -141,10 +141,10 @@ bench_twins_time (const BenchRun *run, const gchar *source)
   for (guint i = 1; i < BENCH_N_FRAMES; i++)
     GPU_TEST_CU (cuMemcpyDtoDAsync, twin.inputs + i * size, twin.inputs, size, cuda.stream);
 
-  g_autoptr (GArray) samples = bench_filters_time (run, run_lap, &twin);
+  g_autoptr (GArray) samples = bench_filters_time (run, NULL, run_lap, &twin);
   GPU_TEST_CU (cuMemcpyDtoHAsync, run->output->bytes, twin.outputs, size, cuda.stream);
   BENCH_CU (CuStreamSynchronize (cuda.stream));
-  bench_filters_report (run, "cuda", "wall", BENCH_EXACT, samples);
+  bench_filters_report (run, "cuda", "queued", BENCH_EXACT, samples);
   BENCH_CU (CuMemFree (twin.inputs));
   BENCH_CU (CuMemFree (twin.outputs));
   BENCH_CU (CuMemFree (twin.args.tables));

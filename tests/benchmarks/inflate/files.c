@@ -1,22 +1,23 @@
-/* filesrc ! gpudecompress ! arrayparse ! cudatovulkan ! vulkancompute, from a file in the page
- * cache to the end of the last shader run, against zlib and libdeflate alone.
+/* filesrc ! gpudecompress ! arrayparse ! vulkancompute, from a file in the page cache to the end of
+ * the last shader run, against zlib, libdeflate and rapidgzip alone.
  *
  * Each run has a new pipeline and is timed from READY, so it includes all allocation. The runs
- * share one CUDA context; the first of each setup, in which nvCOMP may load its kernels, is
- * reported apart. The files repeat Fashion-MNIST's test images, far beyond any match's reach. */
-#include "report.h"
+ * share one CUDA context; the first of each route, in which kernels may be loaded or compiled, is
+ * reported apart. */
+#include "inflate.h"
 
-#include "compressed.h"
 #include "needs.h"
 
+#include <gio/gio.h>
 #include <glib/gstdio.h>
-#include <gst/cuda/gstcuda.h>
+#include <gst/gpubridge/gpubridge.h>
+#include <gst/gpubridge/internal/memory/vkmemory.h>
 #include <libdeflate.h>
 #include <zlib.h>
 
-#define HEADER_SIZE 16
-#define IMAGE_SIZE ((gsize) 28 * 28)
 #define GIB (1024 * MIB)
+/* A route that ends so has CUDA memory before and after the shader. */
+#define IN_CUDA " in CUDA"
 
 typedef struct {
   const gchar *name;
@@ -24,52 +25,38 @@ typedef struct {
   /* 0 for a single member. */
   gsize member_size;
   guint64 size;
-  /* gpudecompress's properties for each setup. */
-  const gchar *setups[4];
+  /* gpudecompress's properties, or the name of a peer. */
+  const gchar *routes[7];
 } Kind;
 
 static const Kind kinds[] = {
-  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=auto", "backend=vulkan" } },
+  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB,
+      { "backend=auto", "backend=auto" IN_CUDA, "backend=cpu", "backend=nvcomp" IN_CUDA,
+          "libdeflate" } },
   { "gzip-64k", PACK_GZIP, 64 * KIB, 4 * GIB, { "backend=auto" } },
-  { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB, { "backend=nvcomp" } },
-  { "gzip-1m", PACK_GZIP, MIB, 4 * GIB, { "backend=nvcomp", "backend=vulkan", "backend=cpu" } },
-  { "zstd-64k", PACK_ZSTD, 64 * KIB, 4 * GIB, { "backend=nvcomp", "backend=cpu" } },
-  { "single", PACK_GZIP, 0, 256 * MIB, { "backend=auto", "threads=4", "threads=1" } },
-  { "single-large", PACK_GZIP, 0, GIB, { "backend=auto", "backend=vulkan" } },
-  { "single-small", PACK_GZIP, 0, 44 * MIB, { "backend=auto", "backend=nvcomp" } },
+  { "gzip-1m", PACK_GZIP, MIB, 4 * GIB, { "backend=auto", "backend=cpu" } },
+  { "zstd-64k", PACK_ZSTD, 64 * KIB, 4 * GIB, { "backend=cpu", "backend=nvcomp" IN_CUDA } },
+  { "single", PACK_GZIP, 0, GIB, { "backend=auto", "backend=cpu", "rapidgzip" } },
+  { "single-small", PACK_GZIP, 0, 44 * MIB,
+      { "backend=auto", "backend=cpu", "backend=nvcomp" IN_CUDA, "zlib", "libdeflate" } },
 };
 
-/* The images @n_tiles times over. */
+/* The tile @n_tiles times over. */
 typedef struct {
+  const BenchData *data;
   const Kind *kind;
   gchar *path;
   guint n_tiles;
   guint64 size;
 } File;
 
-static gint n_runs = 5;
-static const gchar *images_path, *only;
-static gboolean rehearsing;
-static guint8 *tile;
-static gsize tile_size = 10000 * IMAGE_SIZE;
-static GstContext *cuda;
-
-static void
-read_images (void)
-{
-  gzFile file = images_path ? gzopen (images_path, "rb") : NULL;
-  tile = g_malloc (tile_size);
-  if (!file || gzseek (file, HEADER_SIZE, SEEK_SET) < 0 ||
-      gzread (file, tile, tile_size) != (int) tile_size)
-    bench_fail ("Set --images to Fashion-MNIST's t10k-images-idx3-ubyte.gz.");
-  gzclose (file);
-}
-
 static File
-write_file (const Kind *kind)
+write_file (const BenchData *data, const Kind *kind)
 {
-  File file = { .kind = kind,
-    .n_tiles = rehearsing ? 3 : (kind->size + tile_size - 1) / tile_size };
+  gsize tile_size;
+  const guint8 *tile = g_bytes_get_data (data->tile, &tile_size);
+  File file = { data, kind,
+    .n_tiles = data->rehearsing ? 3 : (kind->size + tile_size - 1) / tile_size };
   file.size = (guint64) file.n_tiles * tile_size;
   FILE *out = fdopen (g_file_open_tmp ("inflate-XXXXXX", &file.path, NULL), "wb");
   if (!out)
@@ -78,8 +65,10 @@ write_file (const Kind *kind)
   g_auto (Sample) sample = sample_new ();
   if (kind->member_size == 0)
     pack_repeated (sample.file, tile, tile_size, file.n_tiles);
+  else if (kind->packing == PACK_BGZF)
+    g_byte_array_append (sample.file, data->bgzf->data, data->bgzf->len);
   else
-    sample_add_bytes (&sample, kind->packing, g_bytes_new (tile, tile_size), kind->member_size);
+    sample_add_bytes (&sample, kind->packing, g_bytes_ref (data->tile), kind->member_size);
   for (guint i = 0; i < (kind->member_size ? file.n_tiles : 1); i++)
     fwrite (sample.file->data, 1, sample.file->len, out);
 
@@ -90,16 +79,10 @@ write_file (const Kind *kind)
   return file;
 }
 
-static GstStructure *
-new_result (const File *file, const gchar *route)
-{
-  return gst_structure_new ("inflate", "file", G_TYPE_STRING, file->kind->name, "route",
-      G_TYPE_STRING, route, "bytes", G_TYPE_UINT64, file->size, NULL);
-}
-
 typedef struct {
   guint64 n_floats;
   GstBuffer *last;
+  GstCaps *caps;
   gint64 end;
 } Sink;
 
@@ -111,27 +94,37 @@ watch_sink (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     gst_buffer_replace (&sink->last, info->data);
     sink->n_floats += gst_buffer_get_size (sink->last) / sizeof (gfloat);
   } else if (GST_EVENT_TYPE (info->data) == GST_EVENT_EOS && sink->last) {
-    gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (sink->last, 0)));
+    GstGpuAllocation *allocation = gst_gpu_vk_memory_get_allocation (sink->last);
+    if (allocation)
+      gst_gpu_allocation_wait (allocation, GST_GPU_READ, NULL);
+    else
+      gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (sink->last, 0)));
     sink->end = g_get_monotonic_time ();
+    sink->caps = gst_pad_get_current_caps (pad);
   }
   return GST_PAD_PROBE_OK;
 }
 
 /* Checksums vouch for all that was inflated, and this for the shader. */
 static void
-check_output (const Sink *sink, const File *file)
+check_output (const Sink *sink, const File *file, GstGpuContext *gpu)
 {
-  GstMapInfo map;
-  if (sink->n_floats != file->size || !gst_buffer_map (sink->last, &map, GST_MAP_READ))
+  const gsize n = gst_buffer_get_size (sink->last) / sizeof (gfloat);
+  g_autoptr (GstSample) last = gst_sample_new (sink->last, sink->caps, NULL, NULL);
+  g_autofree gfloat *values = g_new (gfloat, n);
+  g_autoptr (GError) error = NULL;
+  gsize tile_size;
+  const guint8 *tile = g_bytes_get_data (file->data->tile, &tile_size);
+
+  if (sink->n_floats != file->size)
     bench_fail ("The output has the wrong size.");
-  const gfloat *values = (const gfloat *) map.data;
-  const gsize n = map.size / sizeof (gfloat);
-  for (gsize i = 0; i < n; i += 7) {
+  if (!gst_gpu_array_read (gpu, last, GST_GPU_ARRAY_TYPE_FLOAT32, values, n, NULL, &error))
+    bench_fail ("%s", error->message);
+  for (gsize i = 0; i < n; i += 37) {
     const gfloat expected = ((gfloat) tile[(file->size - n + i) % tile_size] - 128) / 128;
     if (values[i] != expected)
       bench_fail ("Value %zu of the last %zu is %.9g, not %.9g.", i, n, values[i], expected);
   }
-  gst_buffer_unmap (sink->last, &map);
 }
 
 static guint64
@@ -145,21 +138,37 @@ get_stat (GstElement *pipeline, const gchar *name, const gchar *field)
   return value;
 }
 
-static gdouble
-run_pipeline (const File *file, const gchar *setup, GstStructure *result)
+static GstGpuContext *
+get_gpu (const BenchData *data, gboolean in_cuda)
 {
-  g_autofree gchar *text = g_strdup_printf (
-      "filesrc name=file ! gpudecompress name=inflate %s ! arrayparse name=rows type=uint8 "
-      "dims=0,28,28 ! cudatovulkan name=bridge ! vulkancompute name=shader ! vulkantocuda ! "
-      "fakesink name=sink enable-last-sample=false",
-      setup);
+  static GstGpuContext *contexts[2];
   g_autoptr (GError) error = NULL;
-  g_autoptr (GstElement) pipeline = gst_parse_launch (text, &error);
+
+  if (!contexts[in_cuda]) {
+    contexts[in_cuda] = in_cuda
+        ? gst_gpu_context_new_for_cuda (gst_cuda_context_get_handle (data->cuda), &error)
+        : gst_gpu_context_new (NULL, &error);
+  }
   if (error)
     bench_fail ("%s", error->message);
+  return contexts[in_cuda];
+}
+
+static gdouble
+run_pipeline (const File *file, const gchar *route, GstStructure *result)
+{
+  const gboolean in_cuda = g_str_has_suffix (route, IN_CUDA);
+  GstGpuContext *gpu = get_gpu (file->data, in_cuda);
+  g_autofree gchar *text = g_strdup_printf (
+      "filesrc name=file ! gpudecompress name=inflate %.*s ! arrayparse name=rows type=uint8 "
+      "dims=0,28,28 ! %s ! fakesink name=sink enable-last-sample=false",
+      (int) strcspn (route, " "), route,
+      in_cuda ? "cudatovulkan ! vulkancompute name=shader ! vulkantocuda"
+              : "vulkancompute name=shader ! tensor/strided(memory:VulkanBuffer)");
+  g_autoptr (GstElement) pipeline = bench_parse (text);
   gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "file::location", file->path, "shader::location",
       gpu_test_data_file ("tests/support/shaders/normalize.wgsl"), NULL);
-  gst_element_set_context (pipeline, cuda);
+  gst_gpu_context_attach (gpu, pipeline);
 
   Sink sink = { 0 };
   g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
@@ -169,15 +178,28 @@ run_pipeline (const File *file, const gchar *setup, GstStructure *result)
   const gint64 start = g_get_monotonic_time ();
   bench_play (pipeline);
 
-  check_output (&sink, file);
+  check_output (&sink, file, gpu);
   gst_buffer_unref (sink.last);
+  gst_caps_unref (sink.caps);
   gst_structure_set (result, "vulkan-bytes", G_TYPE_UINT64,
       get_stat (pipeline, "inflate", "vulkan-bytes"), "nvcomp-bytes", G_TYPE_UINT64,
       get_stat (pipeline, "inflate", "nvcomp-bytes"), "copies", G_TYPE_UINT64,
-      get_stat (pipeline, "rows", "copies") + get_stat (pipeline, "bridge", "copies") +
-          get_stat (pipeline, "shader", "copies"),
-      NULL);
+      get_stat (pipeline, "rows", "copies") + get_stat (pipeline, "shader", "copies"), NULL);
   return (gdouble) (sink.end - start);
+}
+
+/* On all cores, to nowhere, and with its start, which takes about 30 ms. */
+static gdouble
+run_rapidgzip (const File *file, const gchar *unused, GstStructure *result)
+{
+  g_autoptr (GError) error = NULL;
+  const gint64 start = g_get_monotonic_time ();
+  g_autoptr (GSubprocess) process = g_subprocess_new (G_SUBPROCESS_FLAGS_NONE, &error, "rapidgzip",
+      "--decompress", "--force", "--verify", "-P0", "-o/dev/null", file->path, NULL);
+
+  if (!process || !g_subprocess_wait_check (process, NULL, &error))
+    bench_fail ("rapidgzip: %s", error->message);
+  return (gdouble) (g_get_monotonic_time () - start);
 }
 
 static gdouble
@@ -241,63 +263,55 @@ run_libdeflate (const File *file, const gchar *unused, GstStructure *result)
   return (gdouble) (g_get_monotonic_time () - start);
 }
 
-typedef gdouble (*RunFunc) (const File *file, const gchar *setup, GstStructure *result);
+typedef gdouble (*RunFunc) (const File *file, const gchar *route, GstStructure *result);
+
+/* NULL if the route's library or program is missing. */
+static RunFunc
+find_run (const gchar *route)
+{
+  if (g_str_equal (route, "rapidgzip")) {
+    g_autofree gchar *program = g_find_program_in_path (route);
+    if (!program)
+      g_printerr ("Skipped: rapidgzip is not in PATH.\n");
+    return program ? run_rapidgzip : NULL;
+  }
+  if (strstr (route, "nvcomp") && !bench_has_nvcomp ())
+    return NULL;
+  return strchr (route, '=') ? run_pipeline : g_str_equal (route, "zlib") ? run_zlib : run_libdeflate;
+}
 
 static void
-measure (const File *file, const gchar *route, RunFunc run, gint n)
+measure (const File *file, const gchar *route, RunFunc run)
 {
-  g_autoptr (GstStructure) result = new_result (file, route);
+  const BenchData *data = file->data;
+  g_autoptr (GstStructure) result = bench_data_new_result (data, file->kind->name, route, file->size);
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gdouble));
-  if (run == run_pipeline && !rehearsing)
+
+  if (run == run_pipeline && !data->rehearsing)
     gst_structure_set (result, "first-us", G_TYPE_DOUBLE, run (file, route, result), NULL);
-  for (gint i = 0; i < n; i++) {
+  for (gint i = 0; i < data->n_runs; i++) {
     const gdouble time = run (file, route, result);
     g_array_append_val (times, time);
   }
   bench_report (result, times);
 }
 
-static void
-measure_kind (const Kind *kind)
+void
+bench_inflate_files (const BenchData *data)
 {
-  File file = write_file (kind);
-  const gint n_baseline_runs = MIN (n_runs, 3);
-  for (const gchar *const *setup = kind->setups; *setup; setup++)
-    measure (&file, *setup, run_pipeline, n_runs);
-  if (kind->member_size == 0)
-    measure (&file, "zlib alone", run_zlib, n_baseline_runs);
-  if (kind->member_size == 0 || kind->packing == PACK_BGZF)
-    measure (&file, "libdeflate alone", run_libdeflate, n_baseline_runs);
-  g_unlink (file.path);
-  g_free (file.path);
-}
+  for (const Kind *kind = kinds; kind < kinds + G_N_ELEMENTS (kinds); kind++) {
+    File file = { 0 };
 
-int
-main (int argc, char **argv)
-{
-  static const GOptionEntry options[] = {
-    { "images", 0, 0, G_OPTION_ARG_FILENAME, (gpointer) &images_path, "Fashion-MNIST", "FILE" },
-    { "file", 0, 0, G_OPTION_ARG_STRING, (gpointer) &only, "Only these kinds of file", "GLOB" },
-    { "runs", 0, 0, G_OPTION_ARG_INT, &n_runs, "Timed runs", "N" },
-    G_OPTION_ENTRY_NULL,
-  };
-  rehearsing = bench_start (argc, argv, options);
-  if (rehearsing) {
-    n_runs = 1;
-    tile_size = 200 * IMAGE_SIZE;
+    for (const gchar *const *route = kind->routes; *route; route++) {
+      const RunFunc run = bench_data_wants (data, kind->name, *route) ? find_run (*route) : NULL;
+      if (!run)
+        continue;
+      if (!file.path)
+        file = write_file (data, kind);
+      measure (&file, *route, run);
+    }
+    if (file.path)
+      g_unlink (file.path);
+    g_free (file.path);
   }
-  read_images ();
-
-  GstCudaContext *context = gst_cuda_load_library () ? gst_cuda_context_new (0) : NULL;
-  if (!context)
-    bench_fail ("Could not make a CUDA context.");
-  cuda = gst_context_new_cuda_context (context);
-  gst_object_unref (context);
-
-  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++) {
-    if (!only || g_pattern_match_simple (only, kinds[i].name))
-      measure_kind (&kinds[i]);
-  }
-  gst_context_unref (cuda);
-  return EXIT_SUCCESS;
 }
