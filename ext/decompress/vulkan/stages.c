@@ -12,7 +12,7 @@
 typedef enum {
   SEARCH,
   DECODE,
-  SPREAD,
+  COPY,
   RESOLVE,
   PACK,
   CRC,
@@ -26,6 +26,7 @@ enum {
   CELLS,
   PASSES,
   OUTPUT,
+  TOKENS,
   N_BINDINGS,
 };
 
@@ -40,7 +41,7 @@ struct _Stages {
   guint64 n_runs;
 
   /* Runs follow each other on the queue, so they share what is not on the host. */
-  GstGpuAllocationCache *caches[OUTPUT];
+  GstGpuAllocationCache *caches[N_BINDINGS];
   GstGpuAllocationCache *uploads;
   GstGpuAllocationCache *histories;
   GstGpuData input;
@@ -79,7 +80,7 @@ stages_free (Stages *stages)
 static gboolean
 add_pipeline (Stages *self, Stage stage, GError **error)
 {
-  static const gchar *const names[] = { "search", "decode", "spread", "resolve", "pack", "crc" };
+  static const gchar *const names[] = { "search", "decode", "copy", "resolve", "pack", "crc" };
   g_autofree gchar *path = g_strdup_printf ("/gst-gpubridge/inflate/%s.spv", names[stage]);
 
   self->spirv[stage] = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
@@ -101,6 +102,7 @@ stages_new (GstElement *element, GstGpuDevice *device, Workers *workers, GError 
     { 0, CELLS, type, both, FALSE, CELLS, .name = "the cells" },
     { 0, PASSES, type, both, FALSE, PASSES, .name = "the passes" },
     { 0, OUTPUT, type, both, FALSE, OUTPUT, .name = "the output" },
+    { 0, TOKENS, type, both, FALSE, TOKENS, .name = "the tokens" },
   };
   const GstGpuInterface interface = { "Inflate", slots, N_BINDINGS, sizeof (Push) };
   g_autoptr (Stages) self = g_new0 (Stages, 1);
@@ -212,13 +214,15 @@ add_scratch (Stages *self, Run *run, guint binding, gsize n_words, GError **erro
 }
 
 static gboolean
-begin_run (Stages *self, Run *run, GstGpuAllocation *table, guint n_tiles, GError **error)
+begin_run (Stages *self, Run *run, GstGpuAllocation *table, gsize n_tokens, guint n_tiles,
+    GError **error)
 {
   run->resources[INPUT] =
       (GstGpuResource) { .allocation = self->input.allocation, .size = self->input.size };
   run->resources[TABLE] =
       (GstGpuResource) { .allocation = table, .size = table_size (run->push.n_chunks) };
-  return add_scratch (self, run, CELLS, (gsize) n_tiles * TILE_CELLS, error) &&
+  return add_scratch (self, run, TOKENS, n_tokens, error) &&
+      add_scratch (self, run, CELLS, (gsize) n_tiles * TILE_CELLS, error) &&
       add_scratch (self, run, PASSES, n_tiles, error);
 }
 
@@ -250,7 +254,7 @@ gboolean
 stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error)
 {
   Run run = { .push = { CHUNK_UNMEASURED, .n_chunks = n_chunks } };
-  const gboolean begun = begin_run (stages, &run, table, 1, error);
+  const gboolean begun = begin_run (stages, &run, table, 1, 1, error);
 
   /* There is no output, but something has to be bound. */
   run.resources[OUTPUT] = run.resources[PASSES];
@@ -263,53 +267,37 @@ stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError 
 static gboolean
 prepare_cells (Stages *self, Run *run, const guint8 *history, GError **error)
 {
-  const gsize size = history ? N_HISTORY_CELLS * sizeof (guint32) : 0;
-  const guint step = run->n_steps++;
-
-  gst_gpu_command_list_zero (self->list, step, run->resources[CELLS], size);
-  gst_gpu_command_list_zero (self->list, step, run->resources[PASSES], 0);
-  if (!history)
-    return TRUE;
-
+  const gsize size = N_HISTORY_CELLS * sizeof (guint32);
   g_autoptr (GstGpuAllocation) staging =
       gst_gpu_allocation_cache_acquire (self->histories, size, GST_GPU_WRITER_HOST, error);
   if (!staging)
     return FALSE;
+
   for (gsize i = 0; i < N_HISTORY_CELLS; i++)
     ((guint32 *) staging->host)[i] = CELL_LITERAL | history[i];
   gst_gpu_command_list_copy_bytes (
-      self->list, step, staging, 0, run->resources[CELLS].allocation, 0, size);
+      self->list, run->n_steps, staging, 0, run->resources[CELLS].allocation, 0, size);
+  gst_gpu_command_list_zero (self->list, run->n_steps++, run->resources[PASSES], 0);
   return TRUE;
 }
 
-/* No chain has more links than its member has bytes. */
+/* Each link of a chain leads to an earlier chunk. */
 static gboolean
-resolve (Stages *self, Run *run, guint n_tiles, gsize longest_chain, GError **error)
+finish_cells (Stages *self, Run *run, guint n_tiles, GError **error)
 {
-  for (gsize reach = 1; reach <= longest_chain; reach *= N_HOPS + 1, run->push.pass++) {
+  for (gsize reach = 1; reach <= run->push.n_chunks; reach *= N_HOPS + 1, run->push.pass++) {
     if (!dispatch (self, run, RESOLVE, n_tiles, error))
       return FALSE;
   }
-  return TRUE;
-}
-
-static gsize
-largest_chunk (const Table *table, guint n_chunks)
-{
-  gsize largest = 0;
-  for (guint i = 0; i < n_chunks; i++)
-    largest = MAX (largest, table->chunks[i].size);
-  return largest;
+  return dispatch (self, run, PACK, n_tiles - N_HISTORY_CELLS / TILE_CELLS, error);
 }
 
 gboolean
 stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks, const guint8 *history,
     const Piece *piece, GError **error)
 {
-  /* Packing reads on to the end of a word. */
-  const guint n_tiles = (N_HISTORY_CELLS + piece->size + 3) / TILE_CELLS + 1;
-  const gsize longest_chain =
-      history ? piece->size : largest_chunk ((const Table *) table->host, n_chunks);
+  /* Members need no cells. Packing reads on to the end of a word. */
+  const guint n_tiles = history ? (N_HISTORY_CELLS + piece->size + 3) / TILE_CELLS + 1 : 1;
   Run run = {
     .resources[OUTPUT] = { .allocation = piece->allocation,
         .size = GST_ROUND_UP_4 (MAX (piece->carry_in + piece->size, 1)) },
@@ -318,12 +306,11 @@ stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks, const g
   };
 
   return end_run (stages, &run,
-      begin_run (stages, &run, table, n_tiles, error) &&
-          prepare_cells (stages, &run, history, error) &&
+      begin_run (stages, &run, table, piece->size + n_chunks, n_tiles, error) &&
+          (!history || prepare_cells (stages, &run, history, error)) &&
           dispatch (stages, &run, DECODE, n_chunks, error) &&
-          dispatch (stages, &run, SPREAD, n_tiles, error) &&
-          resolve (stages, &run, n_tiles, longest_chain, error) &&
-          dispatch (stages, &run, PACK, n_tiles - N_HISTORY_CELLS / TILE_CELLS, error) &&
+          dispatch (stages, &run, COPY, n_chunks, error) &&
+          (!history || finish_cells (stages, &run, n_tiles, error)) &&
           dispatch (stages, &run, CRC, n_chunks, error),
       error);
 }

@@ -3,11 +3,11 @@
 const uint LITERAL_CODE = 0, DISTANCE_CODE = 1;
 // The symbols of both codes lie in one row. The precode borrows the place of the distances.
 const uint FIRST_DISTANCE = 288, N_SYMBOLS = 320;
-const uint LITERAL_TABLE_BITS = 10, DISTANCE_TABLE_BITS = 8;
+const uint LITERAL_TABLE_BITS = 10, DISTANCE_TABLE_BITS = 10;
 
-// An entry has the length of its code in bits 0 to 3, its extra bits in 4 to 7, its kind in 8 and
-// 9, and its base value from 16 on. In a table, zero means that the code is longer.
-const uint LITERAL = 0 << 8, MATCH = 1 << 8, END = 2 << 8, INVALID = 3 << 8, KIND = 3 << 8;
+// An entry has the length of its code and extra bits in bits 0 to 4, that of its code alone in 5 to
+// 8, and its base value from 16 on. A table has LONGER for a code that does not fit.
+const uint LENGTH = 1 << LITERAL_TABLE_BITS, END = 1 << 13, INVALID = 1 << 14, LONGER = 1 << 15;
 
 shared uint code_lengths[N_SYMBOLS];
 shared uint table[(1 << LITERAL_TABLE_BITS) + (1 << DISTANCE_TABLE_BITS)];
@@ -27,18 +27,34 @@ uint table_bits(uint code)
 
 uint entry_bits(uint entry)
 {
-  return entry & 15;
+  return entry & 31;
+}
+
+uint code_bits(uint entry)
+{
+  return field(entry, 5, 4);
+}
+
+uint with_code_bits(uint entry, uint n)
+{
+  return entry + n + (n << 5);
+}
+
+// @bits start with the entry's code.
+uint entry_value(uint entry, uint bits)
+{
+  return (entry >> 16) + (field(bits, 0, entry_bits(entry)) >> code_bits(entry));
 }
 
 uint literal_entry(uint symbol)
 {
   if (symbol <= END_SYMBOL)
-    return symbol == END_SYMBOL ? END : LITERAL | symbol << 16;
+    return symbol == END_SYMBOL ? END : (CELL_LITERAL | symbol) << 16;
   if (symbol >= MAX_LITERAL_CODES - 1)
-    return symbol >= MAX_LITERAL_CODES ? INVALID : MATCH | 258 << 16;
+    return symbol >= MAX_LITERAL_CODES ? INVALID : LENGTH | 258 << 16;
 
   uint n = symbol - 257, extra = max(n / 4, 1) - 1;
-  return MATCH | extra << 4 | 3 + (n < 4 ? n : 4 + n % 4 << extra) << 16;
+  return LENGTH | extra | 3 + (n < 4 ? n : 4 + n % 4 << extra) << 16;
 }
 
 uint distance_entry(uint symbol)
@@ -47,7 +63,7 @@ uint distance_entry(uint symbol)
 
   if (symbol >= MAX_DISTANCE_CODES)
     return INVALID;
-  return MATCH | extra << 4 | 1 + (symbol < 2 ? symbol : 2 + symbol % 2 << extra) << 16;
+  return extra | 1 + (symbol < 2 ? symbol : 2 + symbol % 2 << extra) << 16;
 }
 
 // The entry for the code that starts @bits, which is at least @shortest bits long.
@@ -58,14 +74,19 @@ uint search_code(uint code, uint bits, uint shortest)
   [[unroll]] for (uint i = 1; i <= MAX_CODE_BITS; i++)
     n += uint(i >= shortest && value >= AT(limits, 16 * code + i));
   if (n > MAX_CODE_BITS)
-    return INVALID | MAX_CODE_BITS;
+    return with_code_bits(INVALID, MAX_CODE_BITS);
   return AT(sorted, AT(offsets, 16 * code + n) + (value >> MAX_CODE_BITS - n));
 }
 
 uint look_up(uint code, uint bits)
 {
-  uint entry = AT(table, (code << LITERAL_TABLE_BITS) + field(bits, 0, table_bits(code)));
-  return entry != 0 ? entry : search_code(code, bits, table_bits(code) + 1);
+  return AT(table, code << LITERAL_TABLE_BITS | field(bits, 0, table_bits(code)));
+}
+
+// For a code of which the table says LONGER.
+uint look_further(uint code, uint bits)
+{
+  return search_code(code, bits, min(LITERAL_TABLE_BITS, DISTANCE_TABLE_BITS) + 1);
 }
 
 // Gives each length its range of codes, as RFC 1951 does in section 3.2.2.
@@ -122,16 +143,17 @@ bool build_code(uint code, bool is_precode)
 
   for (uint symbol = lane; symbol < n_symbols; symbol += N_LANES) {
     uint n = AT(code_lengths, first + symbol);
-    uint entry = code == DISTANCE_CODE && !is_precode ? distance_entry(symbol)
-                                                      : literal_entry(symbol);
+    uint entry = is_precode ? symbol << 16
+        : code == DISTANCE_CODE ? distance_entry(symbol)
+                                : literal_entry(symbol);
     if (n > 0)
-      AT(sorted, AT(firsts, n) + rank(symbol, n)) = entry | n;
+      AT(sorted, AT(firsts, n) + rank(symbol, n)) = with_code_bits(entry, n);
   }
   barrier();
-  for (uint bits = lane; bits < 1 << table_bits(code); bits += N_LANES) {
+  for (uint bits = lane; bits < 1 << (is_precode ? MAX_PRECODE_BITS : table_bits(code)); bits += N_LANES) {
     uint entry = search_code(code, bits, 1);
     AT(table, (code << LITERAL_TABLE_BITS) + bits) =
-        entry_bits(entry) <= table_bits(code) ? entry : 0;
+        code_bits(entry) <= table_bits(code) ? entry : LONGER;
   }
   barrier();
   return true;

@@ -23,6 +23,9 @@ layout(binding = 3) buffer Passes {
 layout(binding = 4) buffer Output {
   uint output_words[];
 };
+layout(binding = 5) buffer Tokens {
+  uint tokens[];
+};
 layout(push_constant) uniform Constants {
   Push push;
 };
@@ -48,6 +51,23 @@ void count_iteration()
 #ifdef CHECKED
   n_iterations++;
 #endif
+}
+
+// After 65,535 iterations in all, lavapipe in Mesa 22 silently runs each loop only once. @unknown is
+// any number that the compiler cannot know.
+bool loops_still_run(uint unknown)
+{
+  uint n = unknown | 4;
+
+  while (n > 1)
+    n /= 2;
+  return n == 1;
+}
+
+// A chunk has at most a token for each byte, and the one that marks its end.
+uint find_first_token(uint index, Chunk chunk)
+{
+  return chunk.offset + index;
 }
 
 void run_stage();

@@ -10,6 +10,8 @@ const uint POLYNOMIAL = 0xedb88320u, ONE = 1u << 31;
 const uint BYTE = ONE >> 8, WORD = POLYNOMIAL, ROW = 0x8e7ea170u;
 
 shared uint sum;
+// Each value of each byte of a word, times ROW.
+shared uint products[4 * 256];
 
 uint multiply(uint a, uint b)
 {
@@ -19,6 +21,15 @@ uint multiply(uint a, uint b)
     product ^= (a & ONE >> i) != 0 ? b : 0;
     b = b >> 1 ^ ((b & 1) != 0 ? POLYNOMIAL : 0);
   }
+  return product;
+}
+
+uint shift_by_row(uint value)
+{
+  uint product = 0;
+
+  [[unroll]] for (uint i = 0; i < 4; i++)
+    product ^= AT(products, 256 * i + field(value, 8 * i, 8));
   return product;
 }
 
@@ -45,10 +56,12 @@ void run_stage()
 
   if (lane == 0)
     sum = n_words > 0 ? 0 : ~0u;
+  [[unroll]] for (uint i = 0; i < products.length(); i += N_LANES)
+    products[i + lane] = multiply((i + lane) % 256 << i / 256 * 8, ROW);
   barrier();
   for (uint i = lane; i < n_words; i += N_LANES) {
     count_iteration();
-    own = multiply(own, ROW) ^ load_bytes(start + 4 * i, 4) ^ (i == 0 ? ~0u : 0);
+    own = shift_by_row(own) ^ load_bytes(start + 4 * i, 4) ^ (i == 0 ? ~0u : 0);
     last = i;
   }
   atomicXor(sum, shift_by_words(own, (n_words - 1 - last) % N_LANES + 1));

@@ -1,5 +1,5 @@
 #version 450
-// Decodes a chunk's blocks into cells: each literal, and the distance of each match.
+// Decodes a chunk's blocks into tokens.
 //
 // A block is decoded in rounds. Each lane takes a span of the round's bits, and starts there on the
 // guess that a token does. Huffman codes soon fall into step, so most lanes end in the right place
@@ -7,89 +7,82 @@
 #include "common.glsl"
 #include "deflate.glsl"
 #include "codes.glsl"
-#include "window.glsl"
+#include "reader.glsl"
 #include "header.glsl"
 
 // Flags of a position: the block ends there, or decoding cannot go on.
 const uint AT_END = 1u << 31, AT_FAULT = 1u << 30, STOPPED = AT_END | AT_FAULT;
 
-// How many headers and passes a chunk may take. This bounds the time for which any input can keep
-// the GPU; a chunk that needs more is left to the CPU.
-uint budget = 2048;
+// A span is a multiple of this, which most lengths of codes divide: codes that all have one length
+// never fall into step by themselves. In a long span, few lanes need a third pass.
+const uint SPAN_STEP = 120, MIN_SPAN_STEPS = 2, MAX_SPAN_STEPS = 12;
+
+// What a chunk may spend on passes, at one for each step of their spans, and on headers. This bounds
+// the time for which any input can keep the GPU; a chunk that needs more is left to the CPU.
+uint budget = 6144;
+const uint HEADER_COST = 3;
 
 Chunk chunk;
-// The bytes that the chunk has made so far.
-uint made = 0;
+// The bytes and the tokens that the chunk has made so far.
+uvec2 made = uvec2(0);
+// A block is expected to be as long as the one before.
+uint block_bits = N_LANES * MAX_SPAN_STEPS * SPAN_STEP;
 
-shared uint ends[N_LANES], sizes[N_LANES], row_sizes[N_LANES / 16];
+shared uint ends[N_LANES];
+shared uvec2 sizes[N_LANES], row_sizes[N_LANES / 16];
 // Twice the first lane that is out of step or has stopped, plus one if it is in step.
 shared uint first_event;
-shared bool reaches_too_far;
 
-bool spend()
+bool spend(uint cost)
 {
   count_iteration();
-  if (budget == 0)
-    return false;
-  budget--;
-  return true;
+  budget -= min(cost, budget);
+  return budget > 0;
 }
 
-void write_match(uint at, uint size, uint distance)
+// @at counts the bytes and the tokens before it.
+void write_token(uvec2 at, uint value)
 {
-  if (distance > at + (push.kind == CHUNK_MEMBER ? 0 : N_HISTORY_CELLS)) {
-    reaches_too_far = true;
-    return;
-  }
-
-  uint first = N_HISTORY_CELLS + chunk.offset + at;
-  for (uint i = first; i < first + size; i = (i | RUN_CELLS - 1) + 1) {
-    count_iteration();
-    AT(cells, i) = distance;
-  }
+  AT(tokens, find_first_token(gl_WorkGroupID.x, chunk) + at.y) = at.x << 16 | value;
 }
 
-// Decodes the tokens that start before @stop, adds their bytes to @at, and returns their end.
-uint decode_span(uint position, uint stop, inout uint at, bool writes)
+// Decodes the tokens that start before @stop, counts them in @at, and returns their end. Each
+// iteration takes one code of either kind, so that lanes do not part ways.
+uint decode_span(uint position, uint stop, inout uvec2 at, bool writes)
 {
-  while (position < min(stop, chunk.end)) {
-    count_iteration();
-    uint bits = peek(position), entry = look_up(LITERAL_CODE, bits), extra = field(entry, 4, 4);
-    uint value = (entry >> 16) + field(bits, entry_bits(entry), extra);
-    position += entry_bits(entry) + extra;
+  Reader reader = read_from(position);
+  uint code = LITERAL_CODE, size = 1;
 
-    if ((entry & KIND) == LITERAL) {
-      if (writes)
-        AT(cells, N_HISTORY_CELLS + chunk.offset + at) = CELL_LITERAL | value;
-      at++;
-      continue;
+  while (reader.position < min(stop, chunk.end) || code == DISTANCE_CODE) {
+    count_iteration();
+    uint bits = peek(reader), entry = look_up(code, bits);
+
+    if ((entry & (LONGER | END | INVALID)) != 0) {
+      entry = entry == LONGER ? look_further(code, bits) : entry;
+      if ((entry & (END | INVALID)) != 0)
+        return reader.position + entry_bits(entry) | ((entry & END) != 0 ? AT_END : AT_FAULT);
     }
-    if ((entry & KIND) != MATCH)
-      return position | ((entry & KIND) == END ? AT_END : AT_FAULT);
-
-    bits = peek(position);
-    entry = look_up(DISTANCE_CODE, bits);
-    extra = field(entry, 4, 4);
-    position += entry_bits(entry) + extra;
-    if ((entry & KIND) != MATCH)
-      return AT_FAULT;
-    if (writes)
-      write_match(at, value, (entry >> 16) + field(bits, entry_bits(entry), extra));
-    at += value;
+    skip(reader, entry_bits(entry));
+    code = (entry & LENGTH) / LENGTH;
+    if (code == LITERAL_CODE && writes)
+      write_token(at, entry_value(entry, bits));
+    at += code == LITERAL_CODE ? uvec2(size, 1) : uvec2(0);
+    size = code == LITERAL_CODE ? 1 : entry_value(entry, bits);
   }
-  return position < chunk.end ? position : AT_FAULT;
+  return reader.position < chunk.end ? reader.position : AT_FAULT;
 }
 
 // Brings the lanes into step, and returns how many have a share of the block, or 0. Each pass sets
 // at least the first wrong lane right.
-uint agree(inout uint start, uint stop, out uint size)
+uint agree(inout uint start, uint stop, uint cost, out uvec2 size)
 {
   bool is_wrong = true;
 
-  size = 0;
-  while (spend()) {
+  size = uvec2(0);
+  barrier();
+  while (spend(cost)) {
     if (is_wrong) {
-      size = 0;
+      size = uvec2(0);
       ends[lane] = decode_span(start, stop, size, false);
     }
     if (lane == 0)
@@ -113,43 +106,44 @@ uint agree(inout uint start, uint stop, out uint size)
 }
 
 // The sum of @size over the lanes before this one.
-uint sum_before(uint size, out uint total)
+uvec2 sum_before(uvec2 size, out uvec2 total)
 {
-  uint sum = 0;
+  uvec2 sum = uvec2(0);
 
-  if (lane < row_sizes.length())
-    row_sizes[lane] = 0;
   sizes[lane] = size;
   barrier();
-  atomicAdd(row_sizes[lane / 16], size);
+  [[unroll]] for (uint i = 0; i < 15; i++)
+    sum += i < lane % 16 ? sizes[lane / 16 * 16 + i] : uvec2(0);
+  if (lane % 16 == 15)
+    row_sizes[lane / 16] = sum + size;
   barrier();
 
-  total = 0;
+  total = uvec2(0);
   [[unroll]] for (uint row = 0; row < N_LANES / 16; row++) {
     total += row_sizes[row];
-    sum += row < lane / 16 ? row_sizes[row] : 0;
+    sum += row < lane / 16 ? row_sizes[row] : uvec2(0);
   }
-  [[unroll]] for (uint i = 0; i < 15; i++)
-    sum += i < lane % 16 ? sizes[lane / 16 * 16 + i] : 0;
   return sum;
 }
 
-uint decode_round(uint position)
+// Decodes about @wanted bits, or up to the end of the block.
+uint decode_round(uint position, uint wanted)
 {
-  uint start = position + lane * SPAN_BITS, stop = start + SPAN_BITS, size, total;
+  uint steps = clamp(wanted / (N_LANES * SPAN_STEP) + 1, MIN_SPAN_STEPS, MAX_SPAN_STEPS);
+  uint start = position + lane * steps * SPAN_STEP, stop = start + steps * SPAN_STEP;
+  uvec2 size, total;
 
-  load_window(position, window.length());
-  uint n_lanes = agree(start, stop, size);
+  uint n_lanes = agree(start, stop, steps, size);
   if (n_lanes == 0)
     return AT_FAULT;
 
-  uint at = made + sum_before(lane < n_lanes ? size : 0, total), end = AT(ends, n_lanes - 1);
-  if (total > chunk.size - made)
+  uvec2 at = made + sum_before(lane < n_lanes ? size : uvec2(0), total);
+  if (total.x > chunk.size - made.x)
     return AT_FAULT;
   if (push.kind != CHUNK_UNMEASURED && lane < n_lanes)
     decode_span(start, stop, at, true);
   made += total;
-  return end;
+  return AT(ends, n_lanes - 1);
 }
 
 uint copy_stored(uint position)
@@ -158,12 +152,12 @@ uint copy_stored(uint position)
   uint sizes = input_bits(position), size = sizes & 0xffff;
 
   position += 32;
-  if (size != (~sizes >> 16) || size > chunk.size - made || position + 8 * size > chunk.end)
+  if (size != (~sizes >> 16) || size > chunk.size - made.x || position + 8 * size > chunk.end)
     return NO_BLOCK;
   for (uint i = lane; i < size && push.kind != CHUNK_UNMEASURED; i += N_LANES) {
     count_iteration();
-    AT(cells, N_HISTORY_CELLS + chunk.offset + made + i) =
-        CELL_LITERAL | field(input_word((position / 8 + i) / 4), (position + 8 * i) % 32, 8);
+    write_token(made + i,
+        CELL_LITERAL | field(input_word((position / 8 + i) / 4), (position + 8 * i) % 32, 8));
   }
   made += size;
   return position + 8 * size;
@@ -177,9 +171,13 @@ uint decode_block(uint position, uint type)
   if (type > DYNAMIC)
     return NO_BLOCK;
 
+  uint first = position;
   position = read_codes(position, type);
-  while ((position & STOPPED) == 0)
-    position = decode_round(position);
+  while ((position & STOPPED) == 0) {
+    uint done = position - first, wanted = done < block_bits ? block_bits - done : done / 2;
+    position = decode_round(position, min(wanted, chunk.end - position));
+  }
+  block_bits = (position & ~STOPPED) - first;
   return (position & AT_FAULT) == 0 ? position & ~AT_END : NO_BLOCK;
 }
 
@@ -192,7 +190,7 @@ bool starts_later_chunk(uint position)
 // Returns where the chunk ends, or NO_BLOCK.
 uint decode_chunk()
 {
-  for (uint position = chunk.start; position < chunk.end && spend();) {
+  for (uint position = chunk.start; position < chunk.end && spend(HEADER_COST);) {
     uint bits = input_bits(position);
     bool is_last = (bits & 1) != 0;
 
@@ -208,34 +206,24 @@ uint decode_chunk()
   return NO_BLOCK;
 }
 
-// After 65,535 iterations in all, lavapipe in Mesa 22 silently runs each loop only once.
-bool loops_still_run()
-{
-  uint n = chunk.end | 4;
-
-  while (n > 1)
-    n /= 2;
-  return n == 1;
-}
-
 void run_stage()
 {
   uint index = gl_WorkGroupID.x;
 
   chunk = AT(chunks, index);
-  if (lane == 0)
-    reaches_too_far = false;
-  barrier();
   uint end = decode_chunk();
   barrier();
 
-  if (!loops_still_run() || budget == 0)
+  if (!loops_still_run(chunk.end) || budget == 0)
     AT(chunks, index).was_cut = 1;
   if (lane != 0 || end == NO_BLOCK)
     return;
   if (push.kind == CHUNK_UNMEASURED) {
     AT(chunks, index).end = chunk.end = end;
-    AT(chunks, index).size = chunk.size = made;
+    AT(chunks, index).size = chunk.size = made.x;
+  } else {
+    write_token(made, CELL_LITERAL);
   }
-  AT(chunks, index).is_valid = uint(end == chunk.end && made == chunk.size && !reaches_too_far);
+  AT(chunks, index).n_tokens = made.y;
+  AT(chunks, index).is_valid = uint(end == chunk.end && made.x == chunk.size);
 }

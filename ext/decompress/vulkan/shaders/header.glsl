@@ -1,14 +1,10 @@
 // Reads the header of a block with Huffman codes, and builds those.
 
-const uint MAX_HEADER_WORDS = 3 +
-    (COUNTS_BITS + 3 * N_PRECODES + (MAX_LITERAL_CODES + MAX_DISTANCE_CODES) * 14) / 32;
-
 // Where the header ends, or NO_BLOCK if it is invalid.
 shared uint header_end;
 
 void set_fixed_lengths()
 {
-  barrier();
   for (uint i = lane; i < N_SYMBOLS; i += N_LANES)
     code_lengths[i] = i < 144 ? 8 : i < 256 ? 9 : i < 280 ? 7 : i < FIRST_DISTANCE ? 8 : 5;
 }
@@ -24,13 +20,14 @@ void clear_lengths()
 uint read_lengths(uint position, Counts counts)
 {
   uint total = counts.literals + counts.distances, code_length = 0, count = 0;
+  Reader reader = read_from(position);
 
   for (uint i = 0; i < total;) {
     count_iteration();
     if (count == 0) {
-      uint bits = peek(position), entry = look_up(DISTANCE_CODE, bits), symbol = entry >> 16;
-      position += entry_bits(entry);
-      position += read_repeat(symbol, bits >> entry_bits(entry), code_length, count);
+      uint bits = peek(reader), entry = look_up(DISTANCE_CODE, field(bits, 0, MAX_PRECODE_BITS));
+      uint symbol = entry >> 16, n = entry_bits(entry);
+      skip(reader, n + read_repeat(symbol, bits >> n, code_length, count));
       if ((symbol == REPEAT_SYMBOL && i == 0) || count > total - i)
         return NO_BLOCK;
     }
@@ -40,20 +37,19 @@ uint read_lengths(uint position, Counts counts)
     i += step;
     count -= step;
   }
-  return code_lengths[END_SYMBOL] > 0 ? position : NO_BLOCK;
+  return code_lengths[END_SYMBOL] > 0 ? reader.position : NO_BLOCK;
 }
 
 uint read_dynamic_lengths(uint position)
 {
-  load_window(position, MAX_HEADER_WORDS);
-  Counts counts = read_counts(peek(position));
+  Counts counts = read_counts(input_bits(position));
   if (counts.literals > MAX_LITERAL_CODES || counts.distances > MAX_DISTANCE_CODES)
     return NO_BLOCK;
 
   position += COUNTS_BITS;
   clear_lengths();
   if (lane < counts.precodes)
-    AT(code_lengths, FIRST_DISTANCE + AT(PRECODE_ORDER, lane)) = peek(position + 3 * lane) & 7;
+    AT(code_lengths, FIRST_DISTANCE + AT(PRECODE_ORDER, lane)) = input_bits(position + 3 * lane) & 7;
   if (!build_code(DISTANCE_CODE, true))
     return NO_BLOCK;
 
@@ -67,6 +63,7 @@ uint read_dynamic_lengths(uint position)
 // Returns where the block's data starts, or NO_BLOCK.
 uint read_codes(uint position, uint type)
 {
+  barrier();
   if (type == FIXED)
     set_fixed_lengths();
   position = type == FIXED ? position + 3 : read_dynamic_lengths(position);

@@ -20,13 +20,15 @@
 #define SLOT_BITS (16384U * 8U)
 #define NO_BLOCK 0xffffffffU
 
-/* A cell stands for a byte of output. It is a literal, with this flag, or the distance to an
- * earlier cell with the same value. Zero continues the match before it. */
-#define CELL_LITERAL 0x80000000U
-/* Spreading treats this many cells by themselves, so each such run starts with a cell that is set.
- */
-#define RUN_CELLS 16U
-#define TILE_CELLS (N_LANES * RUN_CELLS)
+/* A token is a literal or a match. Its high half is the place of its first byte in the chunk, modulo
+ * 65,536, and its low half is CELL_LITERAL with that byte, or a distance. It ends where the next
+ * starts, so one more follows a chunk's last.
+ *
+ * A cell stands for a byte of output. It is CELL_LITERAL with that byte, or CELL_LINK with the index
+ * of an earlier cell that has the same value. */
+#define CELL_LITERAL 0xff00U
+#define CELL_LINK 0x80000000U
+#define TILE_CELLS (N_LANES * 16U)
 /* How many links a cell follows in one pass of resolving. */
 #define N_HOPS 15U
 
@@ -51,6 +53,7 @@ STRUCT (Chunk)
   /* The results, which start as zeros. The rest counts if @is_valid and not @was_cut. */
   guint32 is_valid;
   guint32 was_cut;
+  guint32 n_tokens;
   guint32 crc;
 };
 

@@ -3,7 +3,7 @@ inflate_shaders = {}
 foreach build, flags : {'plain': [], 'checked': ['-DCHECKED']}
   modules = []
   entries = ''
-  foreach stage : ['search', 'decode', 'spread', 'resolve', 'pack', 'crc']
+  foreach stage : ['search', 'decode', 'copy', 'resolve', 'pack', 'crc']
     name = '@0@-@1@.spv'.format(stage, build)
     entries += '<file alias="@0@.spv">@1@</file>'.format(stage, name)
     modules += custom_target(name,

@@ -1,5 +1,5 @@
 #version 450
-// Replaces each distance by the literal that it leads to, by pointer jumping: a cell follows some
+// Replaces each link by the literal that it leads to, by pointer jumping: a cell follows some
 // links and keeps where it has got to. A pass so makes each link at least N_HOPS + 1 times as long.
 //
 // Cells change while others read them. That is harmless, since the old and the new value lead to
@@ -14,18 +14,17 @@ uint load_cell(uint index)
 // Tells whether the cell is now a literal.
 bool resolve(uint index)
 {
-  uint cell = load_cell(index), distance = 0;
+  uint cell = index < N_HISTORY_CELLS + push.output_size ? load_cell(index) : CELL_LITERAL;
 
-  if (cell >= CELL_LITERAL)
+  if (cell < CELL_LINK)
     return true;
-  for (uint hop = 0; hop < N_HOPS && cell < CELL_LITERAL; hop++) {
+  // A chunk that has failed leaves anything in its cells.
+  for (uint hop = 0; hop < N_HOPS && cell >= CELL_LINK; hop++) {
     count_iteration();
-    distance += cell;
-    cell = load_cell(index - distance);
+    cell = load_cell(min(cell - CELL_LINK, index));
   }
-  atomicStore(
-      AT(cells, index), cell >= CELL_LITERAL ? cell : distance + cell, gl_ScopeDevice, RELAXED);
-  return cell >= CELL_LITERAL;
+  atomicStore(AT(cells, index), cell, gl_ScopeDevice, RELAXED);
+  return cell < CELL_LINK;
 }
 
 void run_stage()
