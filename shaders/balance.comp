@@ -15,17 +15,19 @@ layout(push_constant) uniform Params {
   float brightness, contrast, saturation, hue;
 };
 
-vec3 adjust(vec3 rgb)
-{
-  vec3 colour = to_ycbcr(rgb * gain) * contrast;
-  float c = cos(radians(mod(hue, 360.0))), s = sin(radians(mod(hue, 360.0)));
-
-  return to_rgb(vec3(colour.x, mat2(c, s, -s, c) * colour.yz * saturation));
-}
+// These keep the luma of a colour alone, and turn its colour differences by a quarter.
+const mat3 GREY = outerProduct(vec3(1.0), LUMA);
+const vec3 CB = (vec3(0, 0, 1) - LUMA) / CHROMA_SPAN.x, CR = (vec3(1, 0, 0) - LUMA) / CHROMA_SPAN.y;
+const mat3 TURN = outerProduct(vec3(1.0, -LUMA.r / LUMA.g, 0.0) * CHROMA_SPAN.y, CB) -
+    outerProduct(vec3(0.0, -LUMA.b / LUMA.g, 1.0) * CHROMA_SPAN.x, CR);
 
 vec4 shade(ivec2 at, vec4 texel)
 {
   // The driver works the matrix out once for all the pixels of an invocation.
-  mat3 linear = mat3(adjust(vec3(1, 0, 0)), adjust(vec3(0, 1, 0)), adjust(vec3(0, 0, 1)));
+  float angle = radians(360.0) * fract(hue / 360.0);
+  vec2 colour = contrast * saturation * vec2(cos(angle), sin(angle));
+  mat3 linear = (contrast - colour.x) * GREY + mat3(colour.x) + colour.y * TURN;
+
+  linear = matrixCompMult(linear, outerProduct(vec3(1.0), gain));
   return vec4(linear * texel.rgb + (0.5 - 0.5 * contrast + brightness), texel.a);
 }

@@ -13,15 +13,21 @@ layout(push_constant) uniform Params {
   float amount;
 };
 
-const uint SIZES = 0, DOMAIN_1D = 1, DOMAIN_3D = 3, TABLES = 5;
+layout(constant_id = 0) const uint gst_cube_1d = 0;
+layout(constant_id = 1) const uint gst_cube_3d = 0;
+layout(constant_id = 2) const bool gst_cube_domain = false;
+
+const uint DOMAIN_1D = 1, DOMAIN_3D = 3, TABLES = 5;
 
 // The entries just below @colour, and how far it is towards the next.
 vec3 locate(vec3 colour, uint domain, float size, out vec3 fraction)
 {
-  vec3 scale = 1.0 / (lut[domain + 1] - lut[domain]);
-  vec3 position = clamp((colour - lut[domain]) * scale, 0.0, 1.0) * (size - 1.0);
-  vec3 below = floor(min(position, size - 1.5));
-  fraction = position - below;
+  if (gst_cube_domain)
+    colour = (colour - lut[domain]) * (1.0 / (lut[domain + 1] - lut[domain]));
+
+  // Just short of the last entry, which has none after it.
+  vec3 share = clamp(colour, 0.0, 1.0), below = floor(share * ((size - 1.0) * 0.9999998));
+  fraction = share * (size - 1.0) - below;
   return below;
 }
 
@@ -52,12 +58,11 @@ vec3 apply_3d(vec3 colour, uint first, float size)
 
 vec4 shade(ivec2 at, vec4 texel)
 {
-  vec3 sizes = lut.length() > TABLES ? lut[SIZES] : vec3(0.0), colour = texel.rgb;
-  float rows = float(lut.length() - TABLES);
+  vec3 colour = texel.rgb;
 
-  if (sizes.x >= 2.0 && sizes.x <= rows)
-    colour = apply_1d(colour, sizes.x);
-  if (sizes.y >= 2.0 && sizes.x + sizes.y * sizes.y * sizes.y <= rows)
-    colour = apply_3d(colour, TABLES + uint(sizes.x), sizes.y);
+  if (gst_cube_1d > 0)
+    colour = apply_1d(colour, gst_cube_1d);
+  if (gst_cube_3d > 0)
+    colour = apply_3d(colour, TABLES + gst_cube_1d, gst_cube_3d);
   return vec4(mix(texel.rgb, colour, amount), texel.a);
 }

@@ -27,11 +27,13 @@ layout(binding = 104) uniform writeonly image2D gst_step_output;
 
 void main()
 {
-  ivec2 at = ivec2(gl_GlobalInvocationID.xy), last = imageSize(gst_step_output) - 1;
-  bool is_inside = all(lessThanEqual(at, last));
+  // A fused step is given a size of 0, with which these tests fold away.
+  uvec2 last = uvec2(imageSize(gst_step_output) - 1);
+  bool is_inside = all(lessThanEqual(gl_GlobalInvocationID.xy, last));
+  ivec2 at = ivec2(gl_GlobalInvocationID.xy);
 
   // Outside any branch, what is the same for all pixels of a block is worked out once.
-  vec4 colour = gst_shade(min(at, last), is_inside ? texelFetch(gst_step_input, at, 0) : vec4(0.0));
+  vec4 colour = gst_shade(ivec2(min(uvec2(at), last)), is_inside ? texelFetch(gst_step_input, at, 0) : vec4(0.0));
   if (is_inside)
     imageStore(gst_step_output, at, colour);
 }

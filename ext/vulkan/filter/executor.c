@@ -204,6 +204,16 @@ find_first_input (const GstGpuIoLayout *io)
   return io->original == io->inputs ? &io->map->shader->bindings[io->map->output] : NULL;
 }
 
+static const GstGpuTable *
+find_first_table (const GstGpuBindingMap *map)
+{
+  for (guint i = 0; i < map->shader->n_bindings; i++) {
+    if (map->roles[i].kind == GST_GPU_ROLE_FILE && !map->shader->bindings[i].is_image)
+      return map->roles[i].table;
+  }
+  return NULL;
+}
+
 /* The first run; set_run() makes it another. */
 static gboolean
 start_run (const GstGpuExecutor *self, Run *run, const GstGpuParams *params,
@@ -239,6 +249,7 @@ start_run (const GstGpuExecutor *self, Run *run, const GstGpuParams *params,
         (GstGpuFactsSide) { .info = &io->inputs[pad].info, .size = inputs[pad].size };
   run->facts.inputs = run->inputs;
   run->facts.n_inputs = io->n_inputs;
+  run->facts.table = find_first_table (io->map);
   if (io->output.info.is_video && !io->rgb)
     run->facts.out.info = &io->output.seen;
   return gst_gpu_expr_check_requirements (params, &run->facts, error);

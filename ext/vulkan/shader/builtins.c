@@ -27,7 +27,8 @@ builtins_read (const gchar *file_name, GError **error)
 {
   g_autofree gchar *path = g_strconcat (FOLDER, file_name, NULL);
 
-  GBytes *bytes = g_resource_lookup_data (get_resource (), path, 0, NULL);
+  /* Only a lookup among all resources follows G_RESOURCE_OVERLAYS, which serves for tuning. */
+  GBytes *bytes = get_resource () ? g_resources_lookup_data (path, 0, NULL) : NULL;
 
   return bytes
       ?: gst_gpu_fail_null (error, SHADER, "There is no built-in file called '%s'", file_name);

@@ -23,7 +23,7 @@ typedef struct {
   GArray *rows;
 } Cube;
 
-#define HEADER_ROWS (sizeof (Header) / sizeof (Row))
+G_STATIC_ASSERT (sizeof (Header) == CUBE_HEADER_ROWS * sizeof (Row));
 
 static guint
 n_expected (const Cube *cube)
@@ -61,7 +61,7 @@ parse_size (Cube *cube, guint table, const gchar *text, GError **error)
     return FALSE;
   if (size < 2 || size > largest || size != floorf (size))
     return gst_gpu_invalid (error, "the size must be from 2 to %.0f, not %s", largest, text);
-  if (cube->header.sizes[table] != 0 || cube->rows->len > HEADER_ROWS)
+  if (cube->header.sizes[table] != 0 || cube->rows->len > CUBE_HEADER_ROWS)
     return gst_gpu_invalid (error, "a size must be given once, before the table");
   cube->header.sizes[table] = size;
   return TRUE;
@@ -135,7 +135,7 @@ parse_line (Cube *cube, const gchar *line, GError **error)
     return FALSE;
   if (n_expected (cube) == 0)
     return gst_gpu_invalid (error, "the table starts before LUT_3D_SIZE or LUT_1D_SIZE");
-  if (cube->rows->len - HEADER_ROWS == n_expected (cube))
+  if (cube->rows->len - CUBE_HEADER_ROWS == n_expected (cube))
     return gst_gpu_invalid (
         error, "the size calls for %u rows, but more follow", n_expected (cube));
   g_array_append_vals (cube->rows, row, 1);
@@ -145,7 +145,7 @@ parse_line (Cube *cube, const gchar *line, GError **error)
 static gboolean
 check_complete (const Cube *cube, GError **error)
 {
-  const guint n_rows = cube->rows->len - HEADER_ROWS;
+  const guint n_rows = cube->rows->len - CUBE_HEADER_ROWS;
 
   if (n_expected (cube) == 0)
     return gst_gpu_invalid (error, "there is no LUT_3D_SIZE or LUT_1D_SIZE; is this a .cube file?");
@@ -177,7 +177,7 @@ apply_video_range (Cube *cube)
 {
   Header *header = &cube->header;
   const guint first_table = header->sizes[0] > 0 ? 0 : 1;
-  const guint last_table_row = HEADER_ROWS + (header->sizes[1] > 0 ? (guint) header->sizes[0] : 0);
+  const guint last_table_row = CUBE_HEADER_ROWS + (header->sizes[1] > 0 ? (guint) header->sizes[0] : 0);
 
   if (cube->takes_video_range) {
     expand_video_range (header->domains[first_table].minimum);
@@ -193,7 +193,7 @@ cube_parse (gchar *text, const gchar *label, GError **error)
   g_autoptr (GArray) rows = g_array_new (FALSE, TRUE, sizeof (Row));
   Cube cube = {
     .header.domains = { { .maximum = { 1, 1, 1 } }, { .maximum = { 1, 1, 1 } } },
-    .rows = g_array_set_size (rows, HEADER_ROWS),
+    .rows = g_array_set_size (rows, CUBE_HEADER_ROWS),
   };
   guint number = 0, last = 1, domain_line = 0;
   gboolean ok = TRUE;

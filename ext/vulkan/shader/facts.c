@@ -59,6 +59,9 @@ typedef enum {
   FACT_FRAME_RATE,
   FACT_INPUTS,
   FACT_OUT_PIXEL_ASPECT,
+  FACT_CUBE_1D,
+  FACT_CUBE_3D,
+  FACT_CUBE_DOMAIN,
   N_FACTS,
 } Fact;
 
@@ -68,7 +71,7 @@ static const gchar *const names[] = { "time", "frame", "offset", "total_rows", "
   "channels", "component", "chroma", "sub_x", "sub_y", "site_x", "site_y", "black", "white", "step",
   "transfer", "primaries", "fields", "alpha", "frame_width", "frame_height", "out_frame_width",
   "out_frame_height", "orientation", "peak", "relights", "red_x", "red_y", "wide", "frame_rate",
-  "inputs", "out_pixel_aspect" };
+  "inputs", "out_pixel_aspect", "cube_1d", "cube_3d", "cube_domain" };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (names) == N_FACTS);
 
@@ -237,6 +240,11 @@ facts_get (const GstGpuFacts *facts, gint fact)
       return MAX (facts->n_inputs, 1);
     case FACT_OUT_PIXEL_ASPECT:
       return facts_pixel_aspect (&facts->out);
+    case FACT_CUBE_1D:
+    case FACT_CUBE_3D:
+      return gst_gpu_table_get_cube_shape (facts->table).sizes[fact - FACT_CUBE_1D];
+    case FACT_CUBE_DOMAIN:
+      return gst_gpu_table_get_cube_shape (facts->table).has_domain;
     case FACT_PASS:
       return facts->position.pass;
     case FACT_WIDTH ... FACT_TYPE:

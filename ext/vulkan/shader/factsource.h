@@ -1,6 +1,8 @@
 /* The buffer that a shader runs on, from which the facts are read. */
 #pragma once
 
+#include "table.h"
+
 #include <gst/gpubridge/internal/format/streaminfo.h>
 
 /* One side of the element. All zero where it is not known yet. */
@@ -51,6 +53,8 @@ typedef struct {
   /* All inputs, as far as they are known. */
   const GstGpuFactsSide *inputs;
   guint n_inputs;
+  /* The first file that is bound as a buffer, or NULL. */
+  const GstGpuTable *table;
 } GstGpuFacts;
 
 /* The range of @video; where it is unknown, limited for YUV and full for the rest. */

@@ -144,6 +144,9 @@ add_step (Fusion *self, const GstGpuFuseStep *step, GError **error)
       "^#version.*|^layout\\(local_size.*|^layout\\(constant_id = \\d+\\)|^layout.* gst_(in|out);",
       "");
   replace (&text, "\\bgl_GlobalInvocationID\\b", "gst_invocation");
+  /* Only pixels of the picture are shaded here, so shade.glsl need not look for its edge. */
+  if (step->shader->shades_rgb)
+    replace (&text, "\\bimageSize\\(gst_out\\)", "ivec2(0)");
   move_push_constants (self, &text);
   if (strstr (text, "gl_") || strstr (text, "push_constant"))
     return gst_gpu_fail (error, UNSUPPORTED, "it depends on its own dispatch");

@@ -4,6 +4,7 @@
 
 #include <gst/gpubridge/internal/format/npy.h>
 #include <gst/gpubridge/internal/util/text.h>
+#include <math.h>
 
 /* A 3D table of the largest size that the format allows, with ten decimals. */
 #define MAX_CUBE_SIZE (768 << 20)
@@ -94,6 +95,29 @@ gst_gpu_table_pad_rows (GstGpuTable *table)
     memcpy (to + i * padded, from + i * row, row);
   table->data = g_bytes_new_take (to, n_rows * padded);
   info->dims[info->n_dims - 1] = 4;
+}
+
+GstGpuCubeShape
+gst_gpu_table_get_cube_shape (const GstGpuTable *table)
+{
+  const GstGpuArrayInfo *info = table ? &table->info : NULL;
+  GstGpuCubeShape shape = { 0 };
+
+  if (!info || info->type != GST_GPU_ARRAY_TYPE_FLOAT32 || info->n_dims != 2 ||
+      info->dims[0] < CUBE_HEADER_ROWS || info->dims[1] < 3)
+    return shape;
+
+  const gfloat *values = g_bytes_get_data (table->data, NULL);
+  const gdouble length = floor (values[0]), edge = floor (values[1]);
+  const gdouble n_rows = (gdouble) (info->dims[0] - CUBE_HEADER_ROWS);
+
+  shape.sizes[0] = length >= 2 && length <= n_rows ? (guint) length : 0;
+  shape.sizes[1] = edge >= 2 && shape.sizes[0] + edge * edge * edge <= n_rows ? (guint) edge : 0;
+  for (gsize row = 1; row < CUBE_HEADER_ROWS; row++) {
+    for (gsize i = 0; i < 3; i++)
+      shape.has_domain |= values[row * info->dims[1] + i] != (row % 2 ? 0.F : 1.F);
+  }
+  return shape;
 }
 
 void
