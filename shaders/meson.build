@@ -12,6 +12,7 @@ builtin_shaders = files(
   'compact.comp',
   'composition.comp',
   'convert.glsl',
+  'crop.glsl',
   'crossfade.comp',
   'debayer.comp',
   'deinterlace.comp',

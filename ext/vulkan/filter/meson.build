@@ -10,6 +10,7 @@ filter_sources = files(
   'computefilter.c',
   'converter.c',
   'coverage.c',
+  'cropper.c',
   'declaredcaps.c',
   'executor.c',
   'extraresources.c',

@@ -1,5 +1,7 @@
 #include "parts.h"
 
+#include "cropper.h"
+
 #include "../shader/expr.h"
 #include "../spirv/indexing.h"
 #include <gst/gpubridge/internal/vk/staging.h>
@@ -9,6 +11,7 @@ struct _GstGpuParts {
   GstGpuCommandList *list;
   GstGpuAllocationCache *cache;
   GstGpuAllocationCache *staging;
+  GstGpuCropper *cropper;
 
   /* Of the array under way: the rows taken in and given out, the last input of each pad with its
    * halo, and the total so far. */
@@ -47,6 +50,8 @@ void
 gst_gpu_parts_free (GstGpuParts *parts)
 {
   gst_gpu_parts_forget (parts);
+  gst_gpu_command_list_wait (parts->list);
+  g_clear_pointer (&parts->cropper, gst_gpu_cropper_free);
   gst_gpu_allocation_cache_free (parts->cache);
   gst_gpu_allocation_cache_free (parts->staging);
   g_free (parts);
@@ -182,8 +187,13 @@ copy_rows (GstGpuParts *self, const GstGpuData *before, gsize before_offset, con
   if (head > 0)
     gst_gpu_command_list_copy_bytes (
         self->list, 0, before->allocation, before_offset, allocation, 0, head);
-  gst_gpu_command_list_copy_bytes (
-      self->list, 0, from->allocation, offset, allocation, head, size - head);
+  if (head > 0 || !gst_gpu_cropper_suits (from, offset)) {
+    gst_gpu_command_list_copy_bytes (
+        self->list, 0, from->allocation, offset, allocation, head, size - head);
+  } else if (!gst_gpu_cropper_add (&self->cropper, self->list, from, offset, allocation, error)) {
+    gst_gpu_command_list_drop (self->list);
+    return FALSE;
+  }
 
   g_auto (GstGpuData) old = *to;
   *to = (GstGpuData) { gst_gpu_allocation_ref (allocation), size };
