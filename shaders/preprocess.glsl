@@ -1,8 +1,8 @@
 // What vulkanpreprocess runs for one row of a batch: from a frame in any format to RGB, resized as
 // Pillow does, normalised and packed.
 //
-// A workgroup makes a tile of the output. It converts the pixels under that once, a patch at a time,
-// and filters them across and then down. Until the store, x and y are the axes of the frame as it
+// A workgroup makes a tile of the output. It converts and filters the pixels under that down, a patch
+// of columns at a time, and then filters across. Until the store, x and y are the axes of the frame as it
 // is stored, so that a turned frame is read as fast as any other.
 
 #include "format.glsl"
@@ -18,7 +18,10 @@ layout(binding = 0) buffer Batch {
 };
 layout(constant_id = 0) const uint gst_from_transfer = 1;
 layout(constant_id = 1) const uint gst_from_primaries = 1;
-// As in ext/vulkan/preprocess/batch.c.
+// These and Row are as in ext/vulkan/preprocess/batch.c.
+layout(constant_id = 2) const uint element_size = 4;
+layout(constant_id = 3) const uint interleaves = 0;
+layout(constant_id = 4) const uint is_cubic = 0;
 layout(push_constant) uniform Row {
   // The edge of output pixel n lies at origin + n * pitch in the frame.
   vec2 origin, pitch;
@@ -26,13 +29,12 @@ layout(push_constant) uniform Row {
   ivec2 read_from, read_to, shown_from, shown_to;
   vec4 scale, shift;
   ivec2 size;
-  uint row, element_size, transposes, interleaves, is_cubic;
+  uint row, transposes;
   float fill, peak;
 };
 
-// Red and green, and blue, in 16 bits each. At the end, the elements of the tile.
-shared uvec2 pixels[TILE * PATCH];
-shared vec4 across[TILE][TILE];
+// The bits of red, green and blue for a patch of each line. At the end, the elements of the tile.
+shared uint lines[3 * TILE * PATCH];
 
 #define lane ivec2(gl_LocalInvocationID.xy)
 
@@ -46,36 +48,6 @@ vec3 to_sdr(vec3 signal)
   if (is_hdr(gst_from_transfer))
     light = roll_off(light, clamp(signal, 0.0, 1.0), gst_from_transfer, peak, REFERENCE_WHITE);
   return to_signal(light * to_bt709(gst_from_primaries), 1, REFERENCE_WHITE);
-}
-
-void keep_pixel(ivec2 place, ivec2 offset)
-{
-  vec3 colour = to_sdr(gst_pixel(offset, 0, bvec2(false)).rgb);
-  place += offset;
-  pixels[place.y * PATCH + place.x] = uvec2(packUnorm2x16(colour.rg), packUnorm2x16(colour.bb));
-}
-
-// Written out, so that every index into a block is a constant.
-#define KEEP_PAIR(x) \
-  if (x < gst_to_block) { \
-    keep_pixel(place, ivec2(x, 0)); \
-    keep_pixel(place, ivec2(x, 1)); \
-    keep_pixel(place, ivec2(x + 1, 0)); \
-    keep_pixel(place, ivec2(x + 1, 1)); \
-  }
-
-void load_patch(ivec2 corner, ivec2 end)
-{
-  ivec2 shape = ivec2(gst_to_block, 2);
-  ivec2 count = (min(end - corner, ivec2(PATCH, TILE)) + shape - 1) / shape;
-
-  barrier();
-  for (int i = int(gl_LocalInvocationIndex); i < count.x * count.y; i += TILE * TILE) {
-    ivec2 place = ivec2(i % count.x, i / count.x) * shape;
-    gst_load((corner + place) / shape, corner + place);
-    KEEP_PAIR(0) KEEP_PAIR(2) KEEP_PAIR(4) KEEP_PAIR(6) KEEP_PAIR(8) KEEP_PAIR(10)
-  }
-  barrier();
 }
 
 float weigh(float distance)
@@ -99,6 +71,56 @@ void find_taps(vec2 low, vec2 high, out ivec2 first, out ivec2 end)
   end = min(ivec2(floor(high + reach + 0.5)), read_to);
 }
 
+vec2 narrowing()
+{
+  return 1.0 / max(abs(pitch), 1.0);
+}
+
+vec3 shown_pixel(int x, int y)
+{
+  return clamp(to_sdr(gst_pixel(ivec2(x, y), 0, bvec2(false)).rgb), 0.0, 1.0);
+}
+
+// Written out, so that every index into a block is a constant.
+#define FOR_COLUMNS(DO) \
+  FOR_PAIR(DO, 0) FOR_PAIR(DO, 2) FOR_PAIR(DO, 4) FOR_PAIR(DO, 6) FOR_PAIR(DO, 8) FOR_PAIR(DO, 10)
+#define FOR_PAIR(DO, x) \
+  if (x < gst_to_block) { \
+    DO(x) \
+    DO(x + 1) \
+  }
+#define CLEAR(x) sums[x] = vec3(0.0);
+#define ADD(x) sums[x] += weights[0] * shown_pixel(x, 0) + weights[1] * shown_pixel(x, 1);
+#define KEEP(x) \
+  [[unroll]] for (int c = 0; c < 3; c++) \
+    lines[c * TILE * PATCH + place + x] = floatBitsToUint(sums[x][c] * (1.0 / total));
+
+// Filters the columns of a block from @left on for output line @line, and keeps them at @place.
+void filter_down(int left, int line, int place)
+{
+  vec2 centre = centre_of(ivec2(0, line));
+  vec3 sums[GST_WIDEST_BLOCK];
+  float total = 0.0;
+  ivec2 first, end;
+
+  find_taps(centre, centre, first, end);
+  FOR_COLUMNS(CLEAR)
+  for (int y = first.y & ~1; y < end.y; y += 2) {
+    vec2 distances = (vec2(0.5, 1.5) + (y - centre.y)) * narrowing().y;
+    vec2 weights = vec2(y >= first.y ? weigh(distances[0]) : 0.0, y + 1 < end.y ? weigh(distances[1]) : 0.0);
+
+    gst_load(ivec2(left / gst_to_block, y / 2), ivec2(left, y));
+    FOR_COLUMNS(ADD)
+    total += weights[0] + weights[1];
+  }
+  FOR_COLUMNS(KEEP)
+}
+
+vec3 load_column(int place)
+{
+  return uintBitsToFloat(uvec3(lines[place], lines[TILE * PATCH + place], lines[2 * TILE * PATCH + place]));
+}
+
 // The colour of this lane's pixel, for the tile at @tile.
 vec3 resample(ivec2 tile)
 {
@@ -106,30 +128,23 @@ vec3 resample(ivec2 tile)
   if (any(greaterThan(low, high)))
     return vec3(fill);
 
-  ivec2 at = clamp(tile + lane, low, high), first, end, all_first, all_end, corner;
-  vec2 centre = centre_of(at), narrowing = 1.0 / max(abs(pitch), 1.0);
+  ivec2 at = clamp(tile + lane, low, high), first, end, all_first, all_end;
+  vec2 centre = centre_of(at);
   vec4 sum = vec4(0.0);
 
   find_taps(centre, centre, first, end);
   find_taps(min(centre_of(low), centre_of(high)), max(centre_of(low), centre_of(high)), all_first, all_end);
-  for (corner.y = all_first.y & ~1; corner.y < all_end.y; corner.y += TILE) {
-    vec4 line = vec4(0.0);
+  for (int left = all_first.x / gst_to_block * gst_to_block; left < all_end.x; left += PATCH) {
+    int n_blocks = (min(all_end.x - left, PATCH) + gst_to_block - 1) / gst_to_block;
 
-    for (corner.x = all_first.x / gst_to_block * gst_to_block; corner.x < all_end.x; corner.x += PATCH) {
-      int stop = min(end.x, min(all_end.x, corner.x + PATCH));
-      load_patch(corner, all_end);
-      for (int x = max(first.x, corner.x); x < stop; x += 3) {
-        [[unroll]] for (int i = 0; i < 3; i++) {
-          uvec2 pixel = pixels[lane.y * PATCH + min(x + i, stop - 1) - corner.x];
-          float weight = x + i < stop ? weigh((x + i + 0.5 - centre.x) * narrowing.x) : 0.0;
-          line += weight * vec4(unpackUnorm2x16(pixel.x), unpackUnorm2x16(pixel.y).x, 1.0);
-        }
-      }
+    for (int i = int(gl_LocalInvocationIndex); i < n_blocks * (high.y + 1 - low.y); i += TILE * TILE) {
+      int line = int((i + 0.5) / n_blocks), x = (i - line * n_blocks) * gst_to_block;
+      filter_down(left + x, low.y + line, line * PATCH + x);
     }
-    across[lane.y][lane.x] = line;
     barrier();
-    for (int y = max(first.y, corner.y); y < min(end.y, min(all_end.y, corner.y + TILE)); y++)
-      sum += weigh((y + 0.5 - centre.y) * narrowing.y) * across[y - corner.y][lane.x];
+    for (int x = max(first.x, left); x < min(min(end.x, all_end.x), left + PATCH); x++)
+      sum += weigh((x + 0.5 - centre.x) * narrowing().x) * vec4(load_column((at.y - low.y) * PATCH + x - left), 1.0);
+    barrier();
   }
   return at == tile + lane ? clamp(sum.rgb / sum.a, 0.0, 1.0) : vec3(fill);
 }
@@ -156,7 +171,7 @@ void store(ivec2 tile)
     [[unroll]] for (uint k = 0; k < 4; k++) {
       uint element = index * per_word + k - start;
       if (k < per_word && element < n_elements && y < size.y) {
-        word |= pixels[run * TILE * channels + element].x << k * bits;
+        word |= lines[run * TILE * channels + element] << k * bits;
         mask |= ~0u >> 32 - bits << k * bits;
       }
     }
@@ -175,9 +190,8 @@ void main()
   vec3 values = resample(transposes != 0 ? tile.yx : tile) * scale.rgb + shift.rgb;
   int place = own.y * TILE + own.x;
 
-  barrier();
   [[unroll]] for (int c = 0; c < 3; c++)
-    pixels[interleaves != 0 ? place * 3 + c : c * TILE * TILE + place].x = to_element(values[c]);
+    lines[interleaves != 0 ? place * 3 + c : c * TILE * TILE + place] = to_element(values[c]);
   barrier();
   store(tile);
 }

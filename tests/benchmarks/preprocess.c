@@ -1,5 +1,6 @@
 /* 1080p NV12 in CUDA memory to a 640x640 float16 letterbox in CUDA memory, in batches of 16. The
- * time is wall time a frame, up to the moment when CUDA has the last batch. */
+ * times are for a frame: on the wall clock, up to the moment when CUDA has the last batch, and on
+ * the GPU. */
 #include "report.h"
 #include "tests/examples/example.h"
 
@@ -116,6 +117,27 @@ measure (GstElement *pipeline, gint side, guint n_batches)
   }
   g_object_get (element, "stats", &result, NULL);
   gst_structure_set_name (result, "preprocess");
+  gst_structure_set (result, "clock", G_TYPE_STRING, "wall", NULL);
+  bench_report (result, times);
+}
+
+static void
+measure_on_gpu (GstElement *pipeline, gint side, guint n_batches)
+{
+  g_autoptr (GArray) times = g_array_new (FALSE, TRUE, sizeof (gdouble));
+  g_autoptr (GstStructure) result =
+      gst_structure_new ("preprocess", "clock", G_TYPE_STRING, "gpu", NULL);
+
+  gst_element_set_state (pipeline, GST_STATE_READY);
+  bench_start_gpu_times (times);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+
+  g_autoptr (GstSample) batch = run_lap (pipeline, n_batches);
+  check_batch (batch, side);
+  gst_element_set_state (pipeline, GST_STATE_READY);
+  bench_stop_gpu_times ();
+  for (guint i = 0; i < times->len; i++)
+    g_array_index (times, gdouble, i) /= BATCH_SIZE;
   bench_report (result, times);
 }
 
@@ -136,6 +158,7 @@ main (int argc, char **argv)
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   upload (pipeline);
   measure (pipeline, side, rehearsing ? 2 : 100);
+  measure_on_gpu (pipeline, side, rehearsing ? 2 : 100);
 
   gst_element_set_state (pipeline, GST_STATE_NULL);
   for (guint i = 0; i < N_FRAMES; i++) {

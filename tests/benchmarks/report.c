@@ -94,6 +94,41 @@ bench_parse (const gchar *description)
   return gst_object_ref_sink (pipeline);
 }
 
+static void
+on_log (GstDebugCategory *category, GstDebugLevel level, const gchar *file, const gchar *function,
+    gint line, GObject *object, GstDebugMessage *message, gpointer data)
+{
+  GArray *on_gpu = data;
+  gchar *rest;
+
+  if (!g_str_equal (gst_debug_category_get_name (category), "gputime")) {
+    gst_debug_log_default (category, level, file, function, line, object, message, NULL);
+  } else if (g_str_has_prefix (gst_debug_message_get (message), "buffer ")) {
+    const guint number =
+        g_ascii_strtoull (strchr (gst_debug_message_get (message), ' '), &rest, 10);
+
+    g_array_set_size (on_gpu, MAX (on_gpu->len, number + 1));
+    g_array_index (on_gpu, gdouble, number) += g_ascii_strtod (rest + 1, NULL);
+  }
+}
+
+void
+bench_start_gpu_times (GArray *microseconds)
+{
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (on_log, microseconds, NULL);
+  gst_debug_set_threshold_for_name ("gputime", GST_LEVEL_DEBUG);
+}
+
+void
+bench_stop_gpu_times (void)
+{
+  if (gst_debug_remove_log_function (on_log) == 0)
+    return;
+  gst_debug_add_log_function (gst_debug_log_default, NULL, NULL);
+  gst_debug_set_threshold_for_name ("gputime", GST_LEVEL_NONE);
+}
+
 static gboolean
 print_field (GQuark name, const GValue *value, gpointer unused)
 {

@@ -31,6 +31,11 @@ void bench_require_frames (GstElement *sink, guint64 n_frames);
 /* Exits if @description is wrong. */
 GstElement *bench_parse (const gchar *description);
 
+/* Elements that start between these calls add each buffer's time on the GPU, by timestamps, to its
+ * place in @microseconds, an array of gdouble that clears new places. */
+void bench_start_gpu_times (GArray *microseconds);
+void bench_stop_gpu_times (void);
+
 /* Prints the fields of @result, with its name as "benchmark", and the count, median, range and,
  * given enough of them, 99th percentile of @microseconds, an array of gdouble that it sorts. */
 void bench_report (const GstStructure *result, GArray *microseconds);

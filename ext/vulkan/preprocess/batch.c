@@ -18,7 +18,7 @@ typedef struct {
   gint32 read_from[2], read_to[2], shown_from[2], shown_to[2];
   gfloat scale[4], shift[4];
   gint32 size[2];
-  guint32 row, element_size, transposes, interleaves, is_cubic;
+  guint32 row, transposes;
   gfloat fill, peak;
 } Push;
 
@@ -78,6 +78,9 @@ batch_new (GstGpuBase *base, const Settings *settings, GError **error)
     gst_gpu_timer_is_wanted () ? gst_gpu_timer_new (base->element, base->device) : NULL,
     .rows = g_array_new (FALSE, FALSE, sizeof (Row)),
     .descriptions = g_array_new (FALSE, FALSE, sizeof (GstGpuBatchRow)) };
+  gst_gpu_params_set_scalar (self.params, "element_size", (gdouble) info.stride);
+  gst_gpu_params_set_scalar (self.params, "interleaves", settings->layout == LAYOUT_NHWC);
+  gst_gpu_params_set_scalar (self.params, "is_cubic", settings->filter == FILTER_BICUBIC);
   g_array_set_clear_func (self.rows, clear_row);
   return g_memdup2 (&self, sizeof self);
 }
@@ -140,9 +143,6 @@ new_push (const Settings *settings)
   const gboolean is_byte = settings->type == GST_GPU_ARRAY_TYPE_UINT8;
   Push push = {
     .size = { settings->width, settings->height },
-    .element_size = gst_gpu_array_type_size (settings->type),
-    .interleaves = settings->layout == LAYOUT_NHWC,
-    .is_cubic = settings->filter == FILTER_BICUBIC,
     .fill = (gfloat) settings->fill / 255,
   };
 

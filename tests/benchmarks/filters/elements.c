@@ -191,28 +191,10 @@ close_route (Route *route)
       bench_fail ("%s copied frames, which timestamps would not show.", GST_OBJECT_NAME (l->data));
   }
   gst_harness_teardown (route->harness);
-  gst_debug_set_threshold_for_name ("gputime", GST_LEVEL_NONE);
+  bench_stop_gpu_times ();
   download (route->outputs[0], route->run->output);
   for (guint i = 0; i < BENCH_N_FRAMES; i++)
     gst_clear_buffer (&route->outputs[i]);
-}
-
-static void
-on_log (GstDebugCategory *category, GstDebugLevel level, const gchar *file, const gchar *function,
-    gint line, GObject *object, GstDebugMessage *message, gpointer data)
-{
-  GArray *on_gpu = data;
-  gchar *rest;
-
-  if (!g_str_equal (gst_debug_category_get_name (category), "gputime")) {
-    gst_debug_log_default (category, level, file, function, line, object, message, NULL);
-  } else if (g_str_has_prefix (gst_debug_message_get (message), "buffer ")) {
-    const guint number =
-        g_ascii_strtoull (strchr (gst_debug_message_get (message), ' '), &rest, 10);
-
-    g_array_set_size (on_gpu, MAX (on_gpu->len, number + 1));
-    g_array_index (on_gpu, gdouble, number) += g_ascii_strtod (rest + 1, NULL);
-  }
 }
 
 void
@@ -222,15 +204,11 @@ bench_elements_time_gpu (const BenchRun *run, const gchar *name, const gchar *el
   Route route = { .run = run };
 
   upload (run->input);
-  gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_add_log_function (on_log, on_gpu, NULL);
-  gst_debug_set_threshold_for_name ("gputime", GST_LEVEL_DEBUG);
+  bench_start_gpu_times (on_gpu);
   open_route (&route, elements, FOR_OURS);
   run_lap (&route);
   run_lap (&route);
   close_route (&route);
-  gst_debug_remove_log_function (on_log);
-  gst_debug_add_log_function (gst_debug_log_default, NULL, NULL);
 
   /* The first lap is warm-up. */
   g_array_remove_range (on_gpu, 0, MIN (on_gpu->len, run->lap_frames));
