@@ -13,6 +13,8 @@
 // vertical frequencies from its own field, and high ones from the fields before and after. The
 // result may leave the mean of those two fields only as far as the picture has moved, as in yadif.
 // The combination and its weights are those of Thomas Mundt's bwdif.
+//
+// Each column is filtered by itself, so the code is the same for wide texels.
 
 #include "plane.glsl"
 
@@ -22,8 +24,6 @@ layout(binding = 1) uniform sampler2D previous;
 layout(binding = 2) uniform sampler2D next;
 layout(binding = 3) uniform writeonly image2D dst;
 layout(constant_id = 108) const int gst_fields = 1;
-// Each column is filtered by itself, so a texel may as well hold several.
-layout(constant_id = 110) const bool gst_wide = false;
 layout(push_constant) uniform Params {
   uint gst_subframe, gst_top_first;
 };
