@@ -350,10 +350,24 @@ inflate_members (Decoder *decoder, GError **error)
 }
 
 gboolean
-decoder_run (Decoder *decoder, GError **error)
+decoder_peek_deflate (Decoder *decoder, gsize *size, GError **error)
+{
+  Input *input = &decoder->input;
+  if (!input_fill (input, FALSE, error))
+    return FALSE;
+
+  const Format format = format_detect (input->data, input->size);
+  *size = format == FORMAT_GZIP || format == FORMAT_ZIP ? input->size : 0;
+  return TRUE;
+}
+
+gboolean
+decoder_run (Decoder *decoder, const Backend *backend, GError **error)
 {
   GError *fault = NULL;
-  if (decoder->backend) {
+  if (backend) {
+    decoder->backend = backend;
+    decoder->serial.leap = backend->leap ? leap_on_backend : NULL;
     decoder->backend_state = decoder->backend->open (decoder->setup->backend_setup, error);
     if (!decoder->backend_state)
       return FALSE;
@@ -380,9 +394,7 @@ decoder_new (const DecoderSetup *setup)
     .serial = { .input = &decoder->input,
         .output = &decoder->output,
         .entry = setup->entry,
-        .leap = setup->backend && setup->backend->leap ? leap_on_backend : NULL,
         .leap_data = decoder },
-    .backend = setup->backend,
     .max_members = GROUP_MAX_MEMBERS,
   };
   return decoder;

@@ -24,8 +24,7 @@ typedef struct {
   /* The entry to take from a ZIP archive, or NULL. */
   const gchar *entry;
 
-  /* May be NULL. It gets all that it can take, and its failure is an error. */
-  const Backend *backend;
+  /* These serve a backend. */
   const BackendSetup *backend_setup;
   /* Takes a backend's buffer, which may be NULL, with @send_data. */
   gboolean (*push) (gpointer user_data, GstBuffer *buffer, GError **error);
@@ -36,7 +35,11 @@ Decoder *decoder_new (const DecoderSetup *setup);
 /* This may wait for the GPU, so send EOS first. */
 void decoder_free (Decoder *decoder);
 
-/* Runs to the end of the stream. If that is damaged, the sound members before are still sent. */
-gboolean decoder_run (Decoder *decoder, GError **error);
+/* Reads what input is at hand, and sets @size to its bytes if it may be deflate data, or else 0. */
+gboolean decoder_peek_deflate (Decoder *decoder, gsize *size, GError **error);
+
+/* Runs to the end of the stream. If that is damaged, the sound members before are still sent.
+ * @backend may be NULL. It gets all that it can take, and its failure is an error. */
+gboolean decoder_run (Decoder *decoder, const Backend *backend, GError **error);
 
 GST_DEBUG_CATEGORY_EXTERN (gpu_decompress_debug);

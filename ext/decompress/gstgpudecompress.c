@@ -21,6 +21,9 @@
 #include "gst/gpubridge/internal/element/filepad.h"
 
 #define MAX_THREADS 256
+/* The CPU is done with less compressed data than this before the shaders have made up for their
+ * start. */
+#define MIN_SIZE_FOR_SHADERS (16 * MIB)
 
 typedef enum {
   BACKEND_AUTO,
@@ -29,7 +32,7 @@ typedef enum {
   BACKEND_VULKAN,
 } BackendChoice;
 
-/* What each choice uses besides the CPU. */
+/* What each choice is sure to use besides the CPU. */
 static const Backend *const backends[] = {
   [BACKEND_AUTO] = NULL,
   [BACKEND_NVCOMP] = &nvcomp_backend,
@@ -110,19 +113,38 @@ get_entry (GstGpuDecompress *self)
   return entry;
 }
 
+/* Negotiates, and sets @backend. By themselves, the shaders are chosen only where they are known to
+ * be faster: for much deflate data that is bound for a discrete GPU. */
+static gboolean
+start_stream (BackendChoice choice, Decoder *decoder, Writer *writer, const Backend **backend,
+    GError **error)
+{
+  gsize size = 0;
+  if (choice == BACKEND_AUTO && !decoder_peek_deflate (decoder, &size, error))
+    return FALSE;
+
+  const gboolean is_large = size >= MIN_SIZE_FOR_SHADERS;
+  const VulkanUse use = choice == BACKEND_VULKAN ? VULKAN_ALWAYS
+      : is_large                                 ? VULKAN_IF_DISCRETE
+                                                 : VULKAN_NEVER;
+  if (!writer_start (writer, use, error))
+    return FALSE;
+  *backend = is_large && writer_is_on_discrete_gpu (writer) ? &vulkan_backend : backends[choice];
+  return TRUE;
+}
+
 static void
 run_stream (gpointer data)
 {
   GstGpuDecompress *self = data;
-  const Backend *backend = self->used = backends[self->backend];
+  const Backend *backend = NULL;
   Writer writer = { self->src, self->reader, self->contexts, &self->stats, &self->progress,
     self->events, NULL };
   g_autoptr (GError) error = NULL;
   g_autofree gchar *entry = get_entry (self);
-  const gboolean started = writer_start (&writer, backend && backend->writes_vulkan, &error);
 
-  const BackendSetup backend_setup = { GST_ELEMENT (self), self->contexts, &self->stats,
-    block_pool_new (), workers_new (self->threads), writer.gpu };
+  BackendSetup backend_setup = { GST_ELEMENT (self), self->contexts, &self->stats,
+    block_pool_new (), .workers = workers_new (self->threads) };
   const DecoderSetup setup = {
     .window_size = DECODER_WINDOW_SIZE,
     .workers = backend_setup.workers,
@@ -134,13 +156,15 @@ run_stream (gpointer data)
     .push = writer_push,
     .send_data = &writer,
     .entry = entry,
-    .backend = backend,
     .backend_setup = &backend_setup,
   };
   Decoder *decoder = decoder_new (&setup);
 
   reader_open (self->reader, setup.workers);
-  if (started && decoder_run (decoder, &error))
+  const gboolean started = start_stream (self->backend, decoder, &writer, &backend, &error);
+  self->used = backend;
+  backend_setup.output = writer.gpu;
+  if (started && decoder_run (decoder, backend, &error))
     writer_finish (&writer, &error);
 
   end_stream (self, error);
@@ -398,7 +422,7 @@ static void
 gst_gpu_decompress_class_init (GstGpuDecompressClass *klass)
 {
   static const GEnumValue choices[] = {
-    { BACKEND_AUTO, "The default, which is the CPU", "auto" },
+    { BACKEND_AUTO, "The shaders or the CPU, whichever suits the stream", "auto" },
     { BACKEND_NVCOMP, "nvCOMP, which is undefined for damaged files", "nvcomp" },
     { BACKEND_CPU, "The CPU only", "cpu" },
     { BACKEND_VULKAN, "Compute shaders for gzip, on any Vulkan GPU", "vulkan" },

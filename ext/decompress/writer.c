@@ -27,14 +27,34 @@ typedef enum {
   IN_VULKAN,
 } Memory;
 
+static gboolean
+is_discrete (const GstGpuDevice *device)
+{
+  return device && device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+gboolean
+writer_is_on_discrete_gpu (const Writer *writer)
+{
+  return writer->gpu && is_discrete (writer->gpu->device);
+}
+
+static gboolean
+allows_vulkan (const Writer *writer, VulkanUse use)
+{
+  g_autoptr (GstGpuDevice) device =
+      use == VULKAN_IF_DISCRETE ? gst_gpu_device_finder_open_vulkan (writer->contexts, NULL) : NULL;
+  return use == VULKAN_ALWAYS || is_discrete (device);
+}
+
 static Memory
-find_preference (const GstCaps *common, gboolean with_vulkan)
+find_preference (const Writer *writer, const GstCaps *common, VulkanUse use)
 {
   for (guint i = 0; i < gst_caps_get_size (common); i++) {
     const GstCapsFeatures *features = gst_caps_get_features (common, i);
     if (!gst_caps_features_contains (features, "memory:VulkanBuffer"))
       return gst_caps_features_contains (features, "memory:CUDAMemory") ? IN_CUDA : IN_HOST;
-    if (with_vulkan || gst_caps_get_size (common) == 1)
+    if (gst_caps_get_size (common) == 1 || allows_vulkan (writer, use))
       return IN_VULKAN;
   }
   return IN_HOST;
@@ -42,13 +62,13 @@ find_preference (const GstCaps *common, gboolean with_vulkan)
 
 /* The memory that downstream puts first, unless there is none and system memory will do. */
 static GstCaps *
-choose_memory (Writer *writer, gboolean with_vulkan, GError **error)
+choose_memory (Writer *writer, VulkanUse use, GError **error)
 {
   g_autoptr (GstCaps) ours = gst_pad_get_pad_template_caps (writer->pad);
   g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (writer->pad, NULL);
   g_autoptr (GstCaps) common = gst_caps_intersect_full (wanted, ours, GST_CAPS_INTERSECT_FIRST);
   g_autoptr (GstCaps) host = gst_caps_copy_nth (ours, IN_HOST);
-  const Memory memory = find_preference (common, with_vulkan);
+  const Memory memory = find_preference (writer, common, use);
   if (memory == IN_HOST)
     return g_steal_pointer (&host);
 
@@ -61,10 +81,10 @@ choose_memory (Writer *writer, gboolean with_vulkan, GError **error)
 }
 
 gboolean
-writer_start (Writer *writer, gboolean with_vulkan, GError **error)
+writer_start (Writer *writer, VulkanUse use, GError **error)
 {
   gst_gpu_file_pad_push_stream_start (writer->pad);
-  g_autoptr (GstCaps) caps = choose_memory (writer, with_vulkan, error);
+  g_autoptr (GstCaps) caps = choose_memory (writer, use, error);
   if (!caps)
     return FALSE;
 

@@ -62,10 +62,10 @@ decode (Feed feed)
   Outcome outcome = { 0 };
   Progress progress = { 0 };
   const DecoderSetup setup = { 128 * KIB, workers, pool, &progress, read_input, &feed, add_output,
-    &outcome, .backend = NULL };
+    &outcome, .entry = NULL };
   Decoder *decoder = decoder_new (&setup);
   g_autoptr (GError) error = NULL;
-  outcome.succeeded = decoder_run (decoder, &error);
+  outcome.succeeded = decoder_run (decoder, NULL, &error);
   decoder_free (decoder);
   fuzz_check_outcome (outcome.succeeded, error);
   /* zlib knows nothing of BGZF, and this error comes after all the data. */

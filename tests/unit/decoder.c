@@ -51,11 +51,11 @@ decode (const GByteArray *file, Feed feed)
   Run run = { .burst = feed.burst, .file = file, .output = output };
   Progress progress = { 0 };
   const DecoderSetup setup = { feed.window_size, workers_new (feed.threads), block_pool_new (),
-    &progress, read_file, &run, keep_output, &run, .backend = NULL };
+    &progress, read_file, &run, keep_output, &run, .entry = NULL };
   Decoder *decoder = decoder_new (&setup);
 
   g_autoptr (GError) error = NULL;
-  const gboolean decoded = decoder_run (decoder, &error);
+  const gboolean decoded = decoder_run (decoder, NULL, &error);
   fail_unless (decoded == (error == NULL));
   decoder_free (decoder);
   workers_free (setup.workers);

@@ -29,8 +29,6 @@ typedef struct {
 typedef struct {
   const gchar *name;
   gboolean takes_zstd;
-  /* Whether the output may be in Vulkan's memory, besides CUDA's. */
-  gboolean writes_vulkan;
 
   /* Finds the library and the device, and returns the state that the calls below take. */
   gpointer (*open) (const BackendSetup *setup, GError **error);

@@ -239,7 +239,6 @@ leap (gpointer state, Stretch *stretch, BackendResult *result, GError **error)
 
 const Backend vulkan_backend = {
   .name = "vulkan",
-  .writes_vulkan = TRUE,
   .open = open_vulkan,
   .gzip_limits = gzip_limits,
   .depth = depth,
