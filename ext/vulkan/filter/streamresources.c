@@ -354,10 +354,6 @@ gst_gpu_stream_resources_find_wide (
     const GstGpuStreamResources *streams, gboolean *in, gboolean *out)
 {
   *in = seen_frame (&streams->inputs[0])->n_wide_planes > 0;
-  for (guint i = 0; i < GST_GPU_N_NEIGHBOURS; i++) {
-    if (streams->io->neighbours[i].n_bindings > 0)
-      *in = *in && seen_frame (&streams->neighbours[i])->n_wide_planes > 0;
-  }
   *out = seen_frame (&streams->output)->n_wide_planes > 0;
 }
 
@@ -372,10 +368,8 @@ gst_gpu_stream_resources_get (
   const GstGpuRoleKind role = io->map->roles[owner].kind;
   const Port *port = &streams->inputs[place->pad];
   const GstGpuIoSide *side = &io->inputs[place->pad];
-  const gboolean is_neighbour =
-      role == GST_GPU_ROLE_PREVIOUS_INPUT || role == GST_GPU_ROLE_NEXT_INPUT;
 
-  if (is_neighbour) {
+  if (role == GST_GPU_ROLE_PREVIOUS_INPUT || role == GST_GPU_ROLE_NEXT_INPUT) {
     port = &streams->neighbours[role - GST_GPU_ROLE_PREVIOUS_INPUT];
     side = &io->neighbours[role - GST_GPU_ROLE_PREVIOUS_INPUT];
   } else if (role != GST_GPU_ROLE_INPUT) {
@@ -390,9 +384,8 @@ gst_gpu_stream_resources_get (
   }
 
   GstGpuAllocation *frame = seen_frame (port);
-  const gboolean is_wide_neighbour = is_neighbour && io->map->shader->takes_wide;
   const gboolean wide =
-      ((port == streams->inputs || is_wide_neighbour) && facts->in.wide) || (port == &streams->output && facts->out.wide);
+      (port == streams->inputs && facts->in.wide) || (port == &streams->output && facts->out.wide);
   /* The load and store functions have bindings for more planes than most formats. */
   return frame->n_planes
       ? GST_GPU_VIEW_OF (frame, MIN (place->plane + run, frame->n_planes - 1), wide)

@@ -131,7 +131,7 @@ annotate_shader (GstGpuShader *shader, GError **error)
   shader->takes_any_inputs = directives_count (all, DIRECTIVE_ANY_INPUTS) > 0;
   shader->shades = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_INPUT "0") >= 0;
   shader->shades_rgb = gst_gpu_shader_find_binding (shader, GST_GPU_SHADE_RGB_INPUT) >= 0;
-  shader->takes_wide |= gst_gpu_shader_find_param (shader, "gst_wide", -1) != NULL;
+  shader->takes_wide = gst_gpu_shader_find_param (shader, "gst_wide", -1) != NULL;
 
   const gboolean has_shade = shader->shades || shader->shades_rgb;
   shader->overwrites = has_shade || directives_count (all, DIRECTIVE_OVERWRITES) > 0;

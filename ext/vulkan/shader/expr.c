@@ -15,7 +15,7 @@ typedef struct {
   const GstGpuParams *params;
   const GstGpuFacts *facts;
   guint nesting;
-  gboolean saw_varying_fact, saw_wide;
+  gboolean saw_varying_fact;
   /* What was expected where parsing stopped, if it did. */
   const gchar *expected;
 } Parser;
@@ -61,7 +61,6 @@ parse_name (Parser *parser)
     return fail (parser, "a number, a parameter or a fact such as width");
   parser->at += length;
   parser->saw_varying_fact |= facts_varies (fact);
-  parser->saw_wide |= fact == facts_find_for_param ("gst_wide");
   return (gdouble) (param ? params_value (parser->params, param, 0, parser->facts)
                           : facts_get (parser->facts, fact));
 }
@@ -192,7 +191,6 @@ expr_check_all (GstGpuShader *shader, GError **error)
       Parser parser = { .params = params, .facts = &facts };
       if (evaluate (&parser, directive, values, error) < 0)
         return FALSE;
-      shader->takes_wide |= parser.saw_wide;
       for (guint p = 0; parser.saw_varying_fact && p < shader->n_passes; p++)
         shader->passes[p].varies |= shader->passes[p].directive == directive;
     }
