@@ -83,14 +83,18 @@ GST_START_TEST (test_planes_have_one_pitch_and_no_gaps)
     const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
     gsize end = 0;
 
-    fail_unless (meta->stride[0] % 512 == 0, "the pitch is %d", meta->stride[0]);
+    /* NVIDIA's driver chooses the pitch of 16-bit planes itself. Where that does not suit, the frame
+     * gets a mirror, which has this layout too. */
+    if (gpu_test_cuda () != GPU_TEST_CUDA_REAL || GST_VIDEO_INFO_COMP_DEPTH (&info, 0) == 8) {
+      fail_unless (meta->stride[0] % 512 == 0, "the pitch is %d", meta->stride[0]);
+      fail_unless_equals_uint64 (gpu_test_stat (pipeline, "from", "copies"), 0);
+    }
     for (guint p = 0; p < meta->n_planes; p++) {
       fail_unless_equals_int (meta->stride[p], meta->stride[0]);
       fail_unless_equals_uint64 (meta->offset[p], end);
+      fail_unless_equals_uint64 (end % 512, 0);
       end += (gsize) meta->stride[p] * GST_VIDEO_INFO_COMP_HEIGHT (&info, p);
     }
-    /* A mirror has this layout too. */
-    fail_unless_equals_uint64 (gpu_test_stat (pipeline, "from", "copies"), 0);
     gst_clear_buffer (&buffer);
     gpu_test_stop (pipeline);
   }

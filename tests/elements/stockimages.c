@@ -228,6 +228,8 @@ GST_START_TEST (test_vulkanh264dec_is_exact)
   gpu_test_need_element ("vulkanh264dec");
   /* The decoder's own pool sets flags that NVIDIA's driver does not list for video. */
   gpu_test_excuse ("VUID-VkImageCreateInfo-pNext-06811");
+  /* It also destroys a session's parameters as soon as new ones come, while they are in use. */
+  gpu_test_excuse ("VUID-vkDestroyVideoSessionParametersKHR-videoSessionParameters-07212");
   decode ("h264-720p.mp4", gpu_test_invert (), 0);
   /* Its images have 1088 rows. */
   decode ("h264-1080p.mp4", BALANCE, 0);
