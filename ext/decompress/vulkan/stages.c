@@ -7,12 +7,13 @@
 
 /* That of decode.comp, which has the most. */
 #define SHARED_SIZE (16 * KIB)
-#define MAX_UPLOADS 4
+#define MAX_UPLOADS 2
 
 typedef enum {
   SEARCH,
   DECODE,
-  COPY,
+  COPY_MEMBER,
+  COPY_MIDDLE,
   RESOLVE,
   PACK,
   CRC,
@@ -80,7 +81,7 @@ stages_free (Stages *stages)
 static gboolean
 add_pipeline (Stages *self, Stage stage, GError **error)
 {
-  static const gchar *const names[] = { "search", "decode", "copy", "resolve", "pack", "crc" };
+  static const gchar *const names[] = { "search", "decode", "copy-member", "copy-middle", "resolve", "pack", "crc" };
   g_autofree gchar *path = g_strdup_printf ("/gst-gpubridge/inflate/%s.spv", names[stage]);
 
   self->spirv[stage] = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
@@ -133,8 +134,9 @@ stages_max_output (const Stages *stages)
 {
   const gsize range = MIN (stages->device->properties.limits.maxStorageBufferRange,
       stages->device->features.max_allocation);
-  return MIN (
-      range / sizeof (guint32) - N_HISTORY_CELLS - (gsize) 2 * TILE_CELLS, GROUP_MAX_INFLATED);
+  /* The cells or the tokens then just fill a power of two. */
+  const gsize n_words = MIN (range / sizeof (guint32), GROUP_MAX_INFLATED);
+  return ((gsize) 1 << (g_bit_storage (n_words) - 1)) - N_HISTORY_CELLS - (gsize) 2 * TILE_CELLS;
 }
 
 static gsize
@@ -181,6 +183,13 @@ stages_verify_group (const GstGpuAllocation *table, const Group *group)
   return TRUE;
 }
 
+/* Sizes vary a little from run to run, and a new allocation takes longer than several runs. */
+static gsize
+with_room (gsize size)
+{
+  return size > MIB ? (gsize) 1 << g_bit_storage (size - 1) : size;
+}
+
 gboolean
 stages_load (Stages *stages, const guint8 *data, gsize size, GError **error)
 {
@@ -189,11 +198,11 @@ stages_load (Stages *stages, const guint8 *data, gsize size, GError **error)
   input->size = GST_ROUND_UP_4 (MAX (size, 1));
 
   g_autoptr (GstGpuAllocation) staging =
-      gst_gpu_allocation_cache_acquire (stages->uploads, input->size, GST_GPU_WRITER_HOST, error);
+      gst_gpu_allocation_cache_acquire (stages->uploads, with_room (input->size), GST_GPU_WRITER_HOST, error);
   if (!staging)
     return FALSE;
   input->allocation = gst_gpu_allocation_cache_acquire (
-      stages->caches[INPUT], input->size, GST_GPU_WRITER_QUEUE, error);
+      stages->caches[INPUT], with_room (input->size), GST_GPU_WRITER_QUEUE, error);
   if (!input->allocation)
     return FALSE;
 
@@ -207,9 +216,9 @@ static gboolean
 add_scratch (Stages *self, Run *run, guint binding, gsize n_words, GError **error)
 {
   GstGpuResource *resource = &run->resources[binding];
-  resource->size = n_words * sizeof (guint32);
+  resource->size = GST_ROUND_UP_4 (n_words) * sizeof (guint32);
   resource->allocation =
-      gst_gpu_command_list_acquire (self->list, self->caches[binding], resource->size, error);
+      gst_gpu_command_list_acquire (self->list, self->caches[binding], with_room (resource->size), error);
   return resource->allocation != NULL;
 }
 
@@ -309,7 +318,7 @@ stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks, const g
       begin_run (stages, &run, table, piece->size + n_chunks, n_tiles, error) &&
           (!history || prepare_cells (stages, &run, history, error)) &&
           dispatch (stages, &run, DECODE, n_chunks, error) &&
-          dispatch (stages, &run, COPY, n_chunks, error) &&
+          dispatch (stages, &run, history ? COPY_MIDDLE : COPY_MEMBER, n_chunks, error) &&
           (!history || finish_cells (stages, &run, n_tiles, error)) &&
           dispatch (stages, &run, CRC, n_chunks, error),
       error);

@@ -26,6 +26,9 @@ layout(binding = 4) buffer Output {
 layout(binding = 5) buffer Tokens {
   uint tokens[];
 };
+layout(binding = 5) buffer TokenQuads {
+  uvec4 token_quads[];
+};
 layout(push_constant) uniform Constants {
   Push push;
 };

@@ -20,9 +20,10 @@ uint origin;
 int start;
 bool reaches_too_far = false;
 
+// Each kind of chunk has its own build, which keeps branches from between the loads.
 bool makes_bytes()
 {
-  return push.kind == CHUNK_MEMBER;
+  return KIND == CHUNK_MEMBER;
 }
 
 // A token has 16 bits of its place. That is enough for one which starts just before the tile, or
@@ -70,36 +71,39 @@ void place_tokens(uint first)
   }
 }
 
-// The cell for @place in the tile, which has a token's @value.
-uint fetch(uint place, uint value)
+// The value of the token that covers each cell of the word at @place.
+uvec4 spread_word(uint place)
+{
+  uint value = CELL_LITERAL;
+  uvec4 values;
+
+  [[unroll]] for (uint i = 0; i < 4; i++)
+    values[i] = value = tile[place + i] != 0 ? tile[place + i] : value;
+  return values;
+}
+
+// The word of memory that has the source of the cell at @place, if that lies before the tile. There
+// is no branch, so that a lane's loads all wait together.
+uint load_source(uint place, uint value)
+{
+  int source = start + int(place - value);
+  uint at = origin + (value < CELL_LITERAL && value > place && source >= 0 ? source : 0);
+
+  if (makes_bytes())
+    return atomicLoad(AT(output_words, at / 4), gl_ScopeWorkgroup, RELAXED);
+  return atomicLoad(AT(cells, at), gl_ScopeWorkgroup, RELAXED);
+}
+
+uint make_cell(uint place, uint value, uint loaded)
 {
   int source = start + int(place - value);
   uint at = origin + source;
+  uint cell = makes_bytes() ? CELL_LITERAL | field(loaded, at % 4 * 8, 8) : loaded;
 
-  if (value >= CELL_LITERAL)
-    return value;
-  if (source < 0) {
-    reaches_too_far = makes_bytes();
-    return CELL_LINK | at;
-  }
-  if (value <= place)
-    return place - value;
-  if (!makes_bytes())
-    return atomicLoad(AT(cells, at), gl_ScopeWorkgroup, RELAXED);
-  return CELL_LITERAL |
-      field(atomicLoad(AT(output_words, at / 4), gl_ScopeWorkgroup, RELAXED), at % 4 * 8, 8);
-}
-
-uvec4 fetch_word(uint place)
-{
-  uint value = CELL_LITERAL;
-  uvec4 word;
-
-  [[unroll]] for (uint i = 0; i < 4; i++) {
-    value = AT(tile, place + i) != 0 ? AT(tile, place + i) : value;
-    word[i] = fetch(place + i, value);
-  }
-  return word;
+  reaches_too_far = reaches_too_far || (makes_bytes() && value < CELL_LITERAL && source < 0);
+  cell = value <= place ? place - value : cell;
+  cell = source < 0 ? CELL_LINK | at : cell;
+  return value >= CELL_LITERAL ? value : cell;
 }
 
 // Each hop leads to an earlier cell. Other lanes shorten the way meanwhile.
@@ -148,7 +152,7 @@ uint own_place(uint slab)
 
 void copy_tile()
 {
-  uint first = next_token;
+  uint first = next_token, loaded[4 * N_SLABS];
   uvec4 words[N_SLABS];
 
   [[unroll]] for (uint i = 0; i < TILE_CELLS; i += N_LANES)
@@ -158,9 +162,13 @@ void copy_tile()
   place_tokens(first);
   barrier();
   [[unroll]] for (uint slab = 0; slab < N_SLABS; slab++)
-    words[slab] = fetch_word(own_place(slab));
+    words[slab] = spread_word(own_place(slab));
   [[unroll]] for (uint i = 0; i < 4 * N_SLABS; i++)
-    tile[own_place(i / 4) + i % 4] = words[i / 4][i % 4];
+    loaded[i] = load_source(own_place(i / 4) + i % 4, words[i / 4][i % 4]);
+  [[unroll]] for (uint i = 0; i < 4 * N_SLABS; i++) {
+    uint place = own_place(i / 4) + i % 4;
+    tile[place] = words[i / 4][i % 4] = make_cell(place, words[i / 4][i % 4], loaded[i]);
+  }
   barrier();
   [[unroll]] for (uint slab = 0; slab < N_SLABS; slab++) {
     store_word(start + int(own_place(slab)), resolve_word(own_place(slab), words[slab]));

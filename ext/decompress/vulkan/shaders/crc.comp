@@ -9,6 +9,9 @@ const uint POLYNOMIAL = 0xedb88320u, ONE = 1u << 31;
 // Multiplying by these shifts by a byte, a word, and a word for each lane: x^8, x^32 and x^4096.
 const uint BYTE = ONE >> 8, WORD = POLYNOMIAL, ROW = 0x8e7ea170u;
 
+// A lane loads this many words at a time, so that they wait for memory together.
+const uint N_ROWS = 8;
+
 shared uint sum;
 // Each value of each byte of a word, times ROW.
 shared uint products[4 * 256];
@@ -59,10 +62,17 @@ void run_stage()
   [[unroll]] for (uint i = 0; i < products.length(); i += N_LANES)
     products[i + lane] = multiply((i + lane) % 256 << i / 256 * 8, ROW);
   barrier();
-  for (uint i = lane; i < n_words; i += N_LANES) {
+  for (uint first = lane; first < n_words; first += N_ROWS * N_LANES) {
+    uint words[N_ROWS];
+
     count_iteration();
-    own = shift_by_row(own) ^ load_bytes(start + 4 * i, 4) ^ (i == 0 ? ~0u : 0);
-    last = i;
+    [[unroll]] for (uint row = 0; row < N_ROWS; row++)
+      words[row] = load_bytes(start + 4 * min(first + row * N_LANES, n_words - 1), 4);
+    [[unroll]] for (uint row = 0; row < N_ROWS; row++) {
+      uint i = first + row * N_LANES;
+      own = i < n_words ? shift_by_row(own) ^ words[row] ^ (i == 0 ? ~0u : 0) : own;
+      last = i < n_words ? i : last;
+    }
   }
   atomicXor(sum, shift_by_words(own, (n_words - 1 - last) % N_LANES + 1));
   barrier();

@@ -40,10 +40,15 @@ bool spend(uint cost)
   return budget > 0;
 }
 
+uint find_token(uint number)
+{
+  return find_first_token(gl_WorkGroupID.x, chunk) + number;
+}
+
 // @at counts the bytes and the tokens before it.
 void write_token(uvec2 at, uint value)
 {
-  AT(tokens, find_first_token(gl_WorkGroupID.x, chunk) + at.y) = at.x << 16 | value;
+  AT(tokens, find_token(at.y)) = at.x << 16 | value;
 }
 
 // Decodes the tokens that start before @stop, counts them in @at, and returns their end. Each
@@ -51,7 +56,10 @@ void write_token(uvec2 at, uint value)
 uint decode_span(uint position, uint stop, inout uvec2 at, bool writes)
 {
   Reader reader = read_from(position);
-  uint code = LITERAL_CODE, size = 1;
+  uint code = LITERAL_CODE, size = 1, flags = 0;
+  // Scattered writes are slow whatever their size, so tokens go out in fours where they can.
+  uint first_quad = find_token(at.y) + 3 & ~3u;
+  uvec4 newest = uvec4(0);
 
   while (reader.position < min(stop, chunk.end) || code == DISTANCE_CODE) {
     count_iteration();
@@ -59,17 +67,33 @@ uint decode_span(uint position, uint stop, inout uvec2 at, bool writes)
 
     if ((entry & (LONGER | END | INVALID)) != 0) {
       entry = entry == LONGER ? look_further(code, bits) : entry;
-      if ((entry & (END | INVALID)) != 0)
-        return reader.position + entry_bits(entry) | ((entry & END) != 0 ? AT_END : AT_FAULT);
+      if ((entry & (END | INVALID)) != 0) {
+        reader.position += entry_bits(entry);
+        flags = (entry & END) != 0 ? AT_END : AT_FAULT;
+        break;
+      }
     }
     skip(reader, entry_bits(entry));
     code = (entry & LENGTH) / LENGTH;
-    if (code == LITERAL_CODE && writes)
-      write_token(at, entry_value(entry, bits));
+    if (code == LITERAL_CODE && writes) {
+      uint index = find_token(at.y);
+
+      newest = uvec4(newest.yzw, at.x << 16 | entry_value(entry, bits));
+      if (index < first_quad)
+        AT(tokens, index) = newest.w;
+      else if (index % 4 == 3)
+        AT(token_quads, index / 4) = newest;
+    }
     at += code == LITERAL_CODE ? uvec2(size, 1) : uvec2(0);
     size = code == LITERAL_CODE ? 1 : entry_value(entry, bits);
   }
-  return reader.position < chunk.end ? reader.position : AT_FAULT;
+
+  uint end = find_token(at.y);
+  [[unroll]] for (uint i = 1; i < 4; i++) {
+    if (writes && i <= end % 4 && end > first_quad)
+      AT(tokens, end - i) = newest[4 - i];
+  }
+  return reader.position | (flags == 0 && reader.position >= chunk.end ? AT_FAULT : flags);
 }
 
 // Brings the lanes into step, and returns how many have a share of the block, or 0. Each pass sets

@@ -3,14 +3,15 @@ inflate_shaders = {}
 foreach build, flags : {'plain': [], 'checked': ['-DCHECKED']}
   modules = []
   entries = ''
-  foreach stage : ['search', 'decode', 'copy', 'resolve', 'pack', 'crc']
+  foreach stage, kind : {'search': '', 'decode': '', 'copy-member': 'CHUNK_MEMBER',
+      'copy-middle': 'CHUNK_MIDDLE', 'resolve': '', 'pack': '', 'crc': ''}
     name = '@0@-@1@.spv'.format(stage, build)
     entries += '<file alias="@0@.spv">@1@</file>'.format(stage, name)
     modules += custom_target(name,
-      input: stage + '.comp',
+      input: stage.split('-')[0] + '.comp',
       output: name,
       depfile: name + '.d',
-      command: [find_program('glslc'), '--target-env=vulkan1.2', '-O', flags,
+      command: [find_program('glslc'), '--target-env=vulkan1.2', '-O', flags, '-DKIND=' + kind,
         '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'],
     )
   endforeach

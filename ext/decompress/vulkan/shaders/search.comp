@@ -6,12 +6,16 @@
 
 const uint FULL = 1 << MAX_CODE_BITS;
 
+// About one bit in 2,000 starts a whole precode. Any that do not fit here are passed over.
+shared uint suspects[512], n_suspects;
+// The share of all codes that three lengths of a precode take, of 128.
+shared uint shares[512];
 shared uint found;
 
 // The bits of a word at which the type and the counts of a header are right: one in nine.
-uint find_candidates(uint index)
+uint find_candidates(uint low, uint high)
 {
-  uint low = input_word(index), high = input_word(index + 1), bit[13];
+  uint bit[13];
 
   [[unroll]] for (uint i = 0; i < 13; i++)
     bit[i] = join(low, high, i);
@@ -19,18 +23,30 @@ uint find_candidates(uint index)
       ~(bit[9] & bit[10] & bit[11] & bit[12]);
 }
 
-// Tells whether the precode is complete. Component k of @precode gets bit k of each length.
-bool read_precode(uint position, uint count, out uvec3 precode)
+// For a header at bit @shift of @words.
+bool has_complete_precode(uvec4 words, uint shift)
 {
-  uint low = input_bits(position), high = input_bits(position + 30), used = 0;
+  uvec3 bits = uvec3(join(words.x, words.y, shift), join(words.y, words.z, shift), join(words.z, words.w, shift));
+  uint size = 3 * read_counts(bits.x).precodes, used = 0;
+  uint low = field(join(bits.x, bits.y, COUNTS_BITS), 0, min(size, 27));
+  uint high = field(join(bits.y, bits.z, COUNTS_BITS + 27 - 32), 0, max(size, 27) - 27);
 
-  precode = uvec3(0);
+  [[unroll]] for (uint i = 0; i < 7; i++)
+    used += AT(shares, (i < 3 ? low >> 9 * i : high >> 9 * (i - 3)) & 511);
+  return used == 128;
+}
+
+// Component k of the result has bit k of each length.
+uvec3 read_precode(uint position, uint count)
+{
+  uint low = input_bits(position), high = input_bits(position + 30);
+  uvec3 precode = uvec3(0);
+
   [[unroll]] for (uint i = 0; i < N_PRECODES; i++) {
     uint n = i < count ? field(i < 10 ? low : high, i % 10 * 3, 3) : 0;
-    used += 128 >> n & 127;
     precode |= (uvec3(n) >> uvec3(0, 1, 2) & 1) << PRECODE_ORDER[i];
   }
-  return used == 128;
+  return precode;
 }
 
 // Decodes with no table, since each lane has a precode of its own. Takes the code off @bits.
@@ -79,28 +95,43 @@ bool has_complete_codes(uint position, Counts counts, uvec3 precode)
 bool starts_block(uint position)
 {
   Counts counts = read_counts(input_bits(position));
-  uvec3 precode;
 
   position += COUNTS_BITS;
-  return read_precode(position, counts.precodes, precode) &&
-      has_complete_codes(position + 3 * counts.precodes, counts, precode);
+  return has_complete_codes(position + 3 * counts.precodes, counts, read_precode(position, counts.precodes));
 }
 
-// The host knows where the first chunk starts.
+void list_suspects(uint index)
+{
+  uvec4 words = uvec4(input_word(index), input_word(index + 1), input_word(index + 2), input_word(index + 3));
+
+  for (uint left = find_candidates(words.x, words.y); left != 0; left &= left - 1) {
+    count_iteration();
+    uint place = has_complete_precode(words, findLSB(left)) ? atomicAdd(n_suspects, 1) : ~0u;
+    if (place < suspects.length())
+      suspects[place] = 32 * index + findLSB(left);
+  }
+}
+
+// The host knows where the first chunk starts. A suspect takes long, so all are tried at once.
 void run_stage()
 {
-  uint slot = gl_WorkGroupID.x + 1, end = (slot + 1) * SLOT_BITS / 32;
+  uint slot = gl_WorkGroupID.x + 1;
 
-  if (lane == 0)
+  if (lane == 0) {
     found = NO_BLOCK;
+    n_suspects = 0;
+  }
+  for (uint i = lane; i < shares.length(); i += N_LANES) {
+    uvec3 each = uvec3(128) >> (uvec3(i, i >> 3, i >> 6) & 7) & 127;
+    shares[i] = each.x + each.y + each.z;
+  }
   barrier();
-  for (uint word = slot * SLOT_BITS / 32 + lane;
-      word < end && 32 * word < atomicLoad(found, gl_ScopeWorkgroup, RELAXED); word += N_LANES) {
-    for (uint left = find_candidates(word); left != 0; left &= left - 1) {
-      count_iteration();
-      if (starts_block(32 * word + findLSB(left)))
-        atomicMin(found, 32 * word + findLSB(left));
-    }
+  for (uint word = lane; word < SLOT_BITS / 32; word += N_LANES)
+    list_suspects(slot * SLOT_BITS / 32 + word);
+  barrier();
+  for (uint i = lane; i < min(n_suspects, suspects.length()); i += N_LANES) {
+    if (starts_block(suspects[i]))
+      atomicMin(found, suspects[i]);
   }
   barrier();
   if (lane == 0)
