@@ -111,19 +111,37 @@ suits_backend (const Decoder *decoder, const Group *group)
 }
 
 static gboolean
+can_read_ahead (const Input *input)
+{
+  return !input->at_end && !input->starved && input->size < input->capacity;
+}
+
+static gboolean
 leap_on_backend (gpointer data, Stretch *stretch, GError **error)
 {
   Decoder *decoder = data;
+  Input *input = &decoder->input;
+  g_autoptr (Block) source = block_ref (input->block);
   BackendResult result = { 0 };
-  if (!output_flush (&decoder->output, error))
+
+  if (!output_flush (&decoder->output, error) ||
+      !decoder->backend->leap (decoder->backend_state, stretch, error))
+    return FALSE;
+  if (stretch->end == 0)
+    return TRUE;
+
+  /* Reads on while the GPU works. */
+  input_consume (input, stretch->end / 8);
+  if (input->size < stretch->size && can_read_ahead (input) && !input_fill (input, FALSE, error))
     return FALSE;
 
-  const gboolean leapt = decoder->backend->leap (decoder->backend_state, stretch, &result, error);
+  const gboolean landed = decoder->backend->land (decoder->backend_state, stretch, &result, error);
   g_autoptr (Block) block = result.block;
-  if (!leapt || !result.sound)
-    return leapt;
-  return send_from_backend (
-      decoder, &result, stretch->inflated_size, decoder->input.offset + stretch->end / 8, error);
+  if (landed && result.sound)
+    return send_from_backend (decoder, &result, stretch->inflated_size, input->offset, error);
+  input_unread (input, source, stretch->data, stretch->end / 8);
+  stretch->end = 0;
+  return landed;
 }
 
 /* Keeps the first @n members, and has the serial path look at the next. */
@@ -207,12 +225,6 @@ scan (const Decoder *decoder, Format format)
     limits = decoder->backend->gzip_limits (decoder->backend_state);
   limits.max_members = decoder->input.offset < decoder->serial_until ? 0 : decoder->max_members;
   return group_scan (&decoder->input, format, &limits, decoder->setup->workers);
-}
-
-static gboolean
-can_read_ahead (const Input *input)
-{
-  return !input->at_end && !input->starved && input->size < input->capacity;
 }
 
 /* Inflates some of the members at the start of the input, or prepares for that. */

@@ -42,8 +42,11 @@ typedef struct {
   gboolean (*collect) (gpointer state, BackendResult *result, GError **error);
   /* Waits for all groups and forgets them. */
   void (*discard) (gpointer state);
-  /* Optional. Inflates what it can of @stretch, with no group under way. */
-  gboolean (*leap) (gpointer state, Stretch *stretch, BackendResult *result, GError **error);
+  /* Optional. Starts on what it can of @stretch, with no group under way, and sets its end. Unless
+   * that is 0, land() or close() comes next. Its data is not needed any more. */
+  gboolean (*leap) (gpointer state, Stretch *stretch, GError **error);
+  /* Waits for the stretch, and sets the rest of its results. */
+  gboolean (*land) (gpointer state, Stretch *stretch, BackendResult *result, GError **error);
   /* Discards, and frees @state. */
   void (*close) (gpointer state);
 } Backend;

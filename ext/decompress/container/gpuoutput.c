@@ -44,7 +44,7 @@ gpu_output_plan (GpuOutput *output, gsize size, Piece *piece, GError **error)
   const gsize total = output->planned_carry + size;
   const gsize capacity = total > SIZE_STEP ? GST_ROUND_UP_N (total, SIZE_STEP) : MAX (total, 1);
   GstGpuAllocation *allocation =
-      gst_gpu_allocation_cache_acquire (output->cache, capacity, GST_GPU_WRITER_EXTERNAL, error);
+      gst_gpu_allocation_cache_acquire (output->cache, capacity, output->methods->writer, error);
   if (!allocation)
     return FALSE;
 

@@ -36,6 +36,8 @@ typedef struct {
   GstBuffer *(*wrap) (
       GpuOutput *output, const Piece *piece, const GstGpuData *data, GError **error);
   void (*clear) (GpuOutput *output);
+  /* Who fills the pieces. */
+  GstGpuWriter writer;
 } GpuOutputMethods;
 
 /* An implementation puts this first in its own structure. */

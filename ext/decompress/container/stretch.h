@@ -26,4 +26,5 @@ typedef struct {
   const guint8 *tail;
 } Stretch;
 
+/* Consumes the whole bytes up to the end of the stretch, which starts the input. */
 typedef gboolean (*LeapFunc) (gpointer user_data, Stretch *stretch, GError **error);

@@ -12,8 +12,10 @@
 /* What the serial inflater reads between looks at whether other threads could help. */
 #define STEP_SIZE (128 * KIB)
 #define MAX_BACKOFF (256 * MIB)
-/* A stretch may run far past the member's end, so it is at most this many times what has gone. */
+/* A stretch may run far past the member's end, so it is at most this many times what has gone.
+ * A shorter one than the least would take a GPU as long. */
 #define STRETCH_GROWTH 8
+#define MIN_STRETCH (4 * MIB)
 
 /* The last round of parallel inflating. */
 typedef struct {
@@ -183,11 +185,10 @@ maybe_start_round (Gzip *gzip, GError **error)
 static void
 end_stretch (Gzip *gzip, gsize size, const Stretch *stretch)
 {
-  Input *input = gzip->serial->input;
+  const guint64 start = gzip->serial->input->offset - stretch->end / 8;
   Round *round = &gzip->stretches;
 
-  *round = (Round) { input->offset, gzip->inflated.size, size, stretch->end / 8, input->offset + 1,
-    round->backoff };
+  *round = (Round) { start, gzip->inflated.size, size, stretch->end / 8, start + 1, round->backoff };
   judge_round (round);
   if (stretch->inflated_size == 0)
     return;
@@ -196,8 +197,7 @@ end_stretch (Gzip *gzip, gsize size, const Stretch *stretch)
   memcpy (gzip->inflated.history + DEFLATE_HISTORY - kept, stretch->tail, kept);
   gzip->inflated.crc =
       crc32_combine (gzip->inflated.crc, stretch->crc, (z_off_t) stretch->inflated_size);
-  gzip->restart = (gint64) (input->offset * 8 + stretch->end);
-  input_consume (input, stretch->end / 8);
+  gzip->restart = (gint64) (start * 8 + stretch->end);
 }
 
 /* A block starts at bit @restart. */
@@ -206,9 +206,9 @@ inflate_stretch (Gzip *gzip, GError **error)
 {
   const Serial *serial = gzip->serial;
   Input *input = serial->input;
-  const gsize appetite = STRETCH_GROWTH * (input->offset - serial->member_offset);
+  const gsize appetite = MAX (STRETCH_GROWTH * (input->offset - serial->member_offset), MIN_STRETCH);
 
-  if (input->size < appetite && !input->starved && !input_fill (input, FALSE, error))
+  if (input->size < MIN_STRETCH && !input->starved && !input_fill (input, FALSE, error))
     return FALSE;
   Stretch stretch = { input->data, gzip->restart % 8, MIN (appetite, input->size),
     get_ratio (gzip, &gzip->stretches), .history = gzip->inflated.history };

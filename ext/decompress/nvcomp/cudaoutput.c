@@ -78,7 +78,7 @@ clear (GpuOutput *output)
 GpuOutput *
 cuda_output_new (GstGpuDeviceFinder *contexts, GstGpuStats *stats, GError **error)
 {
-  static const GpuOutputMethods methods = { fill, wrap, clear };
+  static const GpuOutputMethods methods = { fill, wrap, clear, GST_GPU_WRITER_EXTERNAL };
   GstCudaContext *context = NULL;
   g_autoptr (GstGpuDevice) device = gst_gpu_device_finder_open (contexts, &context, error);
   if (!device)

@@ -18,7 +18,9 @@ G_STATIC_ASSERT (N_HISTORY_CELLS == DEFLATE_HISTORY);
 
 /* Chunks that are being inflated. */
 typedef struct {
+  /* A group, or this many chunks of a stretch. */
   const Group *group;
+  guint n_chunks;
   GstGpuAllocation *table;
   Piece piece;
 } Job;
@@ -196,45 +198,55 @@ follow_chain (Chunk *chunks, guint n_slots, gsize max_size, gsize *size)
 }
 
 static gboolean
-leap (gpointer state, Stretch *stretch, BackendResult *result, GError **error)
+leap (gpointer state, Stretch *stretch, GError **error)
 {
   Vulkan *self = state;
   const gsize max_size = stages_max_output (self->stages);
-  g_auto (Piece) piece = { 0 };
+  g_autoptr (Job) job = g_new0 (Job, 1);
   gsize size;
 
   stretch->size = MIN (stretch->size, (gsize) ((gdouble) max_size / MAX (stretch->ratio, 1)));
   const guint n_slots = (8 * stretch->size + SLOT_BITS - 1) / SLOT_BITS;
   if (n_slots < 2)
     return TRUE;
-  g_autoptr (GstGpuAllocation) table = measure (self, stretch, n_slots, error);
-  if (!table)
+  job->table = measure (self, stretch, n_slots, error);
+  if (!job->table)
     return FALSE;
 
-  Chunk *chunks = get_chunks (table);
-  const guint n_chunks = follow_chain (chunks, n_slots, max_size, &size);
+  job->n_chunks = follow_chain (get_chunks (job->table), n_slots, max_size, &size);
   if (size == 0)
     return TRUE;
-  if (!gpu_output_plan (self->output, size, &piece, error) ||
-      !stages_inflate (self->stages, table, n_chunks, stretch->history, &piece, error))
+  stretch->end = get_chunks (job->table)[job->n_chunks - 1].end;
+  if (!gpu_output_plan (self->output, size, &job->piece, error) ||
+      !stages_inflate (
+          self->stages, job->table, job->n_chunks, stretch->history, &job->piece, error))
     return FALSE;
-  const guint8 *tail = stages_read_tail (self->stages, &piece, error);
-  if (!tail || !wait_for_table (self, table, error))
+  g_queue_push_tail (&self->busy, g_steal_pointer (&job));
+  return TRUE;
+}
+
+static gboolean
+land (gpointer state, Stretch *stretch, BackendResult *result, GError **error)
+{
+  Vulkan *self = state;
+  g_autoptr (Job) job = g_queue_pop_head (&self->busy);
+  const Chunk *chunks = get_chunks (job->table);
+  const guint8 *tail = stages_read_tail (self->stages, &job->piece, error);
+  if (!tail || !wait_for_table (self, job->table, error))
     return FALSE;
 
   guint32 crc = 0;
-  for (guint i = 0; i < n_chunks; i++) {
+  for (guint i = 0; i < job->n_chunks; i++) {
     if (!stages_is_sound (&chunks[i])) {
       gpu_output_rewind (self->output);
       return TRUE;
     }
     crc = crc32_combine (crc, chunks[i].crc, chunks[i].size);
   }
-  stretch->end = chunks[n_chunks - 1].end;
-  stretch->inflated_size = size;
+  stretch->inflated_size = job->piece.size;
   stretch->crc = crc;
   stretch->tail = tail;
-  return take_data (self, &piece, result, error);
+  return take_data (self, &job->piece, result, error);
 }
 
 const Backend vulkan_backend = {
@@ -246,5 +258,6 @@ const Backend vulkan_backend = {
   .collect = collect,
   .discard = discard,
   .leap = leap,
+  .land = land,
   .close = close_vulkan,
 };

@@ -70,7 +70,7 @@ clear (GpuOutput *output)
 GpuOutput *
 vulkan_output_new (GstGpuDeviceFinder *contexts, GstGpuStats *stats, GError **error)
 {
-  static const GpuOutputMethods methods = { fill, wrap, clear };
+  static const GpuOutputMethods methods = { fill, wrap, clear, GST_GPU_WRITER_QUEUE };
   g_autoptr (GstGpuDevice) device = gst_gpu_device_finder_open_vulkan (contexts, error);
   if (!device)
     return NULL;

@@ -56,26 +56,25 @@ void write_token(uvec2 at, uint value)
 uint decode_span(uint position, uint stop, inout uvec2 at, bool writes)
 {
   Reader reader = read_from(position);
-  uint code = LITERAL_CODE, size = 1, flags = 0;
+  uint code = LITERAL_CODE, size = 1, entry = 0;
   // Scattered writes are slow whatever their size, so tokens go out in fours where they can.
   uint first_quad = find_token(at.y) + 3 & ~3u;
   uvec4 newest = uvec4(0);
 
-  while (reader.position < min(stop, chunk.end) || code == DISTANCE_CODE) {
+  // After a `break`, lanes would not meet again until the loop's end.
+  for (stop = min(stop, chunk.end); reader.position < stop || code == DISTANCE_CODE;) {
     count_iteration();
-    uint bits = peek(reader), entry = look_up(code, bits);
+    uint bits = peek(reader);
 
-    if ((entry & (LONGER | END | INVALID)) != 0) {
-      entry = entry == LONGER ? look_further(code, bits) : entry;
-      if ((entry & (END | INVALID)) != 0) {
-        reader.position += entry_bits(entry);
-        flags = (entry & END) != 0 ? AT_END : AT_FAULT;
-        break;
-      }
-    }
+    entry = look_up(code, bits);
+    if (entry == LONGER)
+      entry = look_further(code, bits);
     skip(reader, entry_bits(entry));
     code = (entry & LENGTH) / LENGTH;
-    if (code == LITERAL_CODE && writes) {
+    stop = (entry & (END | INVALID)) != 0 ? 0 : stop;
+
+    bool ends_token = (entry & (LENGTH | END | INVALID)) == 0;
+    if (ends_token && writes) {
       uint index = find_token(at.y);
 
       newest = uvec4(newest.yzw, at.x << 16 | entry_value(entry, bits));
@@ -84,8 +83,8 @@ uint decode_span(uint position, uint stop, inout uvec2 at, bool writes)
       else if (index % 4 == 3)
         AT(token_quads, index / 4) = newest;
     }
-    at += code == LITERAL_CODE ? uvec2(size, 1) : uvec2(0);
-    size = code == LITERAL_CODE ? 1 : entry_value(entry, bits);
+    at += ends_token ? uvec2(size, 1) : uvec2(0);
+    size = ends_token ? 1 : entry_value(entry, bits);
   }
 
   uint end = find_token(at.y);
@@ -93,7 +92,9 @@ uint decode_span(uint position, uint stop, inout uvec2 at, bool writes)
     if (writes && i <= end % 4 && end > first_quad)
       AT(tokens, end - i) = newest[4 - i];
   }
-  return reader.position | (flags == 0 && reader.position >= chunk.end ? AT_FAULT : flags);
+  if ((entry & END) != 0)
+    return reader.position | AT_END;
+  return (entry & INVALID) != 0 || reader.position >= chunk.end ? AT_FAULT : reader.position;
 }
 
 // Brings the lanes into step, and returns how many have a share of the block, or 0. Each pass sets
