@@ -12,7 +12,6 @@ builtin_shaders = files(
   'compact.comp',
   'composition.comp',
   'convert.glsl',
-  'crop.glsl',
   'crossfade.comp',
   'debayer.comp',
   'deinterlace.comp',

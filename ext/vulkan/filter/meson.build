@@ -10,7 +10,6 @@ filter_sources = files(
   'computefilter.c',
   'converter.c',
   'coverage.c',
-  'cropper.c',
   'declaredcaps.c',
   'executor.c',
   'extraresources.c',

@@ -1,9 +1,8 @@
 #include "parts.h"
 
-#include "cropper.h"
-
 #include "../shader/expr.h"
 #include "../spirv/indexing.h"
+#include <gst/gpubridge/internal/compute/copier.h>
 #include <gst/gpubridge/internal/vk/staging.h>
 
 struct _GstGpuParts {
@@ -11,7 +10,7 @@ struct _GstGpuParts {
   GstGpuCommandList *list;
   GstGpuAllocationCache *cache;
   GstGpuAllocationCache *staging;
-  GstGpuCropper *cropper;
+  GstGpuCopier *copier;
 
   /* Of the array under way: the rows taken in and given out, the last input of each pad with its
    * halo, and the total so far. */
@@ -33,6 +32,7 @@ gst_gpu_parts_new (GstGpuDevice *device, GstGpuCommandList *list)
 
   self->device = device;
   self->list = list;
+  self->copier = gst_gpu_copier_new (list);
   self->cache = gst_gpu_allocation_cache_new (device, NULL);
   self->staging = gst_gpu_allocation_cache_new_staging (device);
   return self;
@@ -50,8 +50,7 @@ void
 gst_gpu_parts_free (GstGpuParts *parts)
 {
   gst_gpu_parts_forget (parts);
-  gst_gpu_command_list_wait (parts->list);
-  g_clear_pointer (&parts->cropper, gst_gpu_cropper_free);
+  gst_gpu_copier_free (parts->copier);
   gst_gpu_allocation_cache_free (parts->cache);
   gst_gpu_allocation_cache_free (parts->staging);
   g_free (parts);
@@ -184,13 +183,12 @@ copy_rows (GstGpuParts *self, const GstGpuData *before, gsize before_offset, con
 
   if (!allocation)
     return FALSE;
-  if (head > 0)
+  if (head > 0) {
     gst_gpu_command_list_copy_bytes (
         self->list, 0, before->allocation, before_offset, allocation, 0, head);
-  if (head > 0 || !gst_gpu_cropper_suits (from, offset)) {
     gst_gpu_command_list_copy_bytes (
         self->list, 0, from->allocation, offset, allocation, head, size - head);
-  } else if (!gst_gpu_cropper_add (&self->cropper, self->list, from, offset, allocation, error)) {
+  } else if (!gst_gpu_copier_add_bytes (self->copier, 0, from, offset, allocation, error)) {
     gst_gpu_command_list_drop (self->list);
     return FALSE;
   }

@@ -1,5 +1,7 @@
 #include "streamresources.h"
 
+#include <gst/gpubridge/internal/compute/copier.h>
+
 /* One side of the shader. */
 typedef struct {
   /* Borrowed for one buffer: the pad's frame, or the array to bind and its bytes. */
@@ -12,6 +14,7 @@ typedef struct {
 struct _GstGpuStreamResources {
   GstGpuDevice *device;
   GstGpuCommandList *list;
+  GstGpuCopier *copier;
   const GstGpuIoLayout *io;
   GstGpuAllocationCache *outputs;
   GstGpuAllocationCache *scratch;
@@ -106,6 +109,7 @@ gst_gpu_stream_resources_new (
 
   self->device = device;
   self->list = list;
+  self->copier = gst_gpu_copier_new (list);
 
   self->io = io;
   self->scratch = gst_gpu_allocation_cache_new (device, NULL);
@@ -139,6 +143,7 @@ gst_gpu_stream_resources_free (GstGpuStreamResources *streams)
   gst_gpu_data_clear (&streams->previous_array);
   g_clear_pointer (&streams->from_original, gst_gpu_converter_free);
   g_clear_pointer (&streams->first_history, gst_gpu_converter_free);
+  gst_gpu_copier_free (streams->copier);
   g_clear_pointer (&streams->outputs, gst_gpu_allocation_cache_free);
   gst_gpu_allocation_cache_free (streams->scratch);
   g_free (streams);
@@ -404,15 +409,12 @@ save_history (GstGpuStreamResources *self, guint stage, GError **error)
   const Port *output = &self->output;
   GstGpuAllocation *history = self->previous.converted;
 
-  if (!history) {
-    if (!replace_array_history (self, output->data.size, error))
-      return FALSE;
-    gst_gpu_command_list_copy (
-        self->list, stage, bytes_of (&output->data), bytes_of (&self->previous_array));
-  }
-  for (guint i = 0; history && i < history->n_planes; i++)
-    gst_gpu_command_list_copy (self->list, stage, GST_GPU_PLANE_OF (seen_frame (output), i),
-        GST_GPU_PLANE_OF (history, i));
+  if (history)
+    return gst_gpu_copier_add_frame (self->copier, stage, seen_frame (output), history, error);
+  if (!replace_array_history (self, output->data.size, error))
+    return FALSE;
+  gst_gpu_command_list_copy (
+      self->list, stage, bytes_of (&output->data), bytes_of (&self->previous_array));
   return TRUE;
 }
 

@@ -3,6 +3,7 @@
 private_sources = files(
   '../gstgpuerror.c',
   'compute/commandlist.c',
+  'compute/copier.c',
   'compute/descriptors.c',
   'compute/devicelimits.c',
   'compute/pipeline.c',
@@ -91,7 +92,9 @@ if have_cuda
   )
 endif
 
-private_lib = shared_library('gstgpubridge-private', private_sources,
+subdir('compute')
+
+private_lib = shared_library('gstgpubridge-private', private_sources, copy_spirv,
   include_directories: root_inc,
   dependencies: [gpubridge_deps, gmodule_dep, gstanalytics_dep, cuda_dep, m_dep],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'private.map',

@@ -14,6 +14,7 @@ gst_gpu_neighbours_add (GstGpuNeighbours *neighbours, GstBuffer *buffer,
   if (!neighbours->cache) {
     neighbours->cache = gst_gpu_allocation_cache_new_private (device, &info->video);
     neighbours->list = gst_gpu_command_list_new (device);
+    neighbours->copier = gst_gpu_copier_new (neighbours->list);
   }
   if (!gst_gpu_loan_prepare (frame, GST_GPU_READING_ANY, &readable, error))
     return FALSE;
@@ -22,10 +23,8 @@ gst_gpu_neighbours_add (GstGpuNeighbours *neighbours, GstBuffer *buffer,
       gst_gpu_allocation_cache_acquire (neighbours->cache, 0, GST_GPU_WRITER_QUEUE, error);
   if (!copy)
     return FALSE;
-  for (guint i = 0; i < copy->n_planes; i++)
-    gst_gpu_command_list_copy (
-        neighbours->list, 0, GST_GPU_PLANE_OF (readable.allocation, i), GST_GPU_PLANE_OF (copy, i));
-  if (!gst_gpu_command_list_record (neighbours->list, NULL, error)) {
+  if (!gst_gpu_copier_add_frame (neighbours->copier, 0, readable.allocation, copy, error) ||
+      !gst_gpu_command_list_record (neighbours->list, NULL, error)) {
     gst_gpu_command_list_drop (neighbours->list);
     return FALSE;
   }
@@ -57,6 +56,7 @@ gst_gpu_neighbours_clear (GstGpuNeighbours *neighbours)
   gst_gpu_data_clear (&neighbours->next);
   gst_clear_buffer (&neighbours->metadata);
   gst_clear_buffer (&neighbours->next_metadata);
+  g_clear_pointer (&neighbours->copier, gst_gpu_copier_free);
   g_clear_pointer (&neighbours->list, gst_gpu_command_list_free);
   g_clear_pointer (&neighbours->cache, gst_gpu_allocation_cache_free);
 }

@@ -2,7 +2,7 @@
  * may have few buffers and writes to each again. Use them from the streaming thread. */
 #pragma once
 
-#include <gst/gpubridge/internal/compute/commandlist.h>
+#include <gst/gpubridge/internal/compute/copier.h>
 #include <gst/gpubridge/internal/format/streaminfo.h>
 
 /* How a processor's output follows its input in time. */
@@ -25,6 +25,7 @@ typedef struct {
   /*< private >*/
   GstGpuAllocationCache *cache;
   GstGpuCommandList *list;
+  GstGpuCopier *copier;
 } GstGpuNeighbours;
 
 /* Makes a copy of @frame, the contents of @buffer, the next one. There must be none yet, and all

@@ -1,3 +1,4 @@
+#version 450
 // Copies an array from one of its words on.
 
 #extension GL_EXT_control_flow_attributes : require

@@ -1,0 +1,8 @@
+copy_spirv = []
+foreach name : ['copyimage', 'copywords']
+  copy_spirv += custom_target(name + '-spirv',
+    input: name + '.comp',
+    output: name + '.spv.h',
+    command: [find_program('glslc'), '--target-env=vulkan1.2', '-O', '-mfmt=c', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+endforeach
