@@ -68,7 +68,7 @@ void find_taps(vec2 low, vec2 high, out ivec2 first, out ivec2 end)
 {
   vec2 reach = max(abs(pitch), 1.0) * (1 + is_cubic);
   first = max(ivec2(floor(low - reach + 0.5)), read_from);
-  end = min(ivec2(floor(high + reach + 0.5)), read_to);
+  end = min(ivec2(ceil(high + reach - 0.5)), read_to);
 }
 
 vec2 narrowing()
