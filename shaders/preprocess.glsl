@@ -33,8 +33,9 @@ layout(push_constant) uniform Row {
   float fill, peak;
 };
 
-// The bits of red, green and blue for a patch of each line. At the end, the elements of the tile.
-shared uint lines[3 * TILE * PATCH];
+// A patch of each line: red and green, and then blue, in 16 bits each, since shared memory decides how
+// many workgroups run at once. At the end, the elements of the tile.
+shared uint lines[2 * TILE * PATCH];
 
 #define lane ivec2(gl_LocalInvocationID.xy)
 
@@ -91,9 +92,20 @@ vec3 shown_pixel(int x, int y)
   }
 #define CLEAR(x) sums[x] = vec3(0.0);
 #define ADD(x) sums[x] += weights[0] * shown_pixel(x, 0) + weights[1] * shown_pixel(x, 1);
-#define KEEP(x) \
-  [[unroll]] for (int c = 0; c < 3; c++) \
-    lines[c * TILE * PATCH + place + x] = floatBitsToUint(sums[x][c] * (1.0 / total));
+#define KEEP(x) keep_column(place + x, sums[x] * (1.0 / total));
+
+// The cubic filter overshoots, so these span -1 to 2.
+void keep_column(int place, vec3 colour)
+{
+  colour = (colour + 1.0) / 3.0;
+  lines[place] = packUnorm2x16(colour.rg);
+  lines[TILE * PATCH + place] = packUnorm2x16(colour.bb);
+}
+
+vec3 load_column(int place)
+{
+  return 3.0 * vec3(unpackUnorm2x16(lines[place]), unpackUnorm2x16(lines[TILE * PATCH + place]).x) - 1.0;
+}
 
 // Filters the columns of a block from @left on for output line @line, and keeps them at @place.
 void filter_down(int left, int line, int place)
@@ -114,11 +126,6 @@ void filter_down(int left, int line, int place)
     total += weights[0] + weights[1];
   }
   FOR_COLUMNS(KEEP)
-}
-
-vec3 load_column(int place)
-{
-  return uintBitsToFloat(uvec3(lines[place], lines[TILE * PATCH + place], lines[2 * TILE * PATCH + place]));
 }
 
 // The colour of this lane's pixel, for the tile at @tile.
@@ -156,6 +163,24 @@ uint to_element(float value)
   return element_size == 2 ? packHalf2x16(vec2(value, 0.0)) : floatBitsToUint(value);
 }
 
+// A lane stores a word in each plane, or three in a row.
+void store_whole_words(ivec2 tile)
+{
+  uint per_word = 4 / element_size, first = gl_LocalInvocationIndex * per_word;
+  uvec2 at = tile + uvec2(first % TILE, first / TILE);
+  uint area = size.x * size.y, pixel = at.y * size.x + at.x;
+
+  if (first >= TILE * TILE || any(greaterThanEqual(at, size)))
+    return;
+  [[unroll]] for (uint c = 0; c < 3; c++) {
+    uint from = interleaves != 0 ? 3 * first + c * per_word : c * TILE * TILE + first, word = 0;
+
+    [[unroll]] for (uint k = 0; k < 4; k++)
+      word |= k < per_word ? lines[from + k] << 8 * element_size * k : 0;
+    words[(3 * row * area + (interleaves != 0 ? 3 * pixel + c * per_word : c * area + pixel)) / per_word] = word;
+  }
+}
+
 // The tile is runs of elements that lie in a row in the batch: one for each line and plane. A word
 // at either end of a run may belong to another workgroup too.
 void store(ivec2 tile)
@@ -163,6 +188,10 @@ void store(ivec2 tile)
   uint channels = interleaves != 0 ? 3 : 1, per_word = 4 / element_size, bits = 8 * element_size;
   uint n_elements = min(size.x - tile.x, TILE) * channels, n_words = TILE * channels / per_word + 1;
 
+  if (size.x % 4 == 0) {
+    store_whole_words(tile);
+    return;
+  }
   for (uint i = gl_LocalInvocationIndex; i < TILE * 3 / channels * n_words; i += TILE * TILE) {
     uint run = i / n_words, plane = run / TILE, y = tile.y + run % TILE;
     uint start = (((row * 3 / channels + plane) * size.y + y) * size.x + tile.x) * channels;
