@@ -362,14 +362,17 @@ inflate_members (Decoder *decoder, GError **error)
 }
 
 gboolean
-decoder_peek_deflate (Decoder *decoder, gsize *size, GError **error)
+decoder_look_ahead (Decoder *decoder, Outlook *outlook, GError **error)
 {
+  const GroupLimits limits = { 2, GROUP_MAX_INFLATED, MAX_CPU_MEMBER, MAX_CPU_MEMBER };
   Input *input = &decoder->input;
   if (!input_fill (input, FALSE, error))
     return FALSE;
 
   const Format format = format_detect (input->data, input->size);
-  *size = format == FORMAT_GZIP || format == FORMAT_ZIP ? input->size : 0;
+  g_autoptr (Group) group = group_scan (input, format, &limits, decoder->setup->workers);
+  *outlook = (Outlook) { format == FORMAT_GZIP || format == FORMAT_ZIP, group->members->len > 1,
+    input->size, input->size == input->capacity };
   return TRUE;
 }
 

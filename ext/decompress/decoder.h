@@ -35,8 +35,17 @@ Decoder *decoder_new (const DecoderSetup *setup);
 /* This may wait for the GPU, so send EOS first. */
 void decoder_free (Decoder *decoder);
 
-/* Reads what input is at hand, and sets @size to its bytes if it may be deflate data, or else 0. */
-gboolean decoder_peek_deflate (Decoder *decoder, gsize *size, GError **error);
+/* How a stream starts. */
+typedef struct {
+  /* It is gzip or a ZIP archive; with several members in a row that make a group. */
+  gboolean is_deflate;
+  gboolean has_groups;
+  /* The bytes that were at hand, and whether they fill the window. */
+  gsize size;
+  gboolean goes_on;
+} Outlook;
+
+gboolean decoder_look_ahead (Decoder *decoder, Outlook *outlook, GError **error);
 
 /* Runs to the end of the stream. If that is damaged, the sound members before are still sent.
  * @backend may be NULL. It gets all that it can take, and its failure is an error. */

@@ -33,7 +33,7 @@ GST_START_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split)
 {
   const Content contents[] = { CONTENT_MIXED, CONTENT_NOISE, CONTENT_MIXED, CONTENT_ZEROS,
     CONTENT_MIXED };
-  const gsize sizes[] = { MIB, 1200 * KIB, 6 * MIB, 17 * MIB, 2 * MIB };
+  const gsize sizes[] = { MIB, 1200 * KIB, 9 * MIB, 17 * MIB, 2 * MIB };
   GByteArray *data = g_byte_array_new ();
   for (guint i = 0; i < G_N_ELEMENTS (contents); i++) {
     g_autoptr (GBytes) part = content_new (contents[i], sizes[i], i);
@@ -43,8 +43,8 @@ GST_START_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split)
   sample_add_bytes (&sample, PACK_GZIP, g_byte_array_free_to_bytes (data), 0);
   sample_add (&sample, PACK_ZSTD, 100 * KIB, 9000);
 
-  fail_unless (run_sample (&sample, "! " INFLATE " threads=4") > 2 * MIB);
-  run_sample (&sample, "blocksize=70001 ! queue ! " INFLATE " threads=1");
+  fail_unless (run_sample (&sample, "! " INFLATE " threads=1") > 2 * MIB);
+  run_sample (&sample, "blocksize=70001 ! queue ! " INFLATE " threads=4");
 }
 GST_END_TEST;
 

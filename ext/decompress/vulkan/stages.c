@@ -6,8 +6,11 @@
 #include <gst/gpubridge/internal/compute/pipeline.h>
 
 /* That of decode.comp, which has the most. */
-#define SHARED_SIZE (16 * KIB)
-#define MAX_UPLOADS 2
+#define SHARED_SIZE (6 * KIB)
+/* The input goes up in slices, so that the GPU takes one while the host copies the next, and little
+ * staging memory does: that is slow to allocate. */
+#define SLICE_SIZE (8 * MIB)
+#define MAX_UPLOADS 8
 
 typedef enum {
   SEARCH,
@@ -190,26 +193,39 @@ with_room (gsize size)
   return size > MIB ? (gsize) 1 << g_bit_storage (size - 1) : size;
 }
 
+static gboolean
+upload_slice (Stages *self, const guint8 *data, gsize offset, gsize size, GError **error)
+{
+  const gsize padded = GST_ROUND_UP_4 (MAX (size, 1));
+  g_auto (GstGpuPoint) end = { 0 };
+  g_autoptr (GstGpuAllocation) staging = gst_gpu_allocation_cache_acquire (
+      self->uploads, padded > MIB ? SLICE_SIZE : padded, GST_GPU_WRITER_HOST, error);
+  if (!staging)
+    return FALSE;
+
+  workers_copy (self->workers, staging->host, data + offset, size);
+  memset (staging->host + size, 0, padded - size);
+  gst_gpu_command_list_copy_bytes (
+      self->list, 0, staging, 0, self->input.allocation, offset, padded);
+  if (!gst_gpu_command_list_record (self->list, NULL, error))
+    return FALSE;
+  gst_gpu_allocation_get_writer (self->input.allocation, &end);
+  return size < SLICE_SIZE || gst_gpu_device_submit (self->device, &end, error);
+}
+
 gboolean
 stages_load (Stages *stages, const guint8 *data, gsize size, GError **error)
 {
   GstGpuData *input = &stages->input;
   gst_gpu_data_clear (input);
   input->size = GST_ROUND_UP_4 (MAX (size, 1));
-
-  g_autoptr (GstGpuAllocation) staging =
-      gst_gpu_allocation_cache_acquire (stages->uploads, with_room (input->size), GST_GPU_WRITER_HOST, error);
-  if (!staging)
-    return FALSE;
   input->allocation = gst_gpu_allocation_cache_acquire (
       stages->caches[INPUT], with_room (input->size), GST_GPU_WRITER_QUEUE, error);
-  if (!input->allocation)
-    return FALSE;
 
-  workers_copy (stages->workers, staging->host, data, size);
-  memset (staging->host + size, 0, input->size - size);
-  gst_gpu_command_list_copy_bytes (stages->list, 0, staging, 0, input->allocation, 0, input->size);
-  return gst_gpu_command_list_record (stages->list, NULL, error);
+  gboolean ok = input->allocation != NULL;
+  for (gsize offset = 0; ok && offset < input->size; offset += SLICE_SIZE)
+    ok = upload_slice (stages, data, offset, MIN (size - offset, SLICE_SIZE), error);
+  return ok;
 }
 
 static gboolean

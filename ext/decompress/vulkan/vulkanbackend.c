@@ -10,7 +10,7 @@
  * member is cut into chunks at its blocks. */
 #define MAX_MEMBER MIB
 #define MAX_CHUNK_BITS (8 * MIB)
-#define MAX_CHUNK_SIZE (16 * MIB)
+#define MAX_CHUNK_SIZE (4 * MIB)
 /* One group runs, one waits behind it, and the host prepares the third. */
 #define DEPTH 3
 

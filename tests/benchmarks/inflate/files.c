@@ -55,8 +55,8 @@ write_file (const BenchData *data, const Kind *kind)
 {
   gsize tile_size;
   const guint8 *tile = g_bytes_get_data (data->tile, &tile_size);
-  File file = { data, kind,
-    .n_tiles = data->rehearsing ? 3 : (kind->size + tile_size - 1) / tile_size };
+  const guint64 size = data->size > 0 ? data->size * MIB : kind->size;
+  File file = { data, kind, .n_tiles = data->rehearsing ? 3 : (size + tile_size - 1) / tile_size };
   file.size = (guint64) file.n_tiles * tile_size;
   FILE *out = fdopen (g_file_open_tmp ("inflate-XXXXXX", &file.path, NULL), "wb");
   if (!out)
@@ -161,8 +161,8 @@ run_pipeline (const File *file, const gchar *route, GstStructure *result)
   GstGpuContext *gpu = get_gpu (file->data, in_cuda);
   g_autofree gchar *text = g_strdup_printf (
       "filesrc name=file ! gpudecompress name=inflate %.*s ! arrayparse name=rows type=uint8 "
-      "dims=0,28,28 ! %s ! fakesink name=sink enable-last-sample=false",
-      (int) strcspn (route, " "), route,
+      "%s ! %s ! fakesink name=sink enable-last-sample=false",
+      (int) strcspn (route, " "), route, file->data->tile ? "dims=0,28,28" : "",
       in_cuda ? "cudatovulkan ! vulkancompute name=shader ! vulkantocuda"
               : "vulkancompute name=shader ! tensor/strided(memory:VulkanBuffer)");
   g_autoptr (GstElement) pipeline = bench_parse (text);
@@ -178,7 +178,9 @@ run_pipeline (const File *file, const gchar *route, GstStructure *result)
   const gint64 start = g_get_monotonic_time ();
   bench_play (pipeline);
 
-  check_output (&sink, file, gpu);
+  if (file->data->tile)
+    check_output (&sink, file, gpu);
+  gst_structure_set (result, "bytes", G_TYPE_UINT64, sink.n_floats, NULL);
   gst_buffer_unref (sink.last);
   gst_caps_unref (sink.caps);
   gst_structure_set (result, "vulkan-bytes", G_TYPE_UINT64,
@@ -294,6 +296,16 @@ measure (const File *file, const gchar *route, RunFunc run)
     g_array_append_val (times, time);
   }
   bench_report (result, times);
+}
+
+void
+bench_inflate_file_as_is (const BenchData *data, const gchar *path)
+{
+  g_autofree gchar *copy = g_strdup (path);
+  const File file = { data, &(Kind) { .name = "as it is" }, .path = copy };
+
+  measure (&file, "backend=auto", run_pipeline);
+  measure (&file, "backend=cpu", run_pipeline);
 }
 
 void

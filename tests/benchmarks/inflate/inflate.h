@@ -18,6 +18,8 @@ typedef struct {
   const GByteArray *bgzf;
   GstCudaContext *cuda;
   gint n_runs;
+  /* In MiB, for every file; 0 gives each its usual size. */
+  gint size;
   gboolean rehearsing;
   /* A pattern for the "FILE ROUTE" of the cases to run. */
   const gchar *cases;
@@ -30,6 +32,8 @@ GstStructure *bench_data_new_result (
 
 /* files.c */
 void bench_inflate_files (const BenchData *data);
+/* The default and the CPU on a compressed file, of which @data has no tile. */
+void bench_inflate_file_as_is (const BenchData *data, const gchar *path);
 /* engines.c */
 void bench_inflate_engines (const BenchData *data);
 /* Says so if it is missing. */

@@ -39,10 +39,13 @@ main (int argc, char **argv)
 {
   static BenchData data = { .n_runs = 5, .cases = "" };
   static const gchar *const *paths;
+  static gboolean as_is;
   static const GOptionEntry options[] = {
     { "cases", 0, 0, G_OPTION_ARG_STRING, (gpointer) &data.cases,
         "Only those whose \"FILE ROUTE\" has this", "REGEX" },
     { "runs", 0, 0, G_OPTION_ARG_INT, &data.n_runs, "Timed runs", "N" },
+    { "size", 0, 0, G_OPTION_ARG_INT, &data.size, "The inflated size of each file", "MIB" },
+    { "as-is", 0, 0, G_OPTION_ARG_NONE, &as_is, "Time the compressed files themselves", NULL },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer) &paths, NULL, "DATA..." },
     G_OPTION_ENTRY_NULL,
   };
@@ -61,6 +64,10 @@ main (int argc, char **argv)
     g_auto (Sample) bgzf = sample_new ();
 
     data.name = name;
+    if (as_is) {
+      bench_inflate_file_as_is (&data, paths[i]);
+      continue;
+    }
     data.tile = read_tile (paths[i], data.rehearsing ? REHEARSAL_TILE_SIZE : MAX_TILE_SIZE);
     sample_add_bytes (&bgzf, PACK_BGZF, g_bytes_ref (data.tile), BGZF_BLOCK_SIZE);
     data.bgzf = bgzf.file;

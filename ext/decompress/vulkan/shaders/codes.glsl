@@ -3,22 +3,27 @@
 const uint LITERAL_CODE = 0, DISTANCE_CODE = 1;
 // The symbols of both codes lie in one row. The precode borrows the place of the distances.
 const uint FIRST_DISTANCE = 288, N_SYMBOLS = 320;
-const uint LITERAL_TABLE_BITS = 10, DISTANCE_TABLE_BITS = 10;
+const uint LITERAL_TABLE_BITS = 9, DISTANCE_TABLE_BITS = 8;
 
 // An entry has the length of its code and extra bits in bits 0 to 4, that of its code alone in 5 to
 // 8, and its base value from 16 on. A table has LONGER for a code that does not fit.
 const uint LENGTH = 1 << LITERAL_TABLE_BITS, END = 1 << 13, INVALID = 1 << 14, LONGER = 1 << 15;
 
-shared uint code_lengths[N_SYMBOLS];
+// Shared memory decides how many workgroups run at once, so some of it has two uses. This holds the
+// lengths of the codes until those are built, and then serves the rounds of decode.comp.
+shared uint scratch[N_SYMBOLS];
+#define code_lengths scratch
 shared uint table[(1 << LITERAL_TABLE_BITS) + (1 << DISTANCE_TABLE_BITS)];
 // The entries in the order of their codes.
 shared uint sorted[N_SYMBOLS];
 // For each code and length: the end of its codes, extended to 15 bits, and what makes one of them
 // an index into sorted.
 shared uint limits[2 * 16], offsets[2 * 16];
-// For each length, a bit for each symbol that has it.
+// For each length, a bit for each symbol that has it. The distances' table is built last, so these
+// borrow its place.
 const uint MASK_WORDS = FIRST_DISTANCE / 32;
-shared uint masks[16 * MASK_WORDS], counts[16], firsts[16];
+#define MASK(index) AT(table, (1 << LITERAL_TABLE_BITS) + (index))
+shared uint counts[16], firsts[16];
 
 uint table_bits(uint code)
 {
@@ -107,10 +112,10 @@ void assign_ranges(uint code)
 // How many symbols before @symbol have its length, @n.
 uint rank(uint symbol, uint n)
 {
-  uint before = bitCount(field(AT(masks, n * MASK_WORDS + symbol / 32), 0, symbol % 32));
+  uint before = bitCount(field(MASK(n * MASK_WORDS + symbol / 32), 0, symbol % 32));
 
   [[unroll]] for (uint i = 0; i < MASK_WORDS - 1; i++)
-    before += i < symbol / 32 ? bitCount(AT(masks, n * MASK_WORDS + i)) : 0;
+    before += i < symbol / 32 ? bitCount(MASK(n * MASK_WORDS + i)) : 0;
   return before;
 }
 
@@ -121,14 +126,14 @@ bool build_code(uint code, bool is_precode)
   uint first = code * FIRST_DISTANCE, n_symbols = code == LITERAL_CODE ? FIRST_DISTANCE : 32;
 
   barrier();
-  for (uint i = lane; i < masks.length(); i += N_LANES)
-    masks[i] = 0;
+  for (uint i = lane; i < 16 * MASK_WORDS; i += N_LANES)
+    MASK(i) = 0;
   if (lane < counts.length())
     counts[lane] = 0;
   barrier();
   for (uint symbol = lane; symbol < n_symbols; symbol += N_LANES) {
     uint n = AT(code_lengths, first + symbol);
-    atomicOr(AT(masks, n * MASK_WORDS + symbol / 32), 1 << symbol % 32);
+    atomicOr(MASK(n * MASK_WORDS + symbol / 32), 1 << symbol % 32);
     atomicAdd(AT(counts, n), 1);
   }
   barrier();

@@ -83,10 +83,10 @@ void main()
 #endif
 }
 
-// The input is followed by zeros without end.
+// The last word of the input repeats without end.
 uint input_word(uint index)
 {
-  return index < input_words.length() ? input_words[index] : 0;
+  return input_words[min(index, input_words.length() - 1)];
 }
 
 // The 32 bits from bit @shift of two words on.

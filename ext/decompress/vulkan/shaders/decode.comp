@@ -28,8 +28,11 @@ uvec2 made = uvec2(0);
 // A block is expected to be as long as the one before.
 uint block_bits = N_LANES * MAX_SPAN_STEPS * SPAN_STEP;
 
-shared uint ends[N_LANES];
-shared uvec2 sizes[N_LANES], row_sizes[N_LANES / 16];
+// Where each lane's span ends, and its bytes and tokens in one word.
+#define END_OF(index) AT(scratch, index)
+#define SIZE_OF(index) AT(scratch, N_LANES + (index))
+const uint TOKEN_COUNT_BITS = 12;
+shared uvec2 row_sizes[N_LANES / 16];
 // Twice the first lane that is out of step or has stopped, plus one if it is in step.
 shared uint first_event;
 
@@ -61,7 +64,6 @@ uint decode_span(uint position, uint stop, inout uvec2 at, bool writes)
   uint first_quad = find_token(at.y) + 3 & ~3u;
   uvec4 newest = uvec4(0);
 
-  // After a `break`, lanes would not meet again until the loop's end.
   for (stop = min(stop, chunk.end); reader.position < stop || code == DISTANCE_CODE;) {
     count_iteration();
     uint bits = peek(reader);
@@ -108,17 +110,17 @@ uint agree(inout uint start, uint stop, uint cost, out uvec2 size)
   while (spend(cost)) {
     if (is_wrong) {
       size = uvec2(0);
-      ends[lane] = decode_span(start, stop, size, false);
+      END_OF(lane) = decode_span(start, stop, size, false);
     }
     if (lane == 0)
       first_event = 2 * N_LANES - 1;
     barrier();
 
-    uint before = lane > 0 ? ends[lane - 1] : start;
+    uint before = lane > 0 ? END_OF(lane - 1) : start;
     is_wrong = before != start && (before & STOPPED) == 0;
     if (is_wrong)
       start = before;
-    if (is_wrong || (ends[lane] & STOPPED) != 0)
+    if (is_wrong || (END_OF(lane) & STOPPED) != 0)
       atomicMin(first_event, 2 * lane + uint(!is_wrong));
     barrier();
 
@@ -135,10 +137,12 @@ uvec2 sum_before(uvec2 size, out uvec2 total)
 {
   uvec2 sum = uvec2(0);
 
-  sizes[lane] = size;
+  SIZE_OF(lane) = size.x << TOKEN_COUNT_BITS | size.y;
   barrier();
-  [[unroll]] for (uint i = 0; i < 15; i++)
-    sum += i < lane % 16 ? sizes[lane / 16 * 16 + i] : uvec2(0);
+  [[unroll]] for (uint i = 0; i < 15; i++) {
+    uint both = i < lane % 16 ? SIZE_OF(lane / 16 * 16 + i) : 0;
+    sum += uvec2(both >> TOKEN_COUNT_BITS, field(both, 0, TOKEN_COUNT_BITS));
+  }
   if (lane % 16 == 15)
     row_sizes[lane / 16] = sum + size;
   barrier();
@@ -168,7 +172,7 @@ uint decode_round(uint position, uint wanted)
   if (push.kind != CHUNK_UNMEASURED && lane < n_lanes)
     decode_span(start, stop, at, true);
   made += total;
-  return AT(ends, n_lanes - 1);
+  return END_OF(n_lanes - 1);
 }
 
 uint copy_stored(uint position)

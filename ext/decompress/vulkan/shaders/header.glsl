@@ -54,8 +54,7 @@ uint read_dynamic_lengths(uint position)
     return NO_BLOCK;
 
   clear_lengths();
-  // The same lane of every workgroup would run on the same part of a core.
-  if (lane == (gl_WorkGroupID.x * 0x9e3779b9u >> 24) % N_LANES)
+  if (lane == 0)
     header_end = read_lengths(position + 3 * counts.precodes, counts);
   barrier();
   return header_end;

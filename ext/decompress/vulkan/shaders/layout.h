@@ -28,7 +28,7 @@
  * of an earlier cell that has the same value. */
 #define CELL_LITERAL 0xff00U
 #define CELL_LINK 0x80000000U
-#define TILE_CELLS (N_LANES * 16U)
+#define TILE_CELLS (N_LANES * 8U)
 /* How many links a cell follows in one pass of resolving. */
 #define N_HOPS 15U
 
