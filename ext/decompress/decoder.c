@@ -6,8 +6,6 @@
 GST_DEBUG_CATEGORY (gpu_decompress_debug);
 #define GST_CAT_DEFAULT gpu_decompress_debug
 
-/* A group holds too few larger members to keep the cores busy: each is better split among them. */
-#define MAX_CPU_MEMBER (16 * MIB)
 #define MAX_LONE_CPU_MEMBER MIB
 
 static Codec *const codecs[] = {
@@ -219,8 +217,8 @@ static Group *
 scan (const Decoder *decoder, Format format)
 {
   GroupLimits limits = { .max_inflated_size = GROUP_MAX_INFLATED,
-    .max_member_size = MAX_CPU_MEMBER,
-    .max_lone_size = MAX_CPU_MEMBER };
+    .max_member_size = GROUP_MAX_CPU_MEMBER,
+    .max_lone_size = GROUP_MAX_CPU_MEMBER };
   if (decoder->backend && format == FORMAT_GZIP)
     limits = decoder->backend->gzip_limits (decoder->backend_state);
   limits.max_members = decoder->input.offset < decoder->serial_until ? 0 : decoder->max_members;
@@ -361,19 +359,10 @@ inflate_members (Decoder *decoder, GError **error)
   return FALSE;
 }
 
-gboolean
-decoder_look_ahead (Decoder *decoder, Outlook *outlook, GError **error)
+const Input *
+decoder_look_ahead (Decoder *decoder, GError **error)
 {
-  const GroupLimits limits = { 2, GROUP_MAX_INFLATED, MAX_CPU_MEMBER, MAX_CPU_MEMBER };
-  Input *input = &decoder->input;
-  if (!input_fill (input, FALSE, error))
-    return FALSE;
-
-  const Format format = format_detect (input->data, input->size);
-  g_autoptr (Group) group = group_scan (input, format, &limits, decoder->setup->workers);
-  *outlook = (Outlook) { format == FORMAT_GZIP || format == FORMAT_ZIP, group->members->len > 1,
-    input->size, input->size == input->capacity };
-  return TRUE;
+  return input_fill (&decoder->input, FALSE, error) ? &decoder->input : NULL;
 }
 
 gboolean

@@ -35,17 +35,8 @@ Decoder *decoder_new (const DecoderSetup *setup);
 /* This may wait for the GPU, so send EOS first. */
 void decoder_free (Decoder *decoder);
 
-/* How a stream starts. */
-typedef struct {
-  /* It is gzip or a ZIP archive; with several members in a row that make a group. */
-  gboolean is_deflate;
-  gboolean has_groups;
-  /* The bytes that were at hand, and whether they fill the window. */
-  gsize size;
-  gboolean goes_on;
-} Outlook;
-
-gboolean decoder_look_ahead (Decoder *decoder, Outlook *outlook, GError **error);
+/* Reads what is at hand, before the run. The result is borrowed. */
+const Input *decoder_look_ahead (Decoder *decoder, GError **error);
 
 /* Runs to the end of the stream. If that is damaged, the sound members before are still sent.
  * @backend may be NULL. It gets all that it can take, and its failure is an error. */

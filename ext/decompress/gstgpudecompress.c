@@ -14,6 +14,7 @@
 #include "decoder.h"
 #include "flow.h"
 #include "nvcomp/nvcomp.h"
+#include "outlook.h"
 #include "reader.h"
 #include "vulkan/vulkanbackend.h"
 #include "writer.h"
@@ -21,10 +22,6 @@
 #include "gst/gpubridge/internal/element/filepad.h"
 
 #define MAX_THREADS 256
-/* The compressed bytes that each thread inflates in the time that the shaders need to start: of
- * members in groups, and of a long one. */
-#define HEAD_START_IN_GROUPS (6 * MIB)
-#define HEAD_START_IN_MEMBER (3 * MIB / 2)
 
 typedef enum {
   BACKEND_AUTO,
@@ -114,37 +111,29 @@ get_entry (GstGpuDecompress *self)
   return entry;
 }
 
-static gboolean
-is_much_deflate (GstGpuDecompress *self, const Outlook *outlook, const Workers *workers)
-{
-  const guint64 least = workers_count (workers) *
-      (outlook->has_groups ? HEAD_START_IN_GROUPS : HEAD_START_IN_MEMBER);
-  gint64 size = (gint64) outlook->size;
-
-  if (outlook->goes_on &&
-      !(gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &size) && size > 0))
-    size = G_MAXINT64;
-  return outlook->is_deflate && (guint64) size >= least;
-}
-
 /* Negotiates, and sets @backend. By themselves, the shaders are chosen only where they are known to
- * be faster: for much deflate data that is bound for a discrete GPU. */
+ * be faster: for data that suits them, and is bound for a discrete GPU. */
 static gboolean
-start_stream (GstGpuDecompress *self, Decoder *decoder, const Workers *workers, Writer *writer,
-    const Backend **backend, GError **error)
+start_stream (
+    GstGpuDecompress *self, Decoder *decoder, Writer *writer, const Backend **backend, GError **error)
 {
   const BackendChoice choice = self->backend;
-  Outlook outlook = { 0 };
-  if (choice == BACKEND_AUTO && !decoder_look_ahead (decoder, &outlook, error))
-    return FALSE;
+  VulkanUse use = choice == BACKEND_VULKAN ? VULKAN_ALWAYS : VULKAN_NEVER;
+  gint64 size;
 
-  const gboolean is_large = is_much_deflate (self, &outlook, workers);
-  const VulkanUse use = choice == BACKEND_VULKAN ? VULKAN_ALWAYS
-      : is_large                                 ? VULKAN_IF_DISCRETE
-                                                 : VULKAN_NEVER;
+  if (choice == BACKEND_AUTO) {
+    const Input *input = decoder_look_ahead (decoder, error);
+    if (!input)
+      return FALSE;
+    if (!gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &size) || size <= 0)
+      size = -1;
+    use = outlook_favours_shaders (input, size) ? VULKAN_IF_DISCRETE : VULKAN_NEVER;
+  }
   if (!writer_start (writer, use, error))
     return FALSE;
-  *backend = is_large && writer_is_on_discrete_gpu (writer) ? &vulkan_backend : backends[choice];
+
+  const gboolean takes_shaders = use == VULKAN_IF_DISCRETE && writer_is_on_discrete_gpu (writer);
+  *backend = takes_shaders ? &vulkan_backend : backends[choice];
   return TRUE;
 }
 
@@ -176,7 +165,7 @@ run_stream (gpointer data)
   Decoder *decoder = decoder_new (&setup);
 
   reader_open (self->reader, setup.workers);
-  const gboolean started = start_stream (self, decoder, setup.workers, &writer, &backend, &error);
+  const gboolean started = start_stream (self, decoder, &writer, &backend, &error);
   self->used = backend;
   backend_setup.output = writer.gpu;
   if (started && decoder_run (decoder, backend, &error))

@@ -8,6 +8,8 @@
 
 #define GROUP_MAX_MEMBERS 8192
 #define GROUP_MAX_INFLATED (64 * MIB)
+/* A group holds too few larger members to keep the cores busy: each is better split among them. */
+#define GROUP_MAX_CPU_MEMBER (16 * MIB)
 
 typedef enum {
   /* The member states its size, or a header follows that is beyond doubt. */

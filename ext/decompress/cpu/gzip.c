@@ -14,8 +14,8 @@
 #define MAX_BACKOFF (256 * MIB)
 /* A stretch may run far past the member's end, so it is at most this many times what has gone.
  * A shorter one than the least would take a GPU as long. */
-#define STRETCH_GROWTH 8
-#define MIN_STRETCH (4 * MIB)
+#define STRETCH_GROWTH 16
+#define MIN_STRETCH (2 * MIB)
 
 /* The last round of parallel inflating. */
 typedef struct {
@@ -243,7 +243,7 @@ advance_with_backend (Gzip *gzip, GError **error)
   if (reached)
     gzip->restart = gzip->entry;
   else
-    gzip->stretches.next = input->offset + 1;
+    end_stretch (gzip, STEP_SIZE, &(Stretch) { 0 });
   return TRUE;
 }
 

@@ -81,18 +81,42 @@ stages_free (Stages *stages)
   g_free (stages);
 }
 
-static gboolean
-add_pipeline (Stages *self, Stage stage, GError **error)
+typedef struct {
+  Stages *stages;
+  GError *errors[N_STAGES];
+} Build;
+
+static void
+add_pipeline (gpointer data, guint stage)
 {
-  static const gchar *const names[] = { "search", "decode", "copy-member", "copy-middle", "resolve", "pack", "crc" };
+  static const gchar *const names[] = { "search", "decode", "copy-member", "copy-middle", "resolve",
+    "pack", "crc" };
   g_autofree gchar *path = g_strdup_printf ("/gst-gpubridge/inflate/%s.spv", names[stage]);
+  Stages *self = ((Build *) data)->stages;
+  GError **error = &((Build *) data)->errors[stage];
 
   self->spirv[stage] = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
   const GstGpuPipelineCode code = { self->spirv[stage], "main", { N_LANES, 1, 1 }, SHARED_SIZE,
     .name = names[stage] };
   if (code.spirv)
     self->pipelines[stage] = gst_gpu_pipeline_new (self->descriptors, &code, error);
-  return self->pipelines[stage] != NULL;
+}
+
+static gboolean
+add_pipelines (Stages *self, GError **error)
+{
+  Build build = { .stages = self };
+  gboolean ok = TRUE;
+
+  /* GLib sets a static resource up on first use, and meanwhile gives other threads nothing. */
+  add_pipeline (&build, N_STAGES - 1);
+  workers_run (self->workers, N_STAGES - 1, add_pipeline, &build);
+  for (Stage stage = 0; stage < N_STAGES; stage++) {
+    if (build.errors[stage])
+      g_propagate_error (ok ? error : NULL, build.errors[stage]);
+    ok = ok && self->pipelines[stage];
+  }
+  return ok;
 }
 
 Stages *
@@ -125,11 +149,7 @@ stages_new (GstElement *element, GstGpuDevice *device, Workers *workers, GError 
   gst_gpu_allocation_cache_set_limit (self->uploads, MAX_UPLOADS);
 
   self->descriptors = gst_gpu_descriptors_new (device, &interface, error);
-  for (Stage stage = 0; stage < N_STAGES; stage++) {
-    if (!self->descriptors || !add_pipeline (self, stage, error))
-      return NULL;
-  }
-  return g_steal_pointer (&self);
+  return self->descriptors && add_pipelines (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 gsize

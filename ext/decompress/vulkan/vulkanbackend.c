@@ -6,9 +6,7 @@
 #include <gst/gpubridge/internal/vk/staging.h>
 #include <zlib.h>
 
-/* One workgroup decodes a chunk, so a long one would keep the rest of the GPU waiting. A longer
- * member is cut into chunks at its blocks. */
-#define MAX_MEMBER MIB
+/* One workgroup decodes a chunk, so a long one would keep the rest of the GPU waiting. */
 #define MAX_CHUNK_BITS (8 * MIB)
 #define MAX_CHUNK_SIZE (4 * MIB)
 /* One group runs, one waits behind it, and the host prepares the third. */
@@ -94,8 +92,8 @@ gzip_limits (gpointer state)
 {
   const Vulkan *self = state;
   return (GroupLimits) { .max_inflated_size = stages_max_output (self->stages),
-    .max_member_size = MAX_MEMBER,
-    .max_lone_size = MAX_MEMBER };
+    .max_member_size = VULKAN_MAX_MEMBER,
+    .max_lone_size = VULKAN_MAX_MEMBER };
 }
 
 static guint

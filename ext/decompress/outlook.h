@@ -1,0 +1,8 @@
+/* Judges by the start of a stream whether the inflate shaders would be faster than the CPU. The
+ * limits come from measurements on an H200 with 16 cores. */
+#pragma once
+
+#include "container/input.h"
+
+/* @input has been filled once. @size is that of the whole stream, or -1 if that is not known. */
+gboolean outlook_favours_shaders (const Input *input, gint64 size);
