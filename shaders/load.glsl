@@ -22,7 +22,7 @@ int gst_clamp_row(int y, int height)
 }
 
 // Fetches the row above the block at @first and two more.
-void gst_fetch(int plane, sampler2D image, ivec2 block, ivec2 first)
+void gst_fetch(int plane, sampler2D image, ivec2 block, ivec2 first, bool steps_down)
 {
   gst_Format format = gst_from();
   int component = gst_component_in(format, plane), texels = gst_count_texels(format, plane);
@@ -38,7 +38,8 @@ void gst_fetch(int plane, sampler2D image, ivec2 block, ivec2 first)
     [[unroll]] for (int i = -GST_SPARE_TEXELS; i < gst_to_block + GST_SPARE_TEXELS; i++) {
       int x = block.x * texels + i;
       x = i < 0 ? max(x, 0) : i < texels && gst_from_width % gst_to_block == 0 ? x : min(x, last);
-      gst_texels[plane][row][i + GST_SPARE_TEXELS] = texelFetch(image, ivec2(x, y), 0);
+      gst_texels[plane][row][i + GST_SPARE_TEXELS] =
+          steps_down && sub.y == 2 && row < 2 ? gst_texels[plane][min(row + 1, 2)][i + GST_SPARE_TEXELS] : texelFetch(image, ivec2(x, y), 0);
     }
   }
 }
@@ -64,16 +65,17 @@ void gst_unpack(int component, ivec2 block)
   }
 }
 
-// Makes the pixels of @block, whose corner is @first, ready for gst_pixel().
-void gst_load(ivec2 block, ivec2 first)
+// Makes the pixels of @block, whose corner is @first, ready for gst_pixel(). If it @steps_down from
+// the last block of a progressive frame, the chroma that the two share is not fetched again.
+void gst_load(ivec2 block, ivec2 first, bool steps_down)
 {
-  gst_fetch(0, gst_from0, block, first);
+  gst_fetch(0, gst_from0, block, first, steps_down);
   if (gst_from_channels > 0xf)
-    gst_fetch(1, gst_from1, block, first);
+    gst_fetch(1, gst_from1, block, first, steps_down);
   if (gst_from_channels > 0xff)
-    gst_fetch(2, gst_from2, block, first);
+    gst_fetch(2, gst_from2, block, first, steps_down);
   if (gst_from_channels > 0xfff)
-    gst_fetch(3, gst_from3, block, first);
+    gst_fetch(3, gst_from3, block, first, steps_down);
 
   gst_unpack(0, block);
   if (gst_from_strides > 0xf) {

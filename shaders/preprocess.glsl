@@ -117,11 +117,12 @@ void filter_down(int left, int line, int place)
 
   find_taps(centre, centre, first, end);
   FOR_COLUMNS(CLEAR)
+  gst_load(ivec2(left / gst_to_block, first.y / 2 - 1), ivec2(left, (first.y & ~1) - 2), false);
   for (int y = first.y & ~1; y < end.y; y += 2) {
     vec2 distances = (vec2(0.5, 1.5) + (y - centre.y)) * narrowing().y;
     vec2 weights = vec2(y >= first.y ? weigh(distances[0]) : 0.0, y + 1 < end.y ? weigh(distances[1]) : 0.0);
 
-    gst_load(ivec2(left / gst_to_block, y / 2), ivec2(left, y));
+    gst_load(ivec2(left / gst_to_block, y / 2), ivec2(left, y), true);
     FOR_COLUMNS(ADD)
     total += weights[0] + weights[1];
   }
