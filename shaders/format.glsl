@@ -91,17 +91,23 @@ vec3 gst_span(gst_Format format)
   return vec3(219, vec2(format.kr > 0.0 ? 224 : 219)) * (1 << format.depth - 8);
 }
 
-// From the values of texels to RGB, in which black is 0 and white is 1.
+// The values of texels for the second and third components of black.
+vec2 gst_neutral(gst_Format format)
+{
+  return gst_zero(format).yz * format.step;
+}
+
+// From the values of texels, less gst_neutral(), to RGB in which black is 0 and white is 1.
 vec3 gst_decode(gst_Format format, vec3 samples)
 {
-  vec3 scale = 1.0 / (gst_span(format) * format.step), shift = -gst_zero(format) / gst_span(format);
+  vec3 scale = 1.0 / (gst_span(format) * format.step);
+  float first = samples.x * scale.x - gst_zero(format).x / gst_span(format).x;
   if (format.kr == 0.0)
-    return samples * scale + shift;
+    return vec3(first, samples.yz * scale.yz);
 
-  vec3 weights = vec3(1.0, 2.0 - 2.0 * format.kb, 2.0 - 2.0 * format.kr);
-  vec3 yuv = samples * (scale * weights) + shift * weights;
-  vec2 in_green = vec2(format.kb, format.kr) / (1.0 - format.kr - format.kb);
-  return vec3(yuv.x + yuv.z, yuv.x - in_green.x * yuv.y - in_green.y * yuv.z, yuv.x + yuv.y);
+  vec2 weights = scale.yz * (2.0 - 2.0 * vec2(format.kb, format.kr));
+  vec2 in_green = weights * vec2(format.kb, format.kr) / (1.0 - format.kr - format.kb);
+  return vec3(first + weights.y * samples.z, first - in_green.x * samples.y - in_green.y * samples.z, first + weights.x * samples.y);
 }
 
 // From RGB to code values, not yet rounded.

@@ -22,7 +22,7 @@ int gst_clamp_row(int y, int height)
 }
 
 // Fetches the row above the block at @first and two more.
-void gst_fetch(int plane, sampler2D image, ivec2 block, ivec2 first, bool steps_down)
+void gst_fetch(int plane, sampler2D image, ivec2 block, ivec2 first)
 {
   gst_Format format = gst_from();
   int component = gst_component_in(format, plane), texels = gst_count_texels(format, plane);
@@ -38,8 +38,7 @@ void gst_fetch(int plane, sampler2D image, ivec2 block, ivec2 first, bool steps_
     [[unroll]] for (int i = -GST_SPARE_TEXELS; i < gst_to_block + GST_SPARE_TEXELS; i++) {
       int x = block.x * texels + i;
       x = i < 0 ? max(x, 0) : i < texels && gst_from_width % gst_to_block == 0 ? x : min(x, last);
-      gst_texels[plane][row][i + GST_SPARE_TEXELS] =
-          steps_down && sub.y == 2 && row < 2 ? gst_texels[plane][min(row + 1, 2)][i + GST_SPARE_TEXELS] : texelFetch(image, ivec2(x, y), 0);
+      gst_texels[plane][row][i + GST_SPARE_TEXELS] = texelFetch(image, ivec2(x, y), 0);
     }
   }
 }
@@ -65,17 +64,16 @@ void gst_unpack(int component, ivec2 block)
   }
 }
 
-// Makes the pixels of @block, whose corner is @first, ready for gst_pixel(). If it @steps_down from
-// the last block of a progressive frame, the chroma that the two share is not fetched again.
-void gst_load(ivec2 block, ivec2 first, bool steps_down)
+// Makes the pixels of @block, whose corner is @first, ready for gst_pixel().
+void gst_load(ivec2 block, ivec2 first)
 {
-  gst_fetch(0, gst_from0, block, first, steps_down);
+  gst_fetch(0, gst_from0, block, first);
   if (gst_from_channels > 0xf)
-    gst_fetch(1, gst_from1, block, first, steps_down);
+    gst_fetch(1, gst_from1, block, first);
   if (gst_from_channels > 0xff)
-    gst_fetch(2, gst_from2, block, first, steps_down);
+    gst_fetch(2, gst_from2, block, first);
   if (gst_from_channels > 0xfff)
-    gst_fetch(3, gst_from3, block, first, steps_down);
+    gst_fetch(3, gst_from3, block, first);
 
   gst_unpack(0, block);
   if (gst_from_strides > 0xf) {
@@ -91,23 +89,24 @@ float gst_sample(int component, ivec2 offset)
   return gst_samples[component][offset.y + 1][offset.x + 1];
 }
 
-vec2 gst_chroma_sample(int x, int row)
+// A @share of the samples, less the value that stands for no colour.
+vec2 gst_chroma_sample(int x, int row, float share)
 {
-  return vec2(gst_sample(1, ivec2(x, row)), gst_sample(2, ivec2(x, row)));
+  return vec2(gst_sample(1, ivec2(x, row)), gst_sample(2, ivec2(x, row))) * share - gst_neutral(gst_from());
 }
 
 // Chroma in the block's column @x of its plane, at the height of the pixels of @row.
 vec2 gst_chroma_in_column(int x, int row, int field, bool nearest)
 {
   if (gst_from_sub_y == 1)
-    return gst_chroma_sample(x, row);
+    return gst_chroma_sample(x, row, 1.0);
 
   int fields = gst_from_fields;
   float distance = (fields * row - field - (gst_from_cosited_y ? 0.0 : 0.5)) / (2 * fields);
-  vec2 own = gst_chroma_sample(x, 0);
+  ivec2 other = ivec2(x, row > 0 ? 1 : -1);
   if (nearest || fields == 1 && row == 0 && gst_from_cosited_y)
-    return own;
-  return own + (gst_chroma_sample(x, row > 0 ? 1 : -1) - own) * abs(distance);
+    return gst_chroma_sample(x, 0, 1.0);
+  return vec2(gst_sample(1, other), gst_sample(2, other)) * abs(distance) + gst_chroma_sample(x, 0, 1.0 - abs(distance));
 }
 
 // The pixel that is @offset from the corner of the block, with rows counted in its @field. Chroma
@@ -115,10 +114,10 @@ vec2 gst_chroma_in_column(int x, int row, int field, bool nearest)
 vec4 gst_pixel(ivec2 offset, int field, bvec2 nearest)
 {
   gst_Format format = gst_from();
-  vec2 chroma = gst_zero(format).yz * format.step;
+  vec2 chroma = vec2(0.0);
 
   if (gst_digit(format.strides, 1) > 0 && format.sub.x == 1) {
-    chroma = gst_chroma_sample(offset.x, offset.y);
+    chroma = gst_chroma_sample(offset.x, offset.y, 1.0);
   } else if (gst_digit(format.strides, 1) > 0) {
     int x = offset.x >> 1;
     float distance = ((offset.x & 1) - (format.cosited.x ? 0.0 : 0.5)) / 2.0;

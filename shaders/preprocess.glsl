@@ -33,9 +33,8 @@ layout(push_constant) uniform Row {
   float fill, peak;
 };
 
-// A patch of each line: red and green, and then blue, in 16 bits each, since shared memory decides how
-// many workgroups run at once. At the end, the elements of the tile.
-shared uint lines[2 * TILE * PATCH];
+// The bits of red, green and blue for a patch of each line. At the end, the elements of the tile.
+shared uint lines[3 * TILE * PATCH];
 
 #define lane ivec2(gl_LocalInvocationID.xy)
 
@@ -91,20 +90,18 @@ vec3 shown_pixel(int x, int y)
     DO(x + 1) \
   }
 #define CLEAR(x) sums[x] = vec3(0.0);
-#define ADD(x) sums[x] += weights[0] * shown_pixel(x, 0) + weights[1] * shown_pixel(x, 1);
+#define ADD(x) sums[x] = sums[x] + weights[0] * shown_pixel(x, 0) + weights[1] * shown_pixel(x, 1);
 #define KEEP(x) keep_column(place + x, sums[x] * (1.0 / total));
 
-// The cubic filter overshoots, so these span -1 to 2.
 void keep_column(int place, vec3 colour)
 {
-  colour = (colour + 1.0) / 3.0;
-  lines[place] = packUnorm2x16(colour.rg);
-  lines[TILE * PATCH + place] = packUnorm2x16(colour.bb);
+  [[unroll]] for (int c = 0; c < 3; c++)
+    lines[c * TILE * PATCH + place] = floatBitsToUint(colour[c]);
 }
 
 vec3 load_column(int place)
 {
-  return 3.0 * vec3(unpackUnorm2x16(lines[place]), unpackUnorm2x16(lines[TILE * PATCH + place]).x) - 1.0;
+  return uintBitsToFloat(uvec3(lines[place], lines[TILE * PATCH + place], lines[2 * TILE * PATCH + place]));
 }
 
 // Filters the columns of a block from @left on for output line @line, and keeps them at @place.
@@ -117,12 +114,11 @@ void filter_down(int left, int line, int place)
 
   find_taps(centre, centre, first, end);
   FOR_COLUMNS(CLEAR)
-  gst_load(ivec2(left / gst_to_block, first.y / 2 - 1), ivec2(left, (first.y & ~1) - 2), false);
   for (int y = first.y & ~1; y < end.y; y += 2) {
     vec2 distances = (vec2(0.5, 1.5) + (y - centre.y)) * narrowing().y;
     vec2 weights = vec2(y >= first.y ? weigh(distances[0]) : 0.0, y + 1 < end.y ? weigh(distances[1]) : 0.0);
 
-    gst_load(ivec2(left / gst_to_block, y / 2), ivec2(left, y), true);
+    gst_load(ivec2(left / gst_to_block, y / 2), ivec2(left, y));
     FOR_COLUMNS(ADD)
     total += weights[0] + weights[1];
   }

@@ -114,7 +114,7 @@ void main()
   if (gst_block_corner(block).y >= to.size.y)
     block.y = 0;
 
-  gst_load(block, gst_block_corner(block), false);
+  gst_load(block, gst_block_corner(block));
   GST_SHADE_PAIR(0) GST_SHADE_PAIR(2) GST_SHADE_PAIR(4)
   GST_SHADE_PAIR(6) GST_SHADE_PAIR(8) GST_SHADE_PAIR(10)
   if (gst_to_cosited_x && margin.x > 0)
