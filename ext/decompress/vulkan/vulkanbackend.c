@@ -4,7 +4,6 @@
 #include "vulkanoutput.h"
 
 #include <gst/gpubridge/internal/vk/staging.h>
-#include <zlib.h>
 
 /* One workgroup decodes a chunk, so a long one would keep the rest of the GPU waiting. */
 #define MAX_CHUNK_BITS (8 * MIB)
@@ -239,7 +238,7 @@ land (gpointer state, Stretch *stretch, BackendResult *result, GError **error)
       gpu_output_rewind (self->output);
       return TRUE;
     }
-    crc = crc32_combine (crc, chunks[i].crc, chunks[i].size);
+    crc ^= chunks[i].crc;
   }
   stretch->inflated_size = job->piece.size;
   stretch->crc = crc;

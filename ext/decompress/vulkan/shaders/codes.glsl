@@ -71,13 +71,14 @@ uint distance_entry(uint symbol)
   return extra | 1 + (symbol < 2 ? symbol : 2 + symbol % 2 << extra) << 16;
 }
 
-// The entry for the code that starts @bits, which is at least @shortest bits long.
-uint search_code(uint code, uint bits, uint shortest)
+// The entry for the code that starts @bits, by a binary search among the @n_lengths longest, the
+// last of which is too long.
+uint search_code(uint code, uint bits, uint n_lengths)
 {
-  uint value = bitfieldReverse(bits) >> 32 - MAX_CODE_BITS, n = shortest;
+  uint value = bitfieldReverse(bits) >> 32 - MAX_CODE_BITS, n = MAX_CODE_BITS + 2 - n_lengths;
 
-  [[unroll]] for (uint i = 1; i <= MAX_CODE_BITS; i++)
-    n += uint(i >= shortest && value >= AT(limits, 16 * code + i));
+  [[unroll]] for (uint step = 8; step > 0; step /= 2)
+    n += step < n_lengths && value >= AT(limits, 16 * code + n + step - 1) ? step : 0;
   if (n > MAX_CODE_BITS)
     return with_code_bits(INVALID, MAX_CODE_BITS);
   return AT(sorted, AT(offsets, 16 * code + n) + (value >> MAX_CODE_BITS - n));
@@ -88,10 +89,10 @@ uint look_up(uint code, uint bits)
   return AT(table, code << LITERAL_TABLE_BITS | field(bits, 0, table_bits(code)));
 }
 
-// For a code of which the table says LONGER.
+// For a code of which the table says LONGER, and so has over 8 bits.
 uint look_further(uint code, uint bits)
 {
-  return search_code(code, bits, min(LITERAL_TABLE_BITS, DISTANCE_TABLE_BITS) + 1);
+  return search_code(code, bits, 8);
 }
 
 // Gives each length its range of codes, as RFC 1951 does in section 3.2.2.
@@ -156,7 +157,7 @@ bool build_code(uint code, bool is_precode)
   }
   barrier();
   for (uint bits = lane; bits < 1 << (is_precode ? MAX_PRECODE_BITS : table_bits(code)); bits += N_LANES) {
-    uint entry = search_code(code, bits, 1);
+    uint entry = search_code(code, bits, 16);
     AT(table, (code << LITERAL_TABLE_BITS) + bits) =
         code_bits(entry) <= table_bits(code) ? entry : LONGER;
   }

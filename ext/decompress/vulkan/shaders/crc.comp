@@ -36,9 +36,11 @@ uint shift_by_row(uint value)
   return product;
 }
 
-uint shift_by_words(uint value, uint n)
+// Shifts @n times by @power.
+uint shift(uint value, uint power, uint n)
 {
-  for (uint power = WORD; n > 0; n /= 2) {
+  for (; n > 0; n /= 2) {
+    count_iteration();
     value = n % 2 == 1 ? multiply(value, power) : value;
     power = multiply(power, power);
   }
@@ -74,7 +76,7 @@ void run_stage()
       last = i < n_words ? i : last;
     }
   }
-  atomicXor(sum, shift_by_words(own, (n_words - 1 - last) % N_LANES + 1));
+  atomicXor(sum, shift(own, WORD, (n_words - 1 - last) % N_LANES + 1));
   barrier();
   if (lane != 0)
     return;
@@ -82,5 +84,6 @@ void run_stage()
   uint crc = sum;
   for (uint i = 4 * n_words; i < size; i++)
     crc = multiply(crc ^ load_bytes(start + i, 1) & 255, BYTE);
-  AT(chunks, gl_WorkGroupID.x).crc = ~crc;
+  uint n_after = push.kind == CHUNK_MEMBER ? 0 : push.output_offset + push.output_size - start - size;
+  AT(chunks, gl_WorkGroupID.x).crc = shift(~crc, BYTE, n_after);
 }

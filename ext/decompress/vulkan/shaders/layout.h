@@ -54,6 +54,7 @@ STRUCT (Chunk)
   guint32 is_valid;
   guint32 was_cut;
   guint32 n_tokens;
+  /* That of a member. The others' are terms, whose XOR is the CRC of all the output. */
   guint32 crc;
 };
 
