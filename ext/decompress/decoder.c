@@ -119,7 +119,7 @@ leap_on_backend (gpointer data, Stretch *stretch, GError **error)
 {
   Decoder *decoder = data;
   Input *input = &decoder->input;
-  g_autoptr (Block) source = block_ref (input->block);
+  g_autoptr (Block) source = block_ref (stretch->block);
   BackendResult result = { 0 };
 
   if (!output_flush (&decoder->output, error) ||

@@ -48,7 +48,7 @@ static GstGpuAllocation *
 load (const GByteArray *input, const Chunk *chunks, guint n_chunks)
 {
   GstGpuAllocation *table = stages_new_table (gpu.stages, n_chunks, NULL);
-  fail_unless (table && stages_load (gpu.stages, input->data, input->len, NULL));
+  fail_unless (table && stages_load (gpu.stages, NULL, input->data, input->len, NULL));
   memcpy (((Table *) table->host)->chunks, chunks, n_chunks * sizeof (Chunk));
   return table;
 }

@@ -3,7 +3,7 @@
  * member is never among them. */
 #pragma once
 
-#include "bytes.h"
+#include "block.h"
 
 /* How far back a match may reach. */
 #define DEFLATE_HISTORY ((gsize) 32768)
@@ -17,6 +17,8 @@ typedef struct {
   gdouble ratio;
   /* The DEFLATE_HISTORY bytes of output before the stretch. */
   const guint8 *history;
+  /* The memory that holds @data. */
+  Block *block;
 
   /* The results, which start as zeros. The next block starts at bit @end of @data. */
   gsize end;

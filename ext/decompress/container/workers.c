@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #define MAX_AUTOMATIC_THREADS 32
-#define COPY_SLICE (512 * KIB)
+#define COPY_SLICE MIB
 
 struct _Workers {
   GThreadPool *pool;

@@ -211,7 +211,7 @@ inflate_stretch (Gzip *gzip, GError **error)
   if (input->size < MIN_STRETCH && !input->starved && !input_fill (input, FALSE, error))
     return FALSE;
   Stretch stretch = { input->data, gzip->restart % 8, MIN (appetite, input->size),
-    get_ratio (gzip, &gzip->stretches), .history = gzip->inflated.history };
+    get_ratio (gzip, &gzip->stretches), gzip->inflated.history, .block = input->block };
   if (!serial->leap (serial->leap_data, &stretch, error))
     return FALSE;
   end_stretch (gzip, stretch.size, &stretch);

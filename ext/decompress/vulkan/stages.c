@@ -4,13 +4,11 @@
 
 #include <gio/gio.h>
 #include <gst/gpubridge/internal/compute/pipeline.h>
+#include <gst/gpubridge/internal/vk/hostimport.h>
 
 /* That of decode.comp, which has the most. */
 #define SHARED_SIZE (6 * KIB)
-/* The input goes up in slices, so that the GPU takes one while the host copies the next, and little
- * staging memory does: that is slow to allocate. */
-#define SLICE_SIZE (8 * MIB)
-#define MAX_UPLOADS 8
+#define MAX_UPLOADS 2
 
 typedef enum {
   SEARCH,
@@ -64,7 +62,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Stages, stages_free)
 void
 stages_free (Stages *stages)
 {
-  gst_gpu_command_list_wait (stages->list);
+  stages_wait (stages);
   gst_gpu_command_list_free (stages->list);
   g_clear_pointer (&stages->timer, gst_gpu_timer_free);
   for (Stage stage = 0; stage < N_STAGES; stage++) {
@@ -179,15 +177,15 @@ stages_new_table (Stages *stages, guint n_chunks, GError **error)
 }
 
 GstGpuAllocation *
-stages_new_group_table (Stages *stages, const Group *group, GError **error)
+stages_new_group_table (Stages *stages, const Group *group, gsize lead, GError **error)
 {
   GstGpuAllocation *table = stages_new_table (stages, group->members->len, error);
 
   for (guint i = 0; table && i < group->members->len; i++) {
     const Member *member = group_get (group, i);
     ((Table *) table->host)->chunks[i] = (Chunk) {
-      .start = 8 * (member->offset + member->header_size),
-      .end = 8 * (member->offset + member->size - GZIP_TRAILER_SIZE),
+      .start = 8 * (lead + member->offset + member->header_size),
+      .end = 8 * (lead + member->offset + member->size - GZIP_TRAILER_SIZE),
       .offset = member->inflated_offset,
       .size = member->inflated_size,
     };
@@ -213,39 +211,54 @@ with_room (gsize size)
   return size > MIB ? (gsize) 1 << g_bit_storage (size - 1) : size;
 }
 
-static gboolean
-upload_slice (Stages *self, const guint8 *data, gsize offset, gsize size, GError **error)
+static void
+unpin (Block *block)
 {
-  const gsize padded = GST_ROUND_UP_4 (MAX (size, 1));
-  g_auto (GstGpuPoint) end = { 0 };
-  g_autoptr (GstGpuAllocation) staging = gst_gpu_allocation_cache_acquire (
-      self->uploads, padded > MIB ? SLICE_SIZE : padded, GST_GPU_WRITER_HOST, error);
-  if (!staging)
-    return FALSE;
+  gst_gpu_allocation_unref (block->pinned_for);
+}
 
-  workers_copy (self->workers, staging->host, data + offset, size);
-  memset (staging->host + size, 0, padded - size);
-  gst_gpu_command_list_copy_bytes (
-      self->list, 0, staging, 0, self->input.allocation, offset, padded);
-  if (!gst_gpu_command_list_record (self->list, NULL, error))
-    return FALSE;
-  gst_gpu_allocation_get_writer (self->input.allocation, &end);
-  return size < SLICE_SIZE || gst_gpu_device_submit (self->device, &end, error);
+/* Borrowed, or NULL. */
+static GstGpuAllocation *
+pin (const Stages *self, Block *block, gsize size)
+{
+  if (!block->unpin && size >= MIB &&
+      (block->pinned_for = gst_gpu_host_import (self->device, block->data, block->capacity)))
+    block->unpin = unpin;
+  return block->unpin == unpin ? block->pinned_for : NULL;
 }
 
 gboolean
-stages_load (Stages *stages, const guint8 *data, gsize size, GError **error)
+stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GError **error)
 {
   GstGpuData *input = &stages->input;
   gst_gpu_data_clear (input);
   input->size = GST_ROUND_UP_4 (MAX (size, 1));
   input->allocation = gst_gpu_allocation_cache_acquire (
       stages->caches[INPUT], with_room (input->size), GST_GPU_WRITER_QUEUE, error);
+  if (!input->allocation)
+    return FALSE;
 
-  gboolean ok = input->allocation != NULL;
-  for (gsize offset = 0; ok && offset < input->size; offset += SLICE_SIZE)
-    ok = upload_slice (stages, data, offset, MIN (size - offset, SLICE_SIZE), error);
-  return ok;
+  GstGpuAllocation *pinned = block ? pin (stages, block, size) : NULL;
+  if (pinned) {
+    gst_gpu_command_list_copy_bytes (
+        stages->list, 0, pinned, data - block->data, input->allocation, 0, input->size);
+    return gst_gpu_command_list_record (stages->list, NULL, error);
+  }
+
+  g_autoptr (GstGpuAllocation) staging = gst_gpu_allocation_cache_acquire (
+      stages->uploads, with_room (input->size), GST_GPU_WRITER_HOST, error);
+  if (!staging)
+    return FALSE;
+  workers_copy (stages->workers, staging->host, data, size);
+  memset (staging->host + size, 0, input->size - size);
+  gst_gpu_command_list_copy_bytes (stages->list, 0, staging, 0, input->allocation, 0, input->size);
+  return gst_gpu_command_list_record (stages->list, NULL, error);
+}
+
+void
+stages_wait (Stages *stages)
+{
+  gst_gpu_command_list_wait (stages->list);
 }
 
 static gboolean

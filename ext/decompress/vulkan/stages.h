@@ -25,12 +25,17 @@ gsize stages_max_output (const Stages *stages);
 
 /* A zeroed table. */
 GstGpuAllocation *stages_new_table (Stages *stages, guint n_chunks, GError **error);
-/* One with a chunk for each member of @group, and whether all have come out as the group says. */
-GstGpuAllocation *stages_new_group_table (Stages *stages, const Group *group, GError **error);
+/* One with a chunk for each member of @group, which starts at byte @lead of the input; and whether
+ * all have come out as the group says. */
+GstGpuAllocation *stages_new_group_table (Stages *stages, const Group *group, gsize lead, GError **error);
 gboolean stages_verify_group (const GstGpuAllocation *table, const Group *group);
 
-/* Sets the input of the runs that follow, of at most 64 MiB. */
-gboolean stages_load (Stages *stages, const guint8 *data, gsize size, GError **error);
+/* Sets the input of the runs that follow, of at most 64 MiB. If it lies in a @block, from a multiple
+ * of STAGES_ALIGNMENT on, the GPU may read it there: keep that until a run has ended. */
+#define STAGES_ALIGNMENT 256
+gboolean stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GError **error);
+/* Blocks until all runs have ended. */
+void stages_wait (Stages *stages);
 
 /* Finds where each chunk but the first starts, and measures all: see CHUNK_UNMEASURED. */
 gboolean stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error);

@@ -52,6 +52,8 @@ static void
 discard (gpointer state)
 {
   Vulkan *self = state;
+  if (self->stages)
+    stages_wait (self->stages);
   g_queue_clear_full (&self->busy, (GDestroyNotify) job_free);
   gpu_output_rewind (self->output);
 }
@@ -124,6 +126,13 @@ take_data (Vulkan *self, Piece *piece, BackendResult *result, GError **error)
   return result->block != NULL;
 }
 
+/* The bytes of @block before @data that are loaded with it. */
+static gsize
+find_lead (const Block *block, const guint8 *data)
+{
+  return (data - block->data) % STAGES_ALIGNMENT;
+}
+
 /* Groups */
 
 static gboolean
@@ -131,11 +140,13 @@ submit (gpointer state, const Group *group, GError **error)
 {
   Vulkan *self = state;
   const guint n_chunks = group->members->len;
+  const gsize lead = find_lead (group->block, group->data);
   g_autoptr (Job) job = g_new0 (Job, 1);
 
   job->group = group;
-  job->table = stages_new_group_table (self->stages, group, error);
-  if (!job->table || !stages_load (self->stages, group->data, group->size, error) ||
+  job->table = stages_new_group_table (self->stages, group, lead, error);
+  if (!job->table ||
+      !stages_load (self->stages, group->block, group->data - lead, lead + group->size, error) ||
       !gpu_output_plan (self->output, group->inflated_size, &job->piece, error) ||
       !stages_inflate (self->stages, job->table, n_chunks, NULL, &job->piece, error))
     return FALSE;
@@ -158,19 +169,19 @@ collect (gpointer state, BackendResult *result, GError **error)
 /* Stretches */
 
 static GstGpuAllocation *
-measure (Vulkan *self, const Stretch *stretch, guint n_slots, GError **error)
+measure (Vulkan *self, const Stretch *stretch, gsize lead, guint n_slots, GError **error)
 {
   g_autoptr (GstGpuAllocation) table = stages_new_table (self->stages, n_slots, error);
   if (!table)
     return NULL;
 
   Chunk *chunks = get_chunks (table);
-  chunks[0].start = stretch->bit;
+  chunks[0].start = 8 * lead + stretch->bit;
   for (gsize i = 0; i < n_slots; i++) {
-    chunks[i].end = MIN (i * SLOT_BITS + MAX_CHUNK_BITS, 8 * stretch->size);
+    chunks[i].end = MIN (i * SLOT_BITS + MAX_CHUNK_BITS, 8 * (lead + stretch->size));
     chunks[i].size = MAX_CHUNK_SIZE;
   }
-  return stages_load (self->stages, stretch->data, stretch->size, error) &&
+  return stages_load (self->stages, stretch->block, stretch->data - lead, lead + stretch->size, error) &&
           stages_measure (self->stages, table, n_slots, error) &&
           wait_for_table (self, table, error)
       ? g_steal_pointer (&table)
@@ -199,21 +210,22 @@ leap (gpointer state, Stretch *stretch, GError **error)
 {
   Vulkan *self = state;
   const gsize max_size = stages_max_output (self->stages);
+  const gsize lead = find_lead (stretch->block, stretch->data);
   g_autoptr (Job) job = g_new0 (Job, 1);
   gsize size;
 
   stretch->size = MIN (stretch->size, (gsize) ((gdouble) max_size / MAX (stretch->ratio, 1)));
-  const guint n_slots = (8 * stretch->size + SLOT_BITS - 1) / SLOT_BITS;
+  const guint n_slots = (8 * (lead + stretch->size) + SLOT_BITS - 1) / SLOT_BITS;
   if (n_slots < 2)
     return TRUE;
-  job->table = measure (self, stretch, n_slots, error);
+  job->table = measure (self, stretch, lead, n_slots, error);
   if (!job->table)
     return FALSE;
 
   job->n_chunks = follow_chain (get_chunks (job->table), n_slots, max_size, &size);
   if (size == 0)
     return TRUE;
-  stretch->end = get_chunks (job->table)[job->n_chunks - 1].end;
+  stretch->end = get_chunks (job->table)[job->n_chunks - 1].end - 8 * lead;
   if (!gpu_output_plan (self->output, size, &job->piece, error) ||
       !stages_inflate (
           self->stages, job->table, job->n_chunks, stretch->history, &job->piece, error))

@@ -66,6 +66,7 @@ private_sources = files(
   'vk/device.c',
   'vk/extensions.c',
   'vk/features.c',
+  'vk/hostimport.c',
   'vk/image.c',
   'vk/ownership.c',
   'vk/physicaldevice.c',

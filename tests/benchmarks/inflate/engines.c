@@ -86,7 +86,7 @@ run_shaders (const Batch *batch, gpointer state)
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_gpu_allocation_unref);
 
   for (guint i = 0; i < batch->n_repeats; i++) {
-    GstGpuAllocation *table = stages_new_group_table (shaders->stages, group, &error);
+    GstGpuAllocation *table = stages_new_group_table (shaders->stages, group, 0, &error);
 
     if (!table ||
         !stages_inflate (shaders->stages, table, group->members->len, NULL, &shaders->piece, &error))
@@ -115,7 +115,7 @@ measure_shaders (const BenchData *data)
       batch_new (data, data->rehearsing ? 4 : stages_max_output (shaders.stages) / BGZF_BLOCK_SIZE);
   shaders.piece.size = batch.group.inflated_size;
   shaders.piece.allocation = gst_gpu_allocation_new_bytes (device, shaders.piece.size, FALSE, &error);
-  if (error || !stages_load (shaders.stages, batch.bytes->data, batch.bytes->len, &error))
+  if (error || !stages_load (shaders.stages, NULL, batch.bytes->data, batch.bytes->len, &error))
     bench_fail ("%s", error->message);
   measure (data, "shaders", &batch, run_shaders, &shaders);
   gpu_output_clear_piece (&shaders.piece);

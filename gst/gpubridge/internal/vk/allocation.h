@@ -114,7 +114,7 @@ typedef struct {
 GstGpuAllocation *gst_gpu_allocation_import_bytes (
     GstGpuDevice *device, const GstGpuForeignMemory *memory, gsize size, GError **error);
 
-/* For videoallocation.c, which creates the images between these calls. @foreign may be NULL. */
+/* For the files that create images or import memory between these calls. @foreign may be NULL. */
 GstGpuAllocation *gst_gpu_allocation_new (GstGpuDevice *device, const GstGpuForeignMemory *foreign);
 gboolean gst_gpu_allocation_bind_memory (
     GstGpuAllocation *allocation, const VkMemoryRequirements *requirements, GError **error);

@@ -181,6 +181,7 @@ gst_gpu_device_open (
   /* Each is optional: what is missing shows in the device's flags. */
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+  gst_vulkan_device_enable_extension (vulkan, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
   gst_vulkan_device_enable_extension (vulkan, VK_EXT_IMAGE_DRM_FORMAT_MODIFIER_EXTENSION_NAME);
   gst_vulkan_device_enable_extension (vulkan, VK_NV_DEDICATED_ALLOCATION_EXTENSION_NAME);
   /* Without it, libplacebo waits on the host once 16 frames are in flight. */
