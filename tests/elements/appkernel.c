@@ -49,6 +49,23 @@ GST_START_TEST (test_parameters_last_for_one_call)
 }
 GST_END_TEST;
 
+/* They come faster than the GPU works, so most share a submit. */
+GST_START_TEST (test_calls_follow_each_other_with_no_wait)
+{
+  const gsize count = 200000;
+
+  open_gpu (FALSE);
+  g_autoptr (GstGpuKernel) kernel = KERNEL ("code", (ADD));
+  g_autoptr (GstSample) array = new_sequence (10, count, GST_GPU_LOCATION_VULKAN);
+  for (guint i = 0; i < 50; i++) {
+    g_autoptr (GPtrArray) outputs = OK (gst_gpu_kernel_run (kernel, &array, 1, NULL, &error));
+    gst_sample_unref (array);
+    array = gst_sample_ref (outputs->pdata[0]);
+  }
+  assert_array (array, 60, count);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_the_call_after_an_error_works)
 {
   open_gpu (FALSE);
@@ -124,5 +141,6 @@ GST_START_TEST (test_cuda_arrays_stay_there)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_parameters_last_for_one_call),
+    GPU_TEST (test_calls_follow_each_other_with_no_wait),
     GPU_TEST (test_the_call_after_an_error_works), GPU_TEST (test_two_inputs_and_two_outputs),
     GPU_TEST (test_a_parameter_may_change_the_output), GPU_TEST (test_cuda_arrays_stay_there))

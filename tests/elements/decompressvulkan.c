@@ -118,6 +118,41 @@ GST_START_TEST (test_the_cpu_fills_vulkan_memory_if_nothing_else_is_taken)
 }
 GST_END_TEST;
 
+#define BY_DEFAULT "! gpudecompress name=d threads=1"
+#define TO_SHADER " ! arrayparse type=uint8 ! " SHADER
+
+static guint64
+run_by_default (Packing packing, Content content, gsize size, gsize member_size, const gchar *tail)
+{
+  g_auto (Sample) sample = sample_new ();
+
+  gpu_test_note ("packing %d, content %d, %zu bytes, then%s", packing, content, size, tail);
+  sample_add_bytes (&sample, packing, content_new (content, size, 1), member_size);
+  return run_sample (&sample, gpu_test_text (BY_DEFAULT "%s", tail));
+}
+
+/* For one thread, 1.5 MiB of a long member are enough. */
+GST_START_TEST (test_the_default_takes_the_shaders_only_where_they_gain)
+{
+  if (gpu_test_cuda () != GPU_TEST_CUDA_REAL)
+    gpu_test_add_decoy ();
+  fail_unless (run_by_default (PACK_GZIP, CONTENT_MIXED, 4 * MIB, 0, TO_SHADER) > 3 * MIB);
+  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, 4 * MIB, 0, ""));
+  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, MIB, 0, TO_SHADER));
+  fail_if (run_by_default (PACK_BGZF, CONTENT_MIXED, 4 * MIB, BGZF_BLOCK_SIZE, TO_SHADER));
+  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, 4 * MIB, 2 * MIB, TO_SHADER));
+  fail_if (run_by_default (PACK_GZIP_FIXED_CODES, CONTENT_MIXED, 4 * MIB, 0, TO_SHADER));
+  fail_unless (run_by_default (PACK_BGZF, CONTENT_NOISE, 7 * MIB, BGZF_BLOCK_SIZE, TO_SHADER));
+}
+GST_END_TEST;
+
+GST_START_TEST (test_the_default_never_takes_shaders_that_run_on_the_cpu)
+{
+  gpu_test_need_no_real_gpu ();
+  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, 4 * MIB, 0, TO_SHADER));
+}
+GST_END_TEST;
+
 GST_START_TEST (test_damage_is_an_error)
 {
   const gsize member_sizes[] = { 0, 20000 };
@@ -145,4 +180,6 @@ GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip),
     GPU_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split),
     GPU_TEST (test_rows_reach_a_shader_without_cuda), GPU_TEST (test_rows_reach_cuda),
     GPU_TEST (test_the_cpu_fills_vulkan_memory_if_nothing_else_is_taken),
+    GPU_TEST (test_the_default_takes_the_shaders_only_where_they_gain),
+    GPU_TEST (test_the_default_never_takes_shaders_that_run_on_the_cpu),
     GPU_TEST (test_damage_is_an_error))

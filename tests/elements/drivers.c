@@ -62,19 +62,11 @@ GST_START_TEST (test_elements_are_listed_without_drivers)
 }
 GST_END_TEST;
 
-/* Adds a second GPU, which Vulkan lists first, and returns the application's own device on it. */
+/* Returns the application's own device on a second GPU. */
 static GstContext *
 add_decoy (void)
 {
-  const gboolean real = gpu_test_cuda () == GPU_TEST_CUDA_REAL;
-  g_autofree gchar *manifest =
-      g_strdup_printf ("{ \"file_format_version\": \"1.0.0\", "
-                       "\"ICD\": { \"library_path\": \"%s\", \"api_version\": \"1.3.0\" } }",
-          g_getenv ("GPUBRIDGE_DECOY"));
-
-  g_setenv ("GPUBRIDGE_DECOY_OF", real ? "libGLX_nvidia.so.0" : "libvulkan_lvp.so", TRUE);
-  /* The name passes the filter that keeps the tests on lavapipe. */
-  g_setenv ("VK_ADD_DRIVER_FILES", gpu_test_temp_file ("decoy_lvp_icd.json", manifest, -1), TRUE);
+  gpu_test_add_decoy ();
 
   g_autoptr (GstVulkanInstance) instance = gst_vulkan_instance_new ();
   fail_unless (gst_vulkan_instance_open (instance, NULL));

@@ -69,6 +69,8 @@ def test_compact():
 
     odd = np.float32([0.1, np.nan, -0.0, 1e-45, np.inf, 0, -3])
     fixed = [case(odd, 4, "ne", 0), case(odd, 0, "le", 0.1), case(np.zeros(9, "u1"), 2, "ne", 0)]
+    # A shader moves a result of over 4 MiB to the start of its buffer.
+    fixed.append(case(rng.integers(0, 2**16, 2_200_001, "u2"), 0, "gt", 1000))
     keeps = ["ge", "lt", "eq", "gt", "ne"][: N_CASES - 1]
     check(fixed + [case(*draw(), keep, 3.0) for keep in keeps])
 

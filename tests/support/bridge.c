@@ -125,3 +125,17 @@ gpu_test_finish_pattern (GstElement *pipeline, const gchar *sink, guint n_buffer
   fail_unless_equals_uint64 (gpu_test_stat (pipeline, sink, "buffers"), n_buffers);
   fail_unless_equals_uint64 (gpu_test_stat (pipeline, sink, "jumps"), 0);
 }
+
+void
+gpu_test_add_decoy (void)
+{
+  const gboolean real = gpu_test_cuda () == GPU_TEST_CUDA_REAL;
+  g_autofree gchar *manifest =
+      g_strdup_printf ("{ \"file_format_version\": \"1.0.0\", "
+                       "\"ICD\": { \"library_path\": \"%s\", \"api_version\": \"1.3.0\" } }",
+          g_getenv ("GPUBRIDGE_DECOY"));
+
+  g_setenv ("GPUBRIDGE_DECOY_OF", real ? "libGLX_nvidia.so.0" : "libvulkan_lvp.so", TRUE);
+  /* The name passes the filter that keeps the tests on lavapipe. */
+  g_setenv ("VK_ADD_DRIVER_FILES", gpu_test_temp_file ("decoy_lvp_icd.json", manifest, -1), TRUE);
+}
