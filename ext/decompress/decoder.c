@@ -29,6 +29,7 @@ struct _Decoder {
   /* Both may be NULL. */
   const Backend *backend;
   gpointer backend_state;
+  gboolean backend_is_optional;
   /* The groups that it has, oldest first. They end where the input starts. */
   GQueue under_way;
 
@@ -101,6 +102,25 @@ collect_until (Decoder *decoder, guint n, GError **error)
   return TRUE;
 }
 
+/* The backend could not start on some work, because of @fault, which this takes. */
+static gboolean
+do_without_backend (Decoder *decoder, GError *fault, GError **error)
+{
+  if (!decoder->backend_is_optional ||
+      !g_error_matches (fault, GST_GPU_ERROR, GST_GPU_ERROR_NO_MEMORY)) {
+    g_propagate_error (error, fault);
+    return FALSE;
+  }
+  GST_WARNING ("going on with the CPU: %s", fault->message);
+  g_error_free (fault);
+  if (!collect_until (decoder, 0, error))
+    return FALSE;
+  decoder->backend->close (g_steal_pointer (&decoder->backend_state));
+  decoder->backend = NULL;
+  decoder->serial.leap = NULL;
+  return TRUE;
+}
+
 static gboolean
 suits_backend (const Decoder *decoder, const Group *group)
 {
@@ -121,10 +141,14 @@ leap_on_backend (gpointer data, Stretch *stretch, GError **error)
   Input *input = &decoder->input;
   g_autoptr (Block) source = block_ref (stretch->block);
   BackendResult result = { 0 };
+  GError *fault = NULL;
 
-  if (!output_flush (&decoder->output, error) ||
-      !decoder->backend->leap (decoder->backend_state, stretch, error))
+  if (!output_flush (&decoder->output, error))
     return FALSE;
+  if (!decoder->backend->leap (decoder->backend_state, stretch, &fault)) {
+    stretch->end = 0;
+    return do_without_backend (decoder, fault, error);
+  }
   if (stretch->end == 0)
     return TRUE;
 
@@ -180,9 +204,11 @@ inflate_on_backend (Decoder *decoder, Group **owned, GError **error)
   if (decoder->input.offset != group->offset)
     return TRUE;
 
-  if (!output_flush (&decoder->output, error) ||
-      !decoder->backend->submit (decoder->backend_state, group, error))
+  GError *fault = NULL;
+  if (!output_flush (&decoder->output, error))
     return FALSE;
+  if (!decoder->backend->submit (decoder->backend_state, group, &fault))
+    return do_without_backend (decoder, fault, error);
   consume_group (decoder, group);
   g_queue_push_tail (&decoder->under_way, g_steal_pointer (owned));
   return TRUE;
@@ -366,15 +392,17 @@ decoder_look_ahead (Decoder *decoder, GError **error)
 }
 
 gboolean
-decoder_run (Decoder *decoder, const Backend *backend, GError **error)
+decoder_run (Decoder *decoder, const Backend *backend, gboolean is_optional, GError **error)
 {
   GError *fault = NULL;
-  if (backend) {
+  if (backend)
+    decoder->backend_state = backend->open (decoder->setup->backend_setup, is_optional ? NULL : error);
+  if (decoder->backend_state) {
     decoder->backend = backend;
+    decoder->backend_is_optional = is_optional;
     decoder->serial.leap = backend->leap ? leap_on_backend : NULL;
-    decoder->backend_state = decoder->backend->open (decoder->setup->backend_setup, error);
-    if (!decoder->backend_state)
-      return FALSE;
+  } else if (backend && !is_optional) {
+    return FALSE;
   }
   if (!(decoder->setup->entry ? inflate_entry : inflate_members) (decoder, &fault)) {
     if (fault->domain == GST_STREAM_ERROR)

@@ -39,7 +39,9 @@ void decoder_free (Decoder *decoder);
 const Input *decoder_look_ahead (Decoder *decoder, GError **error);
 
 /* Runs to the end of the stream. If that is damaged, the sound members before are still sent.
- * @backend may be NULL. It gets all that it can take, and its failure is an error. */
-gboolean decoder_run (Decoder *decoder, const Backend *backend, GError **error);
+ * @backend may be NULL. It gets all that it can take, and its failure is an error; but if it
+ * @is_optional, the CPU takes over where it cannot start or runs out of memory. */
+gboolean decoder_run (
+    Decoder *decoder, const Backend *backend, gboolean is_optional, GError **error);
 
 GST_DEBUG_CATEGORY_EXTERN (gpu_decompress_debug);

@@ -115,16 +115,18 @@ get_entry (GstGpuDecompress *self)
  * be faster: for data that suits them, and is bound for a discrete GPU. */
 static gboolean
 start_stream (
-    GstGpuDecompress *self, Decoder *decoder, Writer *writer, const Backend **backend, GError **error)
+    GstGpuDecompress *self, BackendChoice choice, Decoder *decoder, Writer *writer, const Backend **backend, GError **error)
 {
-  const BackendChoice choice = self->backend;
   VulkanUse use = choice == BACKEND_VULKAN ? VULKAN_ALWAYS : VULKAN_NEVER;
   gint64 size;
 
   if (choice == BACKEND_AUTO) {
     const Input *input = decoder_look_ahead (decoder, error);
-    if (!input)
+    if (!input) {
+      /* An EOS may follow, which needs the events before it. */
+      writer_start (writer, use, NULL);
       return FALSE;
+    }
     if (!gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &size) || size <= 0)
       size = -1;
     use = outlook_favours_shaders (input, size) ? VULKAN_IF_DISCRETE : VULKAN_NEVER;
@@ -141,6 +143,7 @@ static void
 run_stream (gpointer data)
 {
   GstGpuDecompress *self = data;
+  const BackendChoice choice = self->backend;
   const Backend *backend = NULL;
   Writer writer = { self->src, self->reader, self->contexts, &self->stats, &self->progress,
     self->events, NULL };
@@ -165,10 +168,10 @@ run_stream (gpointer data)
   Decoder *decoder = decoder_new (&setup);
 
   reader_open (self->reader, setup.workers);
-  const gboolean started = start_stream (self, decoder, &writer, &backend, &error);
+  const gboolean started = start_stream (self, choice, decoder, &writer, &backend, &error);
   self->used = backend;
   backend_setup.output = writer.gpu;
-  if (started && decoder_run (decoder, backend, &error))
+  if (started && decoder_run (decoder, backend, choice == BACKEND_AUTO, &error))
     writer_finish (&writer, &error);
 
   end_stream (self, error);

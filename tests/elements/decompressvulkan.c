@@ -146,6 +146,20 @@ GST_START_TEST (test_the_default_takes_the_shaders_only_where_they_gain)
 }
 GST_END_TEST;
 
+/* The shaders would need 64 MiB of their own. */
+GST_START_TEST (test_the_default_goes_on_with_the_cpu_where_gpu_memory_is_short)
+{
+  gpu_test_need_test_driver ();
+  gpu_test_add_decoy ();
+  ((void (*) (gint64)) gpu_test_driver_function ("fake_cuda_limit_memory")) (63 * MIB);
+  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, 5 * MIB, 0, TO_SHADER));
+
+  const gint64 n_refused = gpu_test_driver_count ("refused-vulkan-memory");
+  fail_if (run_by_default (PACK_BGZF, CONTENT_NOISE, 9 * MIB, BGZF_BLOCK_SIZE, TO_SHADER));
+  fail_unless (n_refused > 0 && gpu_test_driver_count ("refused-vulkan-memory") > n_refused);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_the_default_never_takes_shaders_that_run_on_the_cpu)
 {
   gpu_test_need_no_real_gpu ();
@@ -181,5 +195,6 @@ GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip),
     GPU_TEST (test_rows_reach_a_shader_without_cuda), GPU_TEST (test_rows_reach_cuda),
     GPU_TEST (test_the_cpu_fills_vulkan_memory_if_nothing_else_is_taken),
     GPU_TEST (test_the_default_takes_the_shaders_only_where_they_gain),
+    GPU_TEST (test_the_default_goes_on_with_the_cpu_where_gpu_memory_is_short),
     GPU_TEST (test_the_default_never_takes_shaders_that_run_on_the_cpu),
     GPU_TEST (test_damage_is_an_error))

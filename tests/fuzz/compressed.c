@@ -65,7 +65,7 @@ decode (Feed feed)
     &outcome, .entry = NULL };
   Decoder *decoder = decoder_new (&setup);
   g_autoptr (GError) error = NULL;
-  outcome.succeeded = decoder_run (decoder, NULL, &error);
+  outcome.succeeded = decoder_run (decoder, NULL, FALSE, &error);
   decoder_free (decoder);
   fuzz_check_outcome (outcome.succeeded, error);
   /* zlib knows nothing of BGZF, and this error comes after all the data. */

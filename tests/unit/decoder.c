@@ -55,7 +55,7 @@ decode (const GByteArray *file, Feed feed)
   Decoder *decoder = decoder_new (&setup);
 
   g_autoptr (GError) error = NULL;
-  const gboolean decoded = decoder_run (decoder, NULL, &error);
+  const gboolean decoded = decoder_run (decoder, NULL, FALSE, &error);
   fail_unless (decoded == (error == NULL));
   decoder_free (decoder);
   workers_free (setup.workers);

@@ -1,5 +1,5 @@
-// The buffers of all stages, and the two rules that make them safe for any input: each index goes
-// through AT(), and each loop whose length depends on the input calls count_iteration().
+// The buffers of all stages, and the two rules that make them safe for any input: each index that
+// depends on the input goes through AT(), and each such loop calls count_iteration().
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_KHR_memory_scope_semantics : require
 

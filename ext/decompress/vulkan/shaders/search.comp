@@ -108,7 +108,7 @@ void list_suspects(uint index)
     count_iteration();
     uint place = has_complete_precode(words, findLSB(left)) ? atomicAdd(n_suspects, 1) : ~0u;
     if (place < suspects.length())
-      suspects[place] = 32 * index + findLSB(left);
+      AT(suspects, place) = 32 * index + findLSB(left);
   }
 }
 
@@ -130,8 +130,8 @@ void run_stage()
     list_suspects(slot * SLOT_BITS / 32 + word);
   barrier();
   for (uint i = lane; i < min(n_suspects, suspects.length()); i += N_LANES) {
-    if (starts_block(suspects[i]))
-      atomicMin(found, suspects[i]);
+    if (starts_block(AT(suspects, i)))
+      atomicMin(found, AT(suspects, i));
   }
   barrier();
   if (lane == 0)
