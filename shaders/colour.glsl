@@ -9,12 +9,6 @@ vec3 to_ycbcr(vec3 rgb)
   return vec3(y, (rgb.br - y) / CHROMA_SPAN);
 }
 
-vec3 to_rgb(vec3 ycbcr)
-{
-  vec2 br = ycbcr.x + ycbcr.yz * CHROMA_SPAN;
-  return vec3(br.y, (ycbcr.x - dot(br, LUMA.br)) / LUMA.g, br.x);
-}
-
 // Colours are not premultiplied. Where nothing is opaque, the result has the colour of @below.
 vec4 over(vec4 above, vec4 below)
 {

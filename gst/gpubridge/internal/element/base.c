@@ -216,7 +216,7 @@ gst_gpu_base_stop (GstGpuBase *base)
 {
   g_clear_pointer (&base->download, gst_gpu_download_free);
   gst_gpu_tags_clear (&base->tags);
-  gst_gpu_neighbours_clear (&base->neighbours);
+  gst_gpu_neighbours_close (&base->neighbours);
   base->discont = FALSE;
   if (base->processor->stop)
     base->processor->stop (base->self);

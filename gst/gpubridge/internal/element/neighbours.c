@@ -11,8 +11,9 @@ gst_gpu_neighbours_add (GstGpuNeighbours *neighbours, GstBuffer *buffer,
   GstGpuDevice *device = frame->allocation->device;
   g_auto (GstGpuData) readable = { 0 };
 
-  if (!neighbours->cache) {
+  if (!neighbours->cache)
     neighbours->cache = gst_gpu_allocation_cache_new_private (device, &info->video);
+  if (!neighbours->list) {
     neighbours->list = gst_gpu_command_list_new (device);
     neighbours->copier = gst_gpu_copier_new (neighbours->list);
   }
@@ -56,9 +57,15 @@ gst_gpu_neighbours_clear (GstGpuNeighbours *neighbours)
   gst_gpu_data_clear (&neighbours->next);
   gst_clear_buffer (&neighbours->metadata);
   gst_clear_buffer (&neighbours->next_metadata);
+  g_clear_pointer (&neighbours->cache, gst_gpu_allocation_cache_free);
+}
+
+void
+gst_gpu_neighbours_close (GstGpuNeighbours *neighbours)
+{
+  gst_gpu_neighbours_clear (neighbours);
   g_clear_pointer (&neighbours->copier, gst_gpu_copier_free);
   g_clear_pointer (&neighbours->list, gst_gpu_command_list_free);
-  g_clear_pointer (&neighbours->cache, gst_gpu_allocation_cache_free);
 }
 
 gboolean

@@ -35,6 +35,8 @@ gboolean gst_gpu_neighbours_add (GstGpuNeighbours *neighbours, GstBuffer *buffer
 /* The current frame, if any, becomes the previous one, and the next becomes the current one. */
 void gst_gpu_neighbours_advance (GstGpuNeighbours *neighbours);
 void gst_gpu_neighbours_clear (GstGpuNeighbours *neighbours);
+/* The same, and frees what is kept for the device. */
+void gst_gpu_neighbours_close (GstGpuNeighbours *neighbours);
 
 /* Whether no frame follows @event, or none that is a neighbour of the last. */
 gboolean gst_gpu_neighbours_are_parted_by (const GstEvent *event);

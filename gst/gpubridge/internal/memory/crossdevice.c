@@ -167,7 +167,7 @@ static void
 tell_of_copies (GstGpuEndpoint *endpoint)
 {
   if (!endpoint->state)
-    GST_INFO_OBJECT (GST_PAD_PARENT (endpoint->pad),
+    GST_INFO_OBJECT (endpoint->pad,
         "copying buffers through the host: a neighbour is on another Vulkan device");
 }
 

@@ -178,7 +178,7 @@ gst_gpu_device_open (
   }
 
   g_autoptr (GstVulkanDevice) vulkan = gst_vulkan_device_new_with_index (opened, index);
-  /* Each is optional: what is missing shows in the device's flags. */
+  /* Each is optional. */
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
   gst_vulkan_device_enable_extension (vulkan, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
   gst_vulkan_device_enable_extension (vulkan, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
