@@ -396,8 +396,9 @@ decoder_run (Decoder *decoder, const Backend *backend, gboolean is_optional, GEr
 {
   GError *fault = NULL;
   if (backend)
-    decoder->backend_state = backend->open (decoder->setup->backend_setup, is_optional ? NULL : error);
-  if (decoder->backend_state) {
+    decoder->backend_state =
+        backend->open (decoder->setup->backend_setup, is_optional ? NULL : error);
+  if (backend && decoder->backend_state) {
     decoder->backend = backend;
     decoder->backend_is_optional = is_optional;
     decoder->serial.leap = backend->leap ? leap_on_backend : NULL;

@@ -114,8 +114,8 @@ get_entry (GstGpuDecompress *self)
 /* Negotiates, and sets @backend. By themselves, the shaders are chosen only where they are known to
  * be faster: for data that suits them, and is bound for a discrete GPU. */
 static gboolean
-start_stream (
-    GstGpuDecompress *self, BackendChoice choice, Decoder *decoder, Writer *writer, const Backend **backend, GError **error)
+start_stream (GstGpuDecompress *self, BackendChoice choice, Decoder *decoder, Writer *writer,
+    const Backend **backend, GError **error)
 {
   VulkanUse use = choice == BACKEND_VULKAN ? VULKAN_ALWAYS : VULKAN_NEVER;
   gint64 size;

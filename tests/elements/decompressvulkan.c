@@ -146,15 +146,18 @@ GST_START_TEST (test_the_default_takes_the_shaders_only_where_they_gain)
 }
 GST_END_TEST;
 
-/* The shaders would need 64 MiB of their own. */
+/* Each limit leaves room for the imported window of 32 MiB and for the CPU's way, and no more. */
 GST_START_TEST (test_the_default_goes_on_with_the_cpu_where_gpu_memory_is_short)
 {
   gpu_test_need_test_driver ();
   gpu_test_add_decoy ();
-  ((void (*) (gint64)) gpu_test_driver_function ("fake_cuda_limit_memory")) (63 * MIB);
-  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, 5 * MIB, 0, TO_SHADER));
+  void (*limit_memory) (gint64 bytes) = gpu_test_driver_function ("fake_cuda_limit_memory");
+
+  limit_memory (64 * MIB);
+  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, 3600 * KIB, 0, TO_SHADER));
 
   const gint64 n_refused = gpu_test_driver_count ("refused-vulkan-memory");
+  limit_memory (100 * MIB);
   fail_if (run_by_default (PACK_BGZF, CONTENT_NOISE, 9 * MIB, BGZF_BLOCK_SIZE, TO_SHADER));
   fail_unless (n_refused > 0 && gpu_test_driver_count ("refused-vulkan-memory") > n_refused);
 }

@@ -83,8 +83,8 @@ GST_START_TEST (test_planes_have_one_pitch_and_no_gaps)
     const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
     gsize end = 0;
 
-    /* NVIDIA's driver chooses the pitch of 16-bit planes itself. Where that does not suit, the frame
-     * gets a mirror, which has this layout too. */
+    /* NVIDIA's driver chooses the pitch of 16-bit planes itself. Where that does not suit, the
+     * frame gets a mirror, which has this layout too. */
     if (gpu_test_cuda () != GPU_TEST_CUDA_REAL || GST_VIDEO_INFO_COMP_DEPTH (&info, 0) == 8) {
       fail_unless (meta->stride[0] % 512 == 0, "the pitch is %d", meta->stride[0]);
       fail_unless_equals_uint64 (gpu_test_stat (pipeline, "from", "copies"), 0);

@@ -41,5 +41,6 @@ guint gpu_test_compare_outputs (GstElement *pipeline, GstElement *reference, gbo
 /* Waits for EOS. The cudapatternsink named @sink must have checked @n_buffers, in order. */
 void gpu_test_finish_pattern (GstElement *pipeline, const gchar *sink, guint n_buffers);
 
-/* Adds a second GPU, which claims to be discrete and so comes first. Call it before Vulkan starts. */
+/* Adds a second GPU, which claims to be discrete and so comes first. Call it before Vulkan starts.
+ */
 void gpu_test_add_decoy (void);

@@ -188,7 +188,8 @@ end_stretch (Gzip *gzip, gsize size, const Stretch *stretch)
   const guint64 start = gzip->serial->input->offset - stretch->end / 8;
   Round *round = &gzip->stretches;
 
-  *round = (Round) { start, gzip->inflated.size, size, stretch->end / 8, start + 1, round->backoff };
+  *round =
+      (Round) { start, gzip->inflated.size, size, stretch->end / 8, start + 1, round->backoff };
   judge_round (round);
   if (stretch->inflated_size == 0)
     return;
@@ -206,7 +207,8 @@ inflate_stretch (Gzip *gzip, GError **error)
 {
   const Serial *serial = gzip->serial;
   Input *input = serial->input;
-  const gsize appetite = MAX (STRETCH_GROWTH * (input->offset - serial->member_offset), MIN_STRETCH);
+  const gsize appetite =
+      MAX (STRETCH_GROWTH * (input->offset - serial->member_offset), MIN_STRETCH);
 
   if (input->size < MIN_STRETCH && !input->starved && !input_fill (input, FALSE, error))
     return FALSE;

@@ -266,14 +266,14 @@ add_scratch (Stages *self, Run *run, guint binding, gsize n_words, GError **erro
 {
   GstGpuResource *resource = &run->resources[binding];
   resource->size = GST_ROUND_UP_4 (n_words) * sizeof (guint32);
-  resource->allocation =
-      gst_gpu_command_list_acquire (self->list, self->caches[binding], with_room (resource->size), error);
+  resource->allocation = gst_gpu_command_list_acquire (
+      self->list, self->caches[binding], with_room (resource->size), error);
   return resource->allocation != NULL;
 }
 
 static gboolean
-begin_run (Stages *self, Run *run, GstGpuAllocation *table, gsize n_tokens, guint n_tiles,
-    GError **error)
+begin_run (
+    Stages *self, Run *run, GstGpuAllocation *table, gsize n_tokens, guint n_tiles, GError **error)
 {
   run->resources[INPUT] =
       (GstGpuResource) { .allocation = self->input.allocation, .size = self->input.size };

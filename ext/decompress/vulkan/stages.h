@@ -27,11 +27,12 @@ gsize stages_max_output (const Stages *stages);
 GstGpuAllocation *stages_new_table (Stages *stages, guint n_chunks, GError **error);
 /* One with a chunk for each member of @group, which starts at byte @lead of the input; and whether
  * all have come out as the group says. */
-GstGpuAllocation *stages_new_group_table (Stages *stages, const Group *group, gsize lead, GError **error);
+GstGpuAllocation *stages_new_group_table (
+    Stages *stages, const Group *group, gsize lead, GError **error);
 gboolean stages_verify_group (const GstGpuAllocation *table, const Group *group);
 
-/* Sets the input of the runs that follow, of at most 64 MiB. If it lies in a @block, from a multiple
- * of STAGES_ALIGNMENT on, the GPU may read it there: keep that until a run has ended. */
+/* Sets the input of the runs that follow, of at most 64 MiB. If it lies in a @block, from a
+ * multiple of STAGES_ALIGNMENT on, the GPU may read it there: keep that until a run has ended. */
 #define STAGES_ALIGNMENT 256
 gboolean stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GError **error);
 /* Blocks until all runs have ended. */

@@ -181,7 +181,8 @@ measure (Vulkan *self, const Stretch *stretch, gsize lead, guint n_slots, GError
     chunks[i].end = MIN (i * SLOT_BITS + MAX_CHUNK_BITS, 8 * (lead + stretch->size));
     chunks[i].size = MAX_CHUNK_SIZE;
   }
-  return stages_load (self->stages, stretch->block, stretch->data - lead, lead + stretch->size, error) &&
+  return stages_load (
+             self->stages, stretch->block, stretch->data - lead, lead + stretch->size, error) &&
           stages_measure (self->stages, table, n_slots, error) &&
           wait_for_table (self, table, error)
       ? g_steal_pointer (&table)

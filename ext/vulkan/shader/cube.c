@@ -177,7 +177,8 @@ apply_video_range (Cube *cube)
 {
   Header *header = &cube->header;
   const guint first_table = header->sizes[0] > 0 ? 0 : 1;
-  const guint last_table_row = CUBE_HEADER_ROWS + (header->sizes[1] > 0 ? (guint) header->sizes[0] : 0);
+  const guint last_table_row =
+      CUBE_HEADER_ROWS + (header->sizes[1] > 0 ? (guint) header->sizes[0] : 0);
 
   if (cube->takes_video_range) {
     expand_video_range (header->domains[first_table].minimum);

@@ -1,5 +1,6 @@
 /* The shaders and nvCOMP alone, on BGZF members that are on the GPU and stay there. Both compute
- * CRCs, which are checked. A sample is the wall time of several batches, queued one behind another. */
+ * CRCs, which are checked. A sample is the wall time of several batches, queued one behind another.
+ */
 #include "inflate.h"
 
 #include "../direct.h"
@@ -48,7 +49,8 @@ batch_new (const BenchData *data, guint n_members)
     g_byte_array_append (bytes, start, member.size);
     group.inflated_size += member.inflated_size;
   }
-  return (Batch) { bytes, group, data->rehearsing ? 2 : MAX (SAMPLE_SIZE / group.inflated_size, 1) };
+  const guint n_repeats = SAMPLE_SIZE / MAX (group.inflated_size, 1);
+  return (Batch) { bytes, group, data->rehearsing ? 2 : MAX (n_repeats, 1) };
 }
 
 static void
@@ -89,7 +91,8 @@ run_shaders (const Batch *batch, gpointer state)
     GstGpuAllocation *table = stages_new_group_table (shaders->stages, group, 0, &error);
 
     if (!table ||
-        !stages_inflate (shaders->stages, table, group->members->len, NULL, &shaders->piece, &error))
+        !stages_inflate (
+            shaders->stages, table, group->members->len, NULL, &shaders->piece, &error))
       bench_fail ("%s", error->message);
     g_ptr_array_add (tables, table);
   }
@@ -114,7 +117,8 @@ measure_shaders (const BenchData *data)
   g_auto (Batch) batch =
       batch_new (data, data->rehearsing ? 4 : stages_max_output (shaders.stages) / BGZF_BLOCK_SIZE);
   shaders.piece.size = batch.group.inflated_size;
-  shaders.piece.allocation = gst_gpu_allocation_new_bytes (device, shaders.piece.size, FALSE, &error);
+  shaders.piece.allocation =
+      gst_gpu_allocation_new_bytes (device, shaders.piece.size, FALSE, &error);
   if (error || !stages_load (shaders.stages, NULL, batch.bytes->data, batch.bytes->len, &error))
     bench_fail ("%s", error->message);
   measure (data, "shaders", &batch, run_shaders, &shaders);
@@ -177,7 +181,8 @@ measure_nvcomp (const BenchData *data, gsize n)
     table[DEST_SIZES * n + i] = member->inflated_size;
   }
 
-  Library library = { .job = { &batch.group, allocate (N_COLUMNS * n * sizeof *table, table), n } };
+  Library library = { .job = { &batch.group, allocate (N_COLUMNS * n * sizeof *table, table),
+                          .n_rows = n } };
   if (!library_get_temp_size (&library.job, &library.temp_size, &error))
     bench_fail ("%s", error->message);
   library.temp = allocate (library.temp_size, NULL);

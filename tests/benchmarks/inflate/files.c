@@ -17,7 +17,7 @@
 
 #define GIB (1024 * MIB)
 /* A route that ends so has CUDA memory before and after the shader. */
-#define IN_CUDA " in CUDA"
+#define IN_CUDA "in CUDA"
 
 typedef struct {
   const gchar *name;
@@ -31,14 +31,14 @@ typedef struct {
 
 static const Kind kinds[] = {
   { "bgzf", PACK_BGZF, BGZF_BLOCK_SIZE, 4 * GIB,
-      { "backend=auto", "backend=auto" IN_CUDA, "backend=cpu", "backend=nvcomp" IN_CUDA,
+      { "backend=auto", "backend=auto in CUDA", "backend=cpu", "backend=nvcomp in CUDA",
           "libdeflate" } },
   { "gzip-64k", PACK_GZIP, 64 * KIB, 4 * GIB, { "backend=auto" } },
   { "gzip-1m", PACK_GZIP, MIB, 4 * GIB, { "backend=auto", "backend=cpu" } },
-  { "zstd-64k", PACK_ZSTD, 64 * KIB, 4 * GIB, { "backend=cpu", "backend=nvcomp" IN_CUDA } },
+  { "zstd-64k", PACK_ZSTD, 64 * KIB, 4 * GIB, { "backend=cpu", "backend=nvcomp in CUDA" } },
   { "single", PACK_GZIP, 0, GIB, { "backend=auto", "backend=cpu", "rapidgzip" } },
   { "single-small", PACK_GZIP, 0, 44 * MIB,
-      { "backend=auto", "backend=cpu", "backend=nvcomp" IN_CUDA, "zlib", "libdeflate" } },
+      { "backend=auto", "backend=cpu", "backend=nvcomp in CUDA", "zlib", "libdeflate" } },
 };
 
 /* The tile @n_tiles times over. */
@@ -279,14 +279,17 @@ find_run (const gchar *route)
   }
   if (strstr (route, "nvcomp") && !bench_has_nvcomp ())
     return NULL;
-  return strchr (route, '=') ? run_pipeline : g_str_equal (route, "zlib") ? run_zlib : run_libdeflate;
+  return strchr (route, '=')        ? run_pipeline
+      : g_str_equal (route, "zlib") ? run_zlib
+                                    : run_libdeflate;
 }
 
 static void
 measure (const File *file, const gchar *route, RunFunc run)
 {
   const BenchData *data = file->data;
-  g_autoptr (GstStructure) result = bench_data_new_result (data, file->kind->name, route, file->size);
+  g_autoptr (GstStructure) result =
+      bench_data_new_result (data, file->kind->name, route, file->size);
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gdouble));
 
   if (run == run_pipeline && !data->rehearsing)

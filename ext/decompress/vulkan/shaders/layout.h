@@ -20,12 +20,12 @@
 #define SLOT_BITS (16384U * 8U)
 #define NO_BLOCK 0xffffffffU
 
-/* A token is a literal or a match. Its high half is the place of its first byte in the chunk, modulo
- * 65,536, and its low half is CELL_LITERAL with that byte, or a distance. It ends where the next
- * starts, so one more follows a chunk's last.
+/* A token is a literal or a match. Its high half is the place of its first byte in the chunk,
+ * modulo 65,536, and its low half is CELL_LITERAL with that byte, or a distance. It ends where the
+ * next starts, so one more follows a chunk's last.
  *
- * A cell stands for a byte of output. It is CELL_LITERAL with that byte, or CELL_LINK with the index
- * of an earlier cell that has the same value. */
+ * A cell stands for a byte of output. It is CELL_LITERAL with that byte, or CELL_LINK with the
+ * index of an earlier cell that has the same value. */
 #define CELL_LITERAL 0xff00U
 #define CELL_LINK 0x80000000U
 #define TILE_CELLS (N_LANES * 8U)

@@ -167,8 +167,8 @@ static void
 tell_of_copies (GstGpuEndpoint *endpoint)
 {
   if (!endpoint->state)
-    GST_INFO_OBJECT (endpoint->pad,
-        "copying buffers through the host: a neighbour is on another Vulkan device");
+    GST_INFO_OBJECT (
+        endpoint->pad, "copying buffers through the host: a neighbour is on another Vulkan device");
 }
 
 GstBuffer *
