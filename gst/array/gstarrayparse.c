@@ -315,6 +315,14 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   if (type == GST_EVENT_CAPS)
     return set_input_caps (self, event);
 
+  /* A task that missed the flush would pull during FLUSH_STOP, and each would wait for the other's
+   * stream lock. */
+  if (type == GST_EVENT_FLUSH_START && is_pulling (self)) {
+    const gboolean sent = gst_pad_event_default (pad, parent, event);
+    gst_pad_pause_task (pad);
+    return sent;
+  }
+
   if (type == GST_EVENT_FLUSH_STOP) {
     reset (self);
     /* The task waits for the stream lock, which is held until this event has gone downstream. */

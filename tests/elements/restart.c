@@ -142,6 +142,13 @@ GST_START_TEST (test_frames_are_the_same_after_a_stop)
 }
 GST_END_TEST;
 
+static void
+flush (GstElement *pipeline)
+{
+  gst_element_send_event (gpu_test_element (pipeline, "file"), gst_event_new_flush_start ());
+  gst_element_send_event (gpu_test_element (pipeline, "file"), gst_event_new_flush_stop (TRUE));
+}
+
 /* A filesrc that pushes goes on where it was, which is in the middle of the file. */
 GST_START_TEST (test_a_pulled_file_is_read_again_after_a_flush)
 {
@@ -152,8 +159,36 @@ GST_START_TEST (test_a_pulled_file_is_read_again_after_a_flush)
     gpu_test_note ("%s", file_chains[i]);
     GstElement *pipeline = parse_file_chain (file_chains[i]);
     pause_midway (pipeline);
-    gst_element_send_event (gpu_test_element (pipeline, "file"), gst_event_new_flush_start ());
-    gst_element_send_event (gpu_test_element (pipeline, "file"), gst_event_new_flush_stop (TRUE));
+    flush (pipeline);
+    assert_gives_values (pipeline);
+    gpu_test_stop (pipeline);
+  }
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+linger_before_pull (GstPad *pad, GstPadProbeInfo *info, gpointer arrivals)
+{
+  if (GST_QUERY_TYPE (info->data) != GST_QUERY_DURATION)
+    return GST_PAD_PROBE_OK;
+  g_async_queue_push (arrivals, pad);
+  g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* The source holds the lock that a pull needs while it sends the end of a flush. */
+GST_START_TEST (test_a_flush_just_before_a_pull_does_not_hang)
+{
+  const gchar *chains[] = { ROWS " ! " AS_TEXT, "gpudecompress ! " ROWS " ! " AS_TEXT };
+  for (guint i = 0; i < G_N_ELEMENTS (chains); i++) {
+    gpu_test_note ("%s", chains[i]);
+    g_autoptr (GAsyncQueue) arrivals = g_async_queue_new ();
+    GstElement *pipeline = parse_file_chain (chains[i]);
+    gpu_test_probe (
+        pipeline, "file", "src", GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, linger_before_pull, arrivals);
+    gpu_test_set_state (pipeline, GST_STATE_PAUSED);
+    g_async_queue_pop (arrivals);
+    flush (pipeline);
     assert_gives_values (pipeline);
     gpu_test_stop (pipeline);
   }
@@ -189,4 +224,5 @@ GST_END_TEST;
 GPU_TEST_MAIN (GPU_TEST (test_a_file_is_read_again_after_a_stop),
     GPU_TEST (test_frames_are_the_same_after_a_stop),
     GPU_TEST (test_a_pulled_file_is_read_again_after_a_flush),
+    GPU_TEST (test_a_flush_just_before_a_pull_does_not_hang),
     GPU_TEST (test_a_query_between_two_streams_does_not_start_one))
