@@ -2,7 +2,6 @@
 #include "decompresstest.h"
 
 #define INFLATE "gpudecompress name=d backend=vulkan"
-#define IN_VULKAN "application/octet-stream(memory:VulkanBuffer)"
 #define SHADER "vulkancompute builtin=cast params=\"type=uint8\" ! tensor/strided"
 
 /* Checks the output, and returns how much of it the shaders made. */

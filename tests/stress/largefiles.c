@@ -50,25 +50,52 @@ note_peak (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
-GST_START_TEST (test_with_nvcomp)
+static void
+assert_bounded_on_gpu (const gchar *path, guint64 size, const gchar *backend, const gchar *caps)
 {
   const gint64 bound = (gint64) 2 << 30;
-  need_nvcomp ();
-  guint64 size;
-  GstElement *pipeline = gpu_test_parse (
-      "filesrc location=\"%s\" ! gpudecompress name=d backend=nvcomp ! " IN_CUDA " ! fakesink",
-      write_huge_bgzf (&size));
+  GstElement *pipeline =
+      gpu_test_parse ("filesrc location=\"%s\" ! gpudecompress name=d backend=%s ! %s ! fakesink",
+          path, backend, caps);
   const GpuTestFootprint before = gpu_test_footprint ();
   GpuTestFootprint peak = { 0 };
 
   gpu_test_probe (pipeline, "d", "src", GST_PAD_PROBE_TYPE_BUFFER, note_peak, &peak);
   gpu_test_set_state (pipeline, GST_STATE_PLAYING);
   gpu_test_finish (pipeline);
-  fail_unless (peak.gpu_bytes > before.gpu_bytes && peak.gpu_bytes - before.gpu_bytes < bound);
-  fail_unless (peak.resident_bytes - before.resident_bytes < bound);
-  assert_equals_uint64 (gpu_test_stat (pipeline, "d", "nvcomp-bytes"), size);
+  const gint64 on_gpu = peak.gpu_bytes - before.gpu_bytes;
+  const gint64 on_host = peak.resident_bytes - before.resident_bytes;
+  g_print ("%d MiB on the GPU, %d on the host\n", (gint) (on_gpu >> 20), (gint) (on_host >> 20));
+  fail_unless (on_gpu > 0 && on_gpu < bound && on_host < bound);
+  const guint64 by_backend = gpu_test_stat (pipeline, "d", gpu_test_text ("%s-bytes", backend));
+  assert_equals_uint64 (by_backend + gpu_test_stat (pipeline, "d", "cpu-bytes"), size);
+  /* The CPU ends a long member. */
+  fail_unless (by_backend > size - MIB);
   gpu_test_stop (pipeline);
+}
+
+GST_START_TEST (test_with_nvcomp)
+{
+  need_nvcomp ();
+  guint64 size;
+  const gchar *path = write_huge_bgzf (&size);
+  assert_bounded_on_gpu (path, size, "nvcomp", IN_CUDA);
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_on_the_cpu), GPU_TEST (test_with_nvcomp))
+/* lavapipe would take many minutes. */
+GST_START_TEST (test_in_shaders)
+{
+  gpu_test_need_real_gpu ();
+  guint64 size;
+  const gchar *path = write_huge_bgzf (&size);
+  assert_bounded_on_gpu (path, size, "vulkan", IN_VULKAN);
+
+  g_auto (Sample) sample = sample_new ();
+  g_autoptr (GBytes) tile = content_new (CONTENT_MIXED, 4 * MIB, 0);
+  pack_repeated (sample.file, g_bytes_get_data (tile, NULL), 4 * MIB, 1025);
+  assert_bounded_on_gpu (write_sample (&sample), 1025 * (4 * MIB), "vulkan", IN_VULKAN);
+}
+GST_END_TEST;
+
+GPU_TEST_MAIN (GPU_TEST (test_on_the_cpu), GPU_TEST (test_with_nvcomp), GPU_TEST (test_in_shaders))

@@ -5,6 +5,7 @@
 #include "gputest.h"
 
 #define IN_CUDA "application/octet-stream(memory:CUDAMemory)"
+#define IN_VULKAN "application/octet-stream(memory:VulkanBuffer)"
 
 /* Skips the case without CUDA, or without nvCOMP or its stand-in. */
 void need_nvcomp (void);
