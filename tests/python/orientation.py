@@ -25,6 +25,7 @@ MOVES = {
     "rotate params=angle=270": np.rot90,
 }
 TFF, INTERLACED = GstVideo.VideoBufferFlags.TFF, GstVideo.VideoBufferFlags.INTERLACED
+HAS_ANGLES_AND_MASKS = Gst.version() >= (1, 26)
 rng = np.random.default_rng(15)
 
 
@@ -238,11 +239,14 @@ def marked(caps, box, mask):
     results = GstAnalytics.buffer_add_analytics_relation_meta(buffer)
     face = GLib.quark_from_string("face")
     results.add_one_cls_mtd(0.5, face)
-    results.add_oriented_od_mtd(face, *box, 0.25, 0.75)
+    if HAS_ANGLES_AND_MASKS:
+        results.add_oriented_od_mtd(face, *box, 0.25, 0.75)
+        masks = pack(video("GRAY8", *mask.shape[::-1]), [mask])
+        GstVideo.buffer_add_video_meta(masks, 0, GstVideo.VideoFormat.GRAY8, *mask.shape[::-1])
+        results.add_segmentation_mtd(masks, GstAnalytics.SegmentationType.INSTANCE, [3, 4], *box)
+    else:
+        results.add_od_mtd(face, *box, 0.75)
     results.set_relation(GstAnalytics.RelTypes.RELATE_TO, 1, 0)
-    masks = pack(video("GRAY8", *mask.shape[::-1]), [mask])
-    GstVideo.buffer_add_video_meta(masks, 0, GstVideo.VideoFormat.GRAY8, *mask.shape[::-1])
-    results.add_segmentation_mtd(masks, GstAnalytics.SegmentationType.INSTANCE, [3, 4], *box)
     return buffer
 
 
@@ -261,10 +265,14 @@ def check_metas(element, caps, tag):
     assert tuple(fields_of(result.get_meta(GstVideo.video_crop_meta_api_get_type()))) == box, tag
 
     results = GstAnalytics.buffer_get_analytics_relation_meta(result)
-    _, *place, angle, confidence = results.get_od_mtd(1)[1].get_oriented_location()
+    assert results.get_relation(1, 0) == GstAnalytics.RelTypes.RELATE_TO
+    detection = results.get_od_mtd(1)[1]
+    if not HAS_ANGLES_AND_MASKS:
+        assert detection.get_location()[1:] == (*box, 0.75), tag
+        return
+    _, *place, angle, confidence = detection.get_oriented_location()
     assert (tuple(place), confidence) == (box, 0.75), tag
     assert math.isclose(angle, 2 * math.pi - 0.25 if "flip" in tag else 0.25, rel_tol=1e-6)
-    assert results.get_relation(1, 0) == GstAnalytics.RelTypes.RELATE_TO
     masks, *place = results.get_segmentation_mtd(2)[1].get_mask()
     assert tuple(place) == box, tag
     meta = GstVideo.buffer_get_video_meta(masks)
