@@ -10,7 +10,7 @@ import numpy as np
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
 
-Gst.init(None)
+Gst.init([])
 import gpubridge  # noqa: E402
 
 values = np.arange(100_000, dtype="f4")

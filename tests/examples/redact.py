@@ -38,7 +38,7 @@ def detect(path: str, labels: list[str]) -> Boxes:
 
 
 def redact(path: str, output: str, found: Boxes) -> None:
-    Gst.init(None)
+    Gst.init([])
     # The boxes are those of upright frames.
     pipeline = Gst.parse_launch(
         "filesrc name=in ! decodebin ! vulkancompute builtin=rotate params=angle=auto ! "

@@ -6,7 +6,7 @@ import numpy as np
 gi.require_versions({"GLib": "2.0", "Gst": "1.0", "GstVideo": "1.0"})
 from gi.repository import GLib, Gst, GstVideo  # noqa: E402
 
-Gst.init(None)
+Gst.init([])
 GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_WARNING | GLib.LogLevelFlags.LEVEL_CRITICAL)
 
 
