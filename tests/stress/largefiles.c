@@ -50,8 +50,9 @@ note_peak (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
-static void
-assert_bounded_on_gpu (const gchar *path, guint64 size, const gchar *backend, const gchar *caps)
+/* Returns the bytes that @backend has made. */
+static guint64
+inflate_in_bounds (const gchar *path, guint64 size, const gchar *backend, const gchar *caps)
 {
   const gint64 bound = (gint64) 2 << 30;
   GstElement *pipeline =
@@ -69,9 +70,8 @@ assert_bounded_on_gpu (const gchar *path, guint64 size, const gchar *backend, co
   fail_unless (on_gpu > 0 && on_gpu < bound && on_host < bound);
   const guint64 by_backend = gpu_test_stat (pipeline, "d", gpu_test_text ("%s-bytes", backend));
   assert_equals_uint64 (by_backend + gpu_test_stat (pipeline, "d", "cpu-bytes"), size);
-  /* The CPU ends a long member. */
-  fail_unless (by_backend > size - MIB);
   gpu_test_stop (pipeline);
+  return by_backend;
 }
 
 GST_START_TEST (test_with_nvcomp)
@@ -79,7 +79,7 @@ GST_START_TEST (test_with_nvcomp)
   need_nvcomp ();
   guint64 size;
   const gchar *path = write_huge_bgzf (&size);
-  assert_bounded_on_gpu (path, size, "nvcomp", IN_CUDA);
+  assert_equals_uint64 (inflate_in_bounds (path, size, "nvcomp", IN_CUDA), size);
 }
 GST_END_TEST;
 
@@ -89,12 +89,14 @@ GST_START_TEST (test_in_shaders)
   gpu_test_need_real_gpu ();
   guint64 size;
   const gchar *path = write_huge_bgzf (&size);
-  assert_bounded_on_gpu (path, size, "vulkan", IN_VULKAN);
+  fail_unless (inflate_in_bounds (path, size, "vulkan", IN_VULKAN) > size - MIB);
 
   g_auto (Sample) sample = sample_new ();
   g_autoptr (GBytes) tile = content_new (CONTENT_MIXED, 4 * MIB, 0);
   pack_repeated (sample.file, g_bytes_get_data (tile, NULL), 4 * MIB, 1025);
-  assert_bounded_on_gpu (write_sample (&sample), 1025 * (4 * MIB), "vulkan", IN_VULKAN);
+  size = 1025 * (4 * MIB);
+  /* The CPU starts and ends a long member. */
+  fail_unless (inflate_in_bounds (write_sample (&sample), size, "vulkan", IN_VULKAN) > size - MIB);
 }
 GST_END_TEST;
 

@@ -120,7 +120,7 @@ check_output (const Sink *sink, const File *file, GstGpuContext *gpu)
     bench_fail ("The output has the wrong size.");
   if (!gst_gpu_array_read (gpu, last, GST_GPU_ARRAY_TYPE_FLOAT32, values, n, NULL, &error))
     bench_fail ("%s", error->message);
-  for (gsize i = 0; i < n; i += 37) {
+  for (gsize i = 0; i < n; i += 7) {
     const gfloat expected = ((gfloat) tile[(file->size - n + i) % tile_size] - 128) / 128;
     if (values[i] != expected)
       bench_fail ("Value %zu of the last %zu is %.9g, not %.9g.", i, n, values[i], expected);
