@@ -117,7 +117,7 @@ do_without_backend (Decoder *decoder, GError *fault, GError **error)
     return FALSE;
   decoder->backend->close (g_steal_pointer (&decoder->backend_state));
   decoder->backend = NULL;
-  decoder->serial.leap = NULL;
+  decoder->serial.inflate_stretch = NULL;
   return TRUE;
 }
 
@@ -135,7 +135,7 @@ can_read_ahead (const Input *input)
 }
 
 static gboolean
-leap_on_backend (gpointer data, Stretch *stretch, GError **error)
+inflate_stretch (gpointer data, Stretch *stretch, GError **error)
 {
   Decoder *decoder = data;
   Input *input = &decoder->input;
@@ -145,7 +145,7 @@ leap_on_backend (gpointer data, Stretch *stretch, GError **error)
 
   if (!output_flush (&decoder->output, error))
     return FALSE;
-  if (!decoder->backend->leap (decoder->backend_state, stretch, &fault)) {
+  if (!decoder->backend->submit_stretch (decoder->backend_state, stretch, &fault)) {
     stretch->end = 0;
     return do_without_backend (decoder, fault, error);
   }
@@ -157,13 +157,14 @@ leap_on_backend (gpointer data, Stretch *stretch, GError **error)
   if (input->size < stretch->size && can_read_ahead (input) && !input_fill (input, FALSE, error))
     return FALSE;
 
-  const gboolean landed = decoder->backend->land (decoder->backend_state, stretch, &result, error);
+  const gboolean collected =
+      decoder->backend->collect_stretch (decoder->backend_state, stretch, &result, error);
   g_autoptr (Block) block = result.block;
-  if (landed && result.sound)
+  if (collected && result.sound)
     return send_from_backend (decoder, &result, stretch->inflated_size, input->offset, error);
   input_unread (input, source, stretch->data, stretch->end / 8);
   stretch->end = 0;
-  return landed;
+  return collected;
 }
 
 /* Keeps the first @n members, and has the serial path look at the next. */
@@ -401,7 +402,7 @@ decoder_run (Decoder *decoder, const Backend *backend, gboolean is_optional, GEr
   if (backend && decoder->backend_state) {
     decoder->backend = backend;
     decoder->backend_is_optional = is_optional;
-    decoder->serial.leap = backend->leap ? leap_on_backend : NULL;
+    decoder->serial.inflate_stretch = backend->submit_stretch ? inflate_stretch : NULL;
   } else if (backend && !is_optional) {
     return FALSE;
   }
@@ -427,7 +428,7 @@ decoder_new (const DecoderSetup *setup)
     .serial = { .input = &decoder->input,
         .output = &decoder->output,
         .entry = setup->entry,
-        .leap_data = decoder },
+        .stretch_data = decoder },
     .max_members = GROUP_MAX_MEMBERS,
   };
   return decoder;

@@ -14,7 +14,7 @@
 #include "decoder.h"
 #include "flow.h"
 #include "nvcomp/nvcomp.h"
-#include "outlook.h"
+#include "heuristic.h"
 #include "reader.h"
 #include "vulkan/vulkanbackend.h"
 #include "writer.h"
@@ -111,6 +111,15 @@ get_entry (GstGpuDecompress *self)
   return entry;
 }
 
+/* -1 if it is not known. */
+static gint64
+query_size (GstGpuDecompress *self)
+{
+  gint64 size;
+
+  return gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &size) && size > 0 ? size : -1;
+}
+
 /* Negotiates, and sets @backend. By themselves, the shaders are chosen only where they are known to
  * be faster: for data that suits them, and is bound for a discrete GPU. */
 static gboolean
@@ -118,20 +127,13 @@ start_stream (GstGpuDecompress *self, BackendChoice choice, Decoder *decoder, Wr
     const Backend **backend, GError **error)
 {
   VulkanUse use = choice == BACKEND_VULKAN ? VULKAN_ALWAYS : VULKAN_NEVER;
-  gint64 size;
+  const Input *input = choice == BACKEND_AUTO ? decoder_look_ahead (decoder, error) : NULL;
+  const gboolean ok = input || choice != BACKEND_AUTO;
 
-  if (choice == BACKEND_AUTO) {
-    const Input *input = decoder_look_ahead (decoder, error);
-    if (!input) {
-      /* An EOS may follow, which needs the events before it. */
-      writer_start (writer, use, NULL);
-      return FALSE;
-    }
-    if (!gst_pad_peer_query_duration (self->sink, GST_FORMAT_BYTES, &size) || size <= 0)
-      size = -1;
-    use = outlook_favours_shaders (input, size) ? VULKAN_IF_DISCRETE : VULKAN_NEVER;
-  }
-  if (!writer_start (writer, use, error))
+  if (input && heuristic_favours_shaders (input, query_size (self)))
+    use = VULKAN_IF_DISCRETE;
+  /* Even after a failure, since an EOS may follow, which needs the events before it. */
+  if (!writer_start (writer, use, ok ? error : NULL) || !ok)
     return FALSE;
 
   const gboolean takes_shaders = use == VULKAN_IF_DISCRETE && writer_is_on_discrete_gpu (writer);

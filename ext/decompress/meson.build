@@ -33,7 +33,7 @@ decoder_sources = files(
   'cpu/unpacker.c',
   'cpu/zip.c',
   'decoder.c',
-  'outlook.c',
+  'heuristic.c',
   'vulkan/stages.c',
   'vulkan/vulkanbackend.c',
   'vulkan/vulkanoutput.c',

@@ -43,10 +43,11 @@ typedef struct {
   /* Waits for all groups and forgets them. */
   void (*discard) (gpointer state);
   /* Optional. Starts on what it can of @stretch, with no group under way, and sets its end. Unless
-   * that is 0, land() or close() comes next. Its data is not needed any more. */
-  gboolean (*leap) (gpointer state, Stretch *stretch, GError **error);
+   * that is 0, collect_stretch() or close() comes next. Its data is not needed any more. */
+  gboolean (*submit_stretch) (gpointer state, Stretch *stretch, GError **error);
   /* Waits for the stretch, and sets the rest of its results. */
-  gboolean (*land) (gpointer state, Stretch *stretch, BackendResult *result, GError **error);
+  gboolean (*collect_stretch) (
+      gpointer state, Stretch *stretch, BackendResult *result, GError **error);
   /* Discards, and frees @state. */
   void (*close) (gpointer state);
 } Backend;

@@ -29,4 +29,4 @@ typedef struct {
 } Stretch;
 
 /* Consumes the whole bytes up to the end of the stretch, which starts the input. */
-typedef gboolean (*LeapFunc) (gpointer user_data, Stretch *stretch, GError **error);
+typedef gboolean (*StretchFunc) (gpointer user_data, Stretch *stretch, GError **error);

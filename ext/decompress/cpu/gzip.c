@@ -1,4 +1,4 @@
-/* One gzip member: a serial inflater walks through it, and leaps over the parts that a backend or
+/* One gzip member: a serial inflater walks through it, and skips the parts that a backend or
  * other threads inflate. */
 #include "codecs.h"
 #include "ext/decompress/container/gzipheader.h"
@@ -22,9 +22,9 @@ typedef struct {
   /* Where it began, compressed and inflated. */
   guint64 offset;
   guint64 inflated;
-  /* How much input it took, and how much of that was leapt. */
+  /* How much input it took, and how much of that was skipped. */
   gsize size;
-  gsize leapt;
+  gsize skipped;
   /* The earliest offset for the next. */
   guint64 next;
   gsize backoff;
@@ -35,7 +35,7 @@ typedef struct {
   Inflater inflater;
   Inflater trial;
   DeflateOutput inflated;
-  /* After a leap, the bit at which @inflater has to start again; otherwise -1. */
+  /* After a skip, the bit at which @inflater has to start again; otherwise -1. */
   gint64 restart;
   ParallelInflate *parallel;
   Round round;
@@ -127,7 +127,7 @@ finish_block (Gzip *gzip, gint64 start, gboolean *reached, GError **error)
 }
 
 static gboolean
-try_leap (Gzip *gzip, gint64 start, GError **error)
+try_skip (Gzip *gzip, gint64 start, GError **error)
 {
   gboolean reached;
   if (!finish_block (gzip, start, &reached, error))
@@ -142,7 +142,7 @@ try_leap (Gzip *gzip, gint64 start, GError **error)
     return FALSE;
   const gsize distance = gzip->restart / 8 - start / 8;
   input_consume (gzip->serial->input, distance);
-  gzip->round.leapt += distance;
+  gzip->round.skipped += distance;
   return TRUE;
 }
 
@@ -150,7 +150,7 @@ try_leap (Gzip *gzip, gint64 start, GError **error)
 static void
 judge_round (Round *round)
 {
-  const gboolean wasted = round->leapt < round->size / 2;
+  const gboolean wasted = round->skipped < round->size / 2;
   round->backoff = wasted ? MIN (2 * round->backoff + round->size, MAX_BACKOFF) : 0;
   round->next = MAX (round->next, round->offset + round->backoff);
   round->size = 0;
@@ -214,7 +214,7 @@ inflate_stretch (Gzip *gzip, GError **error)
     return FALSE;
   Stretch stretch = { input->data, gzip->restart % 8, MIN (appetite, input->size),
     get_ratio (gzip, &gzip->stretches), gzip->inflated.history, .block = input->block };
-  if (!serial->leap (serial->leap_data, &stretch, error))
+  if (!serial->inflate_stretch (serial->stretch_data, &stretch, error))
     return FALSE;
   end_stretch (gzip, stretch.size, &stretch);
   return TRUE;
@@ -255,8 +255,8 @@ advance (Gzip *gzip, GError **error)
   const Input *input = gzip->serial->input;
   if (!serial_need (gzip->serial, 1, error))
     return FALSE;
-  if (gzip->serial->leap && !gzip->serial->output->adler && input->offset >= gzip->stretches.next &&
-      gzip->inflated.size >= DEFLATE_HISTORY)
+  if (gzip->serial->inflate_stretch && !gzip->serial->output->adler &&
+      input->offset >= gzip->stretches.next && gzip->inflated.size >= DEFLATE_HISTORY)
     return advance_with_backend (gzip, error);
   if (workers_count (input->workers) >= PARALLEL_INFLATE_MIN_THREADS &&
       parallel_inflate_next (gzip->parallel, input->offset) < 0 && !maybe_start_round (gzip, error))
@@ -266,7 +266,7 @@ advance (Gzip *gzip, GError **error)
   if (start < 0)
     return inflate_serially (gzip, MIN (input->size, STEP_SIZE), error);
   const gsize distance = start / 8 - input->offset;
-  return distance > 0 ? inflate_serially (gzip, distance, error) : try_leap (gzip, start, error);
+  return distance > 0 ? inflate_serially (gzip, distance, error) : try_skip (gzip, start, error);
 }
 
 gboolean

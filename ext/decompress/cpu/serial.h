@@ -14,8 +14,8 @@ typedef struct {
   /* The entry to take from a ZIP archive, or NULL for its only one. */
   const gchar *entry;
   /* Optional. Has a backend inflate part of a long member, and sends that behind the output. */
-  LeapFunc leap;
-  gpointer leap_data;
+  StretchFunc inflate_stretch;
+  gpointer stretch_data;
   /* The last member was BGZF, and not the empty one that ends such a file. */
   gboolean lacks_end_marker;
   /* The member that is being inflated. */

@@ -207,7 +207,7 @@ follow_chain (Chunk *chunks, guint n_slots, gsize max_size, gsize *size)
 }
 
 static gboolean
-leap (gpointer state, Stretch *stretch, GError **error)
+submit_stretch (gpointer state, Stretch *stretch, GError **error)
 {
   Vulkan *self = state;
   const gsize max_size = stages_max_output (self->stages);
@@ -236,7 +236,7 @@ leap (gpointer state, Stretch *stretch, GError **error)
 }
 
 static gboolean
-land (gpointer state, Stretch *stretch, BackendResult *result, GError **error)
+collect_stretch (gpointer state, Stretch *stretch, BackendResult *result, GError **error)
 {
   Vulkan *self = state;
   g_autoptr (Job) job = g_queue_pop_head (&self->busy);
@@ -267,7 +267,7 @@ const Backend vulkan_backend = {
   .submit = submit,
   .collect = collect,
   .discard = discard,
-  .leap = leap,
-  .land = land,
+  .submit_stretch = submit_stretch,
+  .collect_stretch = collect_stretch,
   .close = close_vulkan,
 };

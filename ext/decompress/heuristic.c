@@ -1,4 +1,4 @@
-#include "outlook.h"
+#include "heuristic.h"
 
 #include "container/group.h"
 #include "cpu/deflate.h"
@@ -34,7 +34,7 @@ has_suitable_ratio (const Input *input)
 }
 
 gboolean
-outlook_favours_shaders (const Input *input, gint64 size)
+heuristic_favours_shaders (const Input *input, gint64 size)
 {
   const GroupLimits two = { 2, GROUP_MAX_INFLATED, GROUP_MAX_CPU_MEMBER, GROUP_MAX_CPU_MEMBER };
   const Format format = format_detect (input->data, input->size);

@@ -5,4 +5,4 @@
 #include "container/input.h"
 
 /* @input has been filled once. @size is that of the whole stream, or -1 if that is not known. */
-gboolean outlook_favours_shaders (const Input *input, gint64 size);
+gboolean heuristic_favours_shaders (const Input *input, gint64 size);
