@@ -1,6 +1,7 @@
 # Suites that call the code directly. tests/meson.build explains the keys.
 suites += {'unit': {
   'arrayinfo': {'bundle': false},
+  'copier': {},
   'cube': {'deps': shader_dep, 'bundle': false},
   'decoder': {'when': have_decompress, 'deps': [compressed_dep, decoder_dep], 'seconds': 11},
   'inflate': {'when': have_decompress, 'deps': [compressed_dep, decoder_dep], 'seconds': 10,

@@ -240,7 +240,7 @@ stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GErro
 
   GstGpuAllocation *pinned = block ? pin (stages, block, size) : NULL;
   if (pinned) {
-    gst_gpu_command_list_copy_bytes (
+    gst_gpu_command_list_transfer_bytes (
         stages->list, 0, pinned, data - block->data, input->allocation, 0, input->size);
     return gst_gpu_command_list_record (stages->list, NULL, error);
   }
@@ -251,7 +251,7 @@ stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GErro
     return FALSE;
   workers_copy (stages->workers, staging->host, data, size);
   memset (staging->host + size, 0, input->size - size);
-  gst_gpu_command_list_copy_bytes (stages->list, 0, staging, 0, input->allocation, 0, input->size);
+  gst_gpu_command_list_transfer_bytes (stages->list, 0, staging, 0, input->allocation, 0, input->size);
   return gst_gpu_command_list_record (stages->list, NULL, error);
 }
 
@@ -333,7 +333,7 @@ prepare_cells (Stages *self, Run *run, const guint8 *history, GError **error)
 
   for (gsize i = 0; i < N_HISTORY_CELLS; i++)
     ((guint32 *) staging->host)[i] = CELL_LITERAL | history[i];
-  gst_gpu_command_list_copy_bytes (
+  gst_gpu_command_list_transfer_bytes (
       self->list, run->n_steps, staging, 0, run->resources[CELLS].allocation, 0, size);
   gst_gpu_command_list_zero (self->list, run->n_steps++, run->resources[PASSES], 0);
   return TRUE;
@@ -382,7 +382,7 @@ stages_read_tail (Stages *stages, const Piece *piece, GError **error)
     stages->tail = gst_gpu_allocation_new_bytes (stages->device, N_HISTORY_CELLS, TRUE, error);
   if (!stages->tail)
     return NULL;
-  gst_gpu_command_list_copy_bytes (stages->list, 0, piece->allocation,
+  gst_gpu_command_list_transfer_bytes (stages->list, 0, piece->allocation,
       piece->carry_in + piece->size - size, stages->tail, 0, size);
   return gst_gpu_command_list_record (stages->list, NULL, error) &&
           gst_gpu_allocation_wait (stages->tail, GST_GPU_READ, error)

@@ -25,7 +25,7 @@ fill (GpuOutput *output, const Piece *piece, Block *block, GError **error)
     return FALSE;
 
   gst_gpu_parallel_copy (staging->host, block->data, piece->size);
-  gst_gpu_command_list_copy_bytes (
+  gst_gpu_command_list_transfer_bytes (
       self->list, 0, staging, 0, piece->allocation, piece->carry_in, piece->size);
   return gst_gpu_command_list_record (self->list, NULL, error);
 }
@@ -39,9 +39,9 @@ move_carries (VulkanOutput *self, const Piece *piece, GError **error)
     return FALSE;
 
   if (piece->carry_in > 0)
-    gst_gpu_command_list_copy_bytes (
+    gst_gpu_command_list_transfer_bytes (
         self->list, 0, self->carry, 0, piece->allocation, 0, piece->carry_in);
-  gst_gpu_command_list_copy_bytes (self->list, 1, piece->allocation,
+  gst_gpu_command_list_transfer_bytes (self->list, 1, piece->allocation,
       piece->carry_in + piece->size - piece->carry_out, next, 0, piece->carry_out);
   g_clear_pointer (&self->carry, gst_gpu_allocation_unref);
   self->carry = gst_gpu_allocation_ref (next);

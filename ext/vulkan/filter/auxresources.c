@@ -79,7 +79,7 @@ upload_table (GstGpuAuxResources *self, guint index, GError **error)
   if (size > 0)
     memcpy (staging->host, data, size);
   memset (staging->host + size, 0, padded - size);
-  gst_gpu_command_list_copy (self->list, 0,
+  gst_gpu_command_list_transfer (self->list, 0,
       (GstGpuResource) { .allocation = staging, .size = padded },
       (GstGpuResource) { .allocation = table });
   return gst_gpu_command_list_record (self->list, NULL, error);

@@ -4,6 +4,7 @@
 
 #include "../shader/formatfacts.h"
 #include "../shader/load.h"
+#include <gst/gpubridge/internal/compute/copier.h>
 #include <gst/gpubridge/internal/vk/videoallocation.h>
 
 struct _GstGpuConverter {
@@ -11,6 +12,7 @@ struct _GstGpuConverter {
   /* NULL for a plain copy. */
   GstGpuProgram *program;
   GstGpuParams *params;
+  GstGpuCopier *copier;
   /* By whether the frames are interlaced, the input is wide and the output is; NULL until needed.
    */
   GstGpuVariant *variants[2][2][2];
@@ -56,6 +58,7 @@ gst_gpu_converter_free (GstGpuConverter *converter)
 {
   g_clear_pointer (&converter->program, gst_gpu_program_unref);
   g_clear_pointer (&converter->params, gst_gpu_params_free);
+  g_clear_pointer (&converter->copier, gst_gpu_copier_free);
   g_free (converter);
 }
 
@@ -68,9 +71,9 @@ gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from, G
   if (converter->program)
     return gst_gpu_converter_shade (
         converter, from, to, interlaced, planes, NULL, list, stage, error);
-  for (guint i = 0; i < to->n_planes; i++)
-    gst_gpu_command_list_copy (list, stage, GST_GPU_PLANE_OF (from, i), GST_GPU_PLANE_OF (to, i));
-  return TRUE;
+  if (!converter->copier)
+    converter->copier = gst_gpu_copier_new (list);
+  return gst_gpu_copier_add_frame (converter->copier, stage, from, to, error);
 }
 
 gboolean

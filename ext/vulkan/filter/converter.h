@@ -21,7 +21,7 @@ GstGpuConverter *gst_gpu_converter_new_shading (GstGpuDevice *device, const GstG
 void gst_gpu_converter_free (GstGpuConverter *converter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConverter, gst_gpu_converter_free)
 
-/* Adds the work to @stage of @list. */
+/* Adds the work to @stage of @list, which is always the same and outlives the converter. */
 gboolean gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from,
     GstGpuAllocation *to, gboolean interlaced, GstGpuCommandList *list, guint stage,
     GError **error);

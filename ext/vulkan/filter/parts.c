@@ -183,12 +183,10 @@ copy_rows (GstGpuParts *self, const GstGpuData *before, gsize before_offset, con
 
   if (!allocation)
     return FALSE;
-  if (head > 0) {
-    gst_gpu_command_list_copy_bytes (
-        self->list, 0, before->allocation, before_offset, allocation, 0, head);
-    gst_gpu_command_list_copy_bytes (
-        self->list, 0, from->allocation, offset, allocation, head, size - head);
-  } else if (!gst_gpu_copier_add_bytes (self->copier, 0, from, offset, allocation, error)) {
+  if ((head > 0 &&
+          !gst_gpu_copier_add_bytes (
+              self->copier, 0, before, before_offset, allocation, 0, error)) ||
+      !gst_gpu_copier_add_bytes (self->copier, 1, from, offset, allocation, head, error)) {
     gst_gpu_command_list_drop (self->list);
     return FALSE;
   }

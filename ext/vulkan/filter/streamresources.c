@@ -150,13 +150,14 @@ gst_gpu_stream_resources_free (GstGpuStreamResources *streams)
 }
 
 /* Copies an array, and zeroes the rest of its last word. */
-static void
-copy_padded (GstGpuStreamResources *self, const GstGpuData *from, GstGpuAllocation *to)
+static gboolean
+copy_padded (
+    GstGpuStreamResources *self, const GstGpuData *from, GstGpuAllocation *to, GError **error)
 {
   const GstGpuResource target = { .allocation = to, .size = from->size };
 
   gst_gpu_command_list_zero (self->list, GST_GPU_STAGE_PREPARE, target, from->size);
-  gst_gpu_command_list_copy (self->list, GST_GPU_STAGE_PREPARE + 1, bytes_of (from), target);
+  return gst_gpu_copier_add_bytes (self->copier, GST_GPU_STAGE_PREPARE + 1, from, 0, to, 0, error);
 }
 
 static gboolean
@@ -180,9 +181,7 @@ open_input_array (GstGpuStreamResources *self, guint pad, const GstGpuData *data
   /* The shader would see the bytes behind the array, which are not ours to zero. */
   port->data.allocation =
       gst_gpu_command_list_acquire (self->list, self->scratch, port->data.size, error);
-  if (port->data.allocation)
-    copy_padded (self, data, port->data.allocation);
-  return port->data.allocation != NULL;
+  return port->data.allocation && copy_padded (self, data, port->data.allocation, error);
 }
 
 /* @port is that of @pad, or of a neighbour of its frame. */
@@ -213,13 +212,10 @@ start_video_history (GstGpuStreamResources *self, GError **error)
     return gst_gpu_converter_convert (self->first_history, self->inputs[0].data.allocation, history,
         self->interlaced, self->list, GST_GPU_STAGE_PREPARE, error);
 
-  for (guint i = 0; i < history->n_planes; i++) {
-    if (current->n_planes == history->n_planes)
-      gst_gpu_command_list_copy (
-          self->list, stage, GST_GPU_PLANE_OF (current, i), GST_GPU_PLANE_OF (history, i));
-    else
-      gst_gpu_command_list_zero (self->list, stage, GST_GPU_PLANE_OF (history, i), 0);
-  }
+  if (current->n_planes == history->n_planes)
+    return gst_gpu_copier_add_frame (self->copier, stage, current, history, error);
+  for (guint i = 0; i < history->n_planes; i++)
+    gst_gpu_command_list_zero (self->list, stage, GST_GPU_PLANE_OF (history, i), 0);
   return TRUE;
 }
 
@@ -262,10 +258,9 @@ start_array_history (
   if (!first->is_video && first->array.type == self->io->output.info.array.type &&
       current->size == size &&
       self->io->map->shader->bindings[self->io->map->output].layout.length == 0)
-    copy_padded (self, current, self->previous_array.allocation);
-  else
-    gst_gpu_command_list_zero (
-        self->list, GST_GPU_STAGE_PREPARE, bytes_of (&self->previous_array), 0);
+    return copy_padded (self, current, self->previous_array.allocation, error);
+  gst_gpu_command_list_zero (
+      self->list, GST_GPU_STAGE_PREPARE, bytes_of (&self->previous_array), 0);
   return TRUE;
 }
 
@@ -306,8 +301,8 @@ open_array_output (GstGpuStreamResources *self, const GstGpuData *inputs, const 
     return FALSE;
 
   self->output.data.size = gst_gpu_shape_bound_size (binding, output->size);
-  if (self->in_place)
-    copy_padded (self, original, output->allocation);
+  if (self->in_place && !copy_padded (self, original, output->allocation, error))
+    return FALSE;
   self->in_place |= is_kept;
   return !self->keeps_history || open_array_history (self, &inputs[0], output->size, error);
 }
@@ -411,11 +406,9 @@ save_history (GstGpuStreamResources *self, guint stage, GError **error)
 
   if (history)
     return gst_gpu_copier_add_frame (self->copier, stage, seen_frame (output), history, error);
-  if (!replace_array_history (self, output->data.size, error))
-    return FALSE;
-  gst_gpu_command_list_copy (
-      self->list, stage, bytes_of (&output->data), bytes_of (&self->previous_array));
-  return TRUE;
+  return replace_array_history (self, output->data.size, error) &&
+      gst_gpu_copier_add_bytes (
+          self->copier, stage, &output->data, 0, self->previous_array.allocation, 0, error);
 }
 
 gboolean

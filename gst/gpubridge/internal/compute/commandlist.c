@@ -119,7 +119,7 @@ gst_gpu_command_list_zero (GstGpuCommandList *list, guint stage, GstGpuResource 
 }
 
 void
-gst_gpu_command_list_copy (
+gst_gpu_command_list_transfer (
     GstGpuCommandList *list, guint stage, GstGpuResource from, GstGpuResource to)
 {
   gst_gpu_command_list_use (list, from.allocation, GST_GPU_READ);
@@ -129,7 +129,7 @@ gst_gpu_command_list_copy (
 }
 
 void
-gst_gpu_command_list_copy_bytes (GstGpuCommandList *list, guint stage, GstGpuAllocation *from,
+gst_gpu_command_list_transfer_bytes (GstGpuCommandList *list, guint stage, GstGpuAllocation *from,
     gsize from_offset, GstGpuAllocation *to, gsize to_offset, gsize size)
 {
   gst_gpu_command_list_use (list, from, GST_GPU_READ);

@@ -60,13 +60,14 @@ GstGpuAllocation *gst_gpu_command_list_acquire (
 /* Zeroes an image, or every word of a buffer that holds one of its bytes from @start on. */
 void gst_gpu_command_list_zero (
     GstGpuCommandList *list, guint stage, GstGpuResource target, gsize start);
-/* Copies the bytes of @from. Images that differ are converted and scaled, into a scratch image;
+/* A transfer command, which suits copies to and from the host; copier.h has those within the GPU.
+ * It copies the bytes of @from. Images that differ are converted and scaled, into a scratch image;
  * recording fails if the device cannot do that. */
-void gst_gpu_command_list_copy (
+void gst_gpu_command_list_transfer (
     GstGpuCommandList *list, guint stage, GstGpuResource from, GstGpuResource to);
 /* Copies @size bytes from one buffer to another, from those offsets on. */
-void gst_gpu_command_list_copy_bytes (GstGpuCommandList *list, guint stage, GstGpuAllocation *from,
-    gsize from_offset, GstGpuAllocation *to, gsize to_offset, gsize size);
+void gst_gpu_command_list_transfer_bytes (GstGpuCommandList *list, guint stage,
+    GstGpuAllocation *from, gsize from_offset, GstGpuAllocation *to, gsize to_offset, gsize size);
 /* Writes the contents of @target, which are whole words and at most 64 KiB. */
 void gst_gpu_command_list_write (GstGpuCommandList *list, guint stage, GstGpuResource target);
 

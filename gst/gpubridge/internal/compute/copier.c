@@ -3,7 +3,7 @@
 #include "pipeline.h"
 
 /* Fewer bytes are not worth a pipeline. */
-#define MIN_BYTES ((gsize) 4 << 20)
+#define MIN_BYTES ((gsize) 1 << 20)
 /* What a workgroup copies, as in the shaders. */
 #define GROUP_BYTES 8192
 #define GROUP_SIDE 32
@@ -11,8 +11,8 @@
 static const guint32 image_spirv[] =
 #include "compute/copyimage.spv.h"
     ;
-static const guint32 words_spirv[] =
-#include "compute/copywords.spv.h"
+static const guint32 bytes_spirv[] =
+#include "compute/copybytes.spv.h"
     ;
 
 typedef struct {
@@ -24,10 +24,14 @@ typedef struct {
   guint push_size;
 } ShaderInfo;
 
+typedef struct {
+  guint32 from_offset, to_offset, size;
+} BytesPush;
+
 static const ShaderInfo image_info = { "copy of an image", image_spirv, sizeof image_spirv, 32, 4,
   VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 0 };
-static const ShaderInfo words_info = { "copy of an array", words_spirv, sizeof words_spirv, 256, 1,
-  VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, sizeof (guint32) };
+static const ShaderInfo bytes_info = { "copy of an array", bytes_spirv, sizeof bytes_spirv, 256, 1,
+  VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, sizeof (BytesPush) };
 
 /* Built when first needed. */
 typedef struct {
@@ -38,7 +42,7 @@ typedef struct {
 
 struct _GstGpuCopier {
   GstGpuCommandList *list;
-  Shader image, words;
+  Shader image, bytes;
 };
 
 GstGpuCopier *
@@ -58,10 +62,10 @@ clear_shader (Shader *shader)
 void
 gst_gpu_copier_free (GstGpuCopier *copier)
 {
-  if (copier->image.pipeline || copier->words.pipeline)
+  if (copier->image.pipeline || copier->bytes.pipeline)
     gst_gpu_command_list_wait (copier->list);
   clear_shader (&copier->image);
-  clear_shader (&copier->words);
+  clear_shader (&copier->bytes);
   g_free (copier);
 }
 
@@ -70,7 +74,7 @@ build_shader (Shader *shader, const ShaderInfo *info, GstGpuDevice *device, GErr
 {
   const GstGpuDescriptorSlot slots[] = {
     { 0, 0, info->from, GST_GPU_READ, FALSE, 0, .name = "the source" },
-    { 0, 1, info->to, GST_GPU_WRITE, FALSE, 1, .name = "the copy" },
+    { 0, 1, info->to, GST_GPU_READ | GST_GPU_WRITE, FALSE, 1, .name = "the copy" },
   };
   const GstGpuInterface interface = { info->name, slots, 2, info->push_size };
 
@@ -109,7 +113,7 @@ gst_gpu_copier_add_frame (
       (to->planes[i].height + GROUP_SIDE - 1) / GROUP_SIDE, 1 };
 
     if (!shader_can_copy (planes[0].image, &planes[1]))
-      gst_gpu_command_list_copy (copier->list, stage, planes[0], planes[1]);
+      gst_gpu_command_list_transfer (copier->list, stage, planes[0], planes[1]);
     else if (!build_shader (&copier->image, &image_info, to->device, error) ||
         !gst_gpu_pipeline_dispatch (
             copier->image.pipeline, copier->list, stage, planes, NULL, groups, error))
@@ -119,24 +123,24 @@ gst_gpu_copier_add_frame (
 }
 
 gboolean
-gst_gpu_copier_add_bytes (GstGpuCopier *copier, guint stage, const GstGpuData *from, gsize offset,
-    GstGpuAllocation *to, GError **error)
+gst_gpu_copier_add_bytes (GstGpuCopier *copier, guint stage, const GstGpuData *from,
+    gsize from_offset, GstGpuAllocation *to, gsize to_offset, GError **error)
 {
   const VkPhysicalDeviceLimits *limits = &to->device->properties.limits;
-  const gsize size = GST_ROUND_UP_4 (from->size - offset);
-  const guint64 groups[] = { (size + GROUP_BYTES - 1) / GROUP_BYTES, 1, 1 };
+  const gsize size = from->size - from_offset;
+  const guint64 groups[] = { (to_offset % 4 + size + GROUP_BYTES - 1) / GROUP_BYTES, 1, 1 };
   const GstGpuResource buffers[] = {
-    { .allocation = from->allocation, .size = offset + size },
-    { .allocation = to, .size = size },
+    { .allocation = from->allocation, .size = GST_ROUND_UP_N (from->size, (gsize) 4) },
+    { .allocation = to, .size = GST_ROUND_UP_N (to_offset + size, (gsize) 4) },
   };
 
-  if (offset % 4 != 0 || size < MIN_BYTES || offset + size > limits->maxStorageBufferRange ||
+  if (size < MIN_BYTES || MAX (buffers[0].size, buffers[1].size) > limits->maxStorageBufferRange ||
       groups[0] > limits->maxComputeWorkGroupCount[0]) {
-    gst_gpu_command_list_copy_bytes (
-        copier->list, stage, from->allocation, offset, to, 0, from->size - offset);
+    gst_gpu_command_list_transfer_bytes (
+        copier->list, stage, from->allocation, from_offset, to, to_offset, size);
     return TRUE;
   }
-  return build_shader (&copier->words, &words_info, to->device, error) &&
-      gst_gpu_pipeline_dispatch (copier->words.pipeline, copier->list, stage, buffers,
-          &(guint32) { offset / 4 }, groups, error);
+  return build_shader (&copier->bytes, &bytes_info, to->device, error) &&
+      gst_gpu_pipeline_dispatch (copier->bytes.pipeline, copier->list, stage, buffers,
+          &(BytesPush) { from_offset, to_offset, size }, groups, error);
 }

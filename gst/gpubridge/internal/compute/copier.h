@@ -11,9 +11,9 @@ GstGpuCopier *gst_gpu_copier_new (GstGpuCommandList *list);
 /* Waits for the list. */
 void gst_gpu_copier_free (GstGpuCopier *copier);
 
-/* Each plane of @to, as gst_gpu_command_list_copy() does. */
+/* Each plane of @to, as gst_gpu_command_list_transfer() does. */
 gboolean gst_gpu_copier_add_frame (GstGpuCopier *copier, guint stage, GstGpuAllocation *from,
     GstGpuAllocation *to, GError **error);
-/* The bytes of @from, from @offset on. The rest of the last word of @to may be written too. */
+/* The bytes of @from, from @from_offset on. Nothing else in @stage may write @to. */
 gboolean gst_gpu_copier_add_bytes (GstGpuCopier *copier, guint stage, const GstGpuData *from,
-    gsize offset, GstGpuAllocation *to, GError **error);
+    gsize from_offset, GstGpuAllocation *to, gsize to_offset, GError **error);

@@ -1,5 +1,5 @@
 copy_spirv = []
-foreach name : ['copyimage', 'copywords']
+foreach name : ['copyimage', 'copybytes']
   copy_spirv += custom_target(name + '-spirv',
     input: name + '.comp',
     output: name + '.spv.h',
