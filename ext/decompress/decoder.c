@@ -135,7 +135,7 @@ can_read_ahead (const Input *input)
 }
 
 static gboolean
-inflate_stretch (gpointer data, Stretch *stretch, GError **error)
+run_stretch (gpointer data, Stretch *stretch, GError **error)
 {
   Decoder *decoder = data;
   Input *input = &decoder->input;
@@ -145,16 +145,23 @@ inflate_stretch (gpointer data, Stretch *stretch, GError **error)
 
   if (!output_flush (&decoder->output, error))
     return FALSE;
+  if (!decoder->backend->measure_stretch (decoder->backend_state, stretch, &fault))
+    return do_without_backend (decoder, fault, error);
+
+  /* Reads on while the GPU works. The stretch will end somewhat short of its size. */
+  const gsize n_left = input->size - stretch->size;
+  const gboolean should_prefetch = n_left < stretch->size && !input->starved;
+  if (should_prefetch &&
+      !input_prefetch (input, n_left + MAX (n_left / 2, input->capacity / 64), error))
+    return FALSE;
   if (!decoder->backend->submit_stretch (decoder->backend_state, stretch, &fault)) {
     stretch->end = 0;
     return do_without_backend (decoder, fault, error);
   }
   if (stretch->end == 0)
     return TRUE;
-
-  /* Reads on while the GPU works. */
   input_consume (input, stretch->end / 8);
-  if (input->size < stretch->size && can_read_ahead (input) && !input_fill (input, FALSE, error))
+  if (should_prefetch && !input_fill (input, FALSE, error))
     return FALSE;
 
   const gboolean collected =
@@ -275,6 +282,8 @@ inflate_some (Decoder *decoder, Format format, GError **error)
     return TRUE;
   if (n_members > 1 || (n_members == 1 && group->size <= MAX_LONE_CPU_MEMBER))
     return inflate_on_cpu (decoder, group, error);
+  /* The group holds a block, which the serial path can fill again. */
+  g_clear_pointer (&group, group_free);
   return inflate_serially (decoder, format, error);
 }
 
@@ -402,7 +411,7 @@ decoder_run (Decoder *decoder, const Backend *backend, gboolean is_optional, GEr
   if (backend && decoder->backend_state) {
     decoder->backend = backend;
     decoder->backend_is_optional = is_optional;
-    decoder->serial.inflate_stretch = backend->submit_stretch ? inflate_stretch : NULL;
+    decoder->serial.inflate_stretch = backend->submit_stretch ? run_stretch : NULL;
   } else if (backend && !is_optional) {
     return FALSE;
   }

@@ -131,12 +131,13 @@ start_stream (GstGpuDecompress *self, BackendChoice choice, Decoder *decoder, Wr
   const gboolean ok = input || choice != BACKEND_AUTO;
 
   if (input && heuristic_favours_shaders (input, query_size (self)))
-    use = VULKAN_IF_DISCRETE;
+    use = VULKAN_IF_FAVOURED;
   /* Even after a failure, since an EOS may follow, which needs the events before it. */
   if (!writer_start (writer, use, ok ? error : NULL) || !ok)
     return FALSE;
 
-  const gboolean takes_shaders = use == VULKAN_IF_DISCRETE && writer_is_on_discrete_gpu (writer);
+  const gboolean takes_shaders =
+      use == VULKAN_IF_FAVOURED && writer->gpu && heuristic_favours_device (writer->gpu->device);
   *backend = takes_shaders ? &vulkan_backend : backends[choice];
   return TRUE;
 }

@@ -4,6 +4,8 @@
 #include "cpu/deflate.h"
 #include "vulkan/vulkanbackend.h"
 
+#include <gst/gpubridge/internal/vk/physicaldevice.h>
+
 /* The compressed bytes that each thread inflates while the shaders start: of members in groups, and
  * of a long one. */
 #define HEAD_START_IN_GROUPS (6 * MIB)
@@ -13,6 +15,10 @@
 #define MIN_RATIO 1.05
 #define MAX_RATIO 100
 #define TRIAL_SIZE (256 * KIB)
+
+/* 1 GiB for the shaders, and 1 GiB for the elements downstream, which have no CPU to fall back
+ * on. */
+#define MIN_FREE_MEMORY ((guint64) 2048 * MIB)
 
 static gboolean
 has_suitable_ratio (const Input *input)
@@ -52,4 +58,11 @@ heuristic_favours_shaders (const Input *input, gint64 size)
   const gsize middle = input->size / 2;
   return (format == FORMAT_ZIP || has_suitable_ratio (input)) &&
       deflate_find_block (input->data + middle, input->size - middle, DEFLATE_MAX_SEARCH) >= 0;
+}
+
+gboolean
+heuristic_favours_device (const GstGpuDevice *device)
+{
+  return device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU &&
+      gst_gpu_physical_device_get_free_memory (device->vulkan->physical_device) >= MIN_FREE_MEMORY;
 }

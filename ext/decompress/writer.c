@@ -1,6 +1,7 @@
 #include "writer.h"
 
 #include "flow.h"
+#include "heuristic.h"
 #include "nvcomp/cudaoutput.h"
 #include "vulkan/vulkanoutput.h"
 
@@ -28,23 +29,11 @@ typedef enum {
 } Memory;
 
 static gboolean
-is_discrete (const GstGpuDevice *device)
-{
-  return device && device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-}
-
-gboolean
-writer_is_on_discrete_gpu (const Writer *writer)
-{
-  return writer->gpu && is_discrete (writer->gpu->device);
-}
-
-static gboolean
 allows_vulkan (const Writer *writer, VulkanUse use)
 {
   g_autoptr (GstGpuDevice) device =
-      use == VULKAN_IF_DISCRETE ? gst_gpu_device_finder_open_vulkan (writer->contexts, NULL) : NULL;
-  return use == VULKAN_ALWAYS || is_discrete (device);
+      use == VULKAN_IF_FAVOURED ? gst_gpu_device_finder_open_vulkan (writer->contexts, NULL) : NULL;
+  return use == VULKAN_ALWAYS || (device && heuristic_favours_device (device));
 }
 
 static Memory

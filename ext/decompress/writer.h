@@ -26,14 +26,12 @@ typedef struct {
 /* When Vulkan's memory is chosen, if downstream prefers it but takes another too. */
 typedef enum {
   VULKAN_NEVER,
-  VULKAN_IF_DISCRETE,
+  VULKAN_IF_FAVOURED,
   VULKAN_ALWAYS,
 } VulkanUse;
 
 /* Negotiates, and sends the events that start a stream. */
 gboolean writer_start (Writer *writer, VulkanUse use, GError **error);
-/* Whether it has chosen the memory of a discrete GPU. */
-gboolean writer_is_on_discrete_gpu (const Writer *writer);
 /* An OutputFunc, for bytes on the host. */
 gboolean writer_send (gpointer data, Block *block, gsize size, GError **error);
 /* Takes @buffer, which is in downstream's memory or NULL. */

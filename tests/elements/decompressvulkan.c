@@ -1,6 +1,8 @@
 /* gpudecompress backend=vulkan, into each kind of memory. */
 #include "decompresstest.h"
 
+#include <zlib.h>
+
 #define INFLATE "gpudecompress name=d backend=vulkan"
 #define SHADER "vulkancompute builtin=cast params=\"type=uint8\" ! tensor/strided"
 
@@ -44,6 +46,49 @@ GST_START_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split)
 
   fail_unless (run_sample (&sample, "! " INFLATE " threads=1") > 2 * MIB);
   run_sample (&sample, "blocksize=70001 ! queue ! " INFLATE " threads=4");
+}
+GST_END_TEST;
+
+/* One member, in blocks of 32,767 tokens as GNU gzip makes them. Takes @data. */
+static Sample
+pack_long_blocks (GByteArray *data, int strategy)
+{
+  const Sample sample = { g_byte_array_set_size (g_byte_array_new (), data->len), data };
+  z_stream zlib = { data->data, data->len, 0, sample.file->data, .avail_out = sample.file->len };
+
+  deflateInit2 (&zlib, Z_DEFAULT_COMPRESSION, Z_DEFLATED, 16 + MAX_WBITS, MAX_MEM_LEVEL, strategy);
+  assert_equals_int (deflate (&zlib, Z_FINISH), Z_STREAM_END);
+  g_byte_array_set_size (sample.file, zlib.total_out);
+  deflateEnd (&zlib);
+  return sample;
+}
+
+GST_START_TEST (test_blocks_of_many_segments_are_exact)
+{
+  GByteArray *data = g_byte_array_new ();
+
+  /* Runs of literals and of matches, so that a segment may start in either, or between them. */
+  while (data->len < 12 * MIB) {
+    for (gint n = gpu_test_random (1, 30); n > 0; n--)
+      g_byte_array_append (data, &(guint8) { gpu_test_random (0, 99) }, 1);
+    const guint distance = gpu_test_random (1, (gint) MIN (data->len, 32000));
+    for (gint n = gpu_test_random (0, 1 << gpu_test_random (0, 10)); n > 0; n--)
+      g_byte_array_append (data, &(guint8) { data->data[data->len - distance] }, 1);
+  }
+  g_auto (Sample) sample = pack_long_blocks (data, Z_DEFAULT_STRATEGY);
+  fail_unless (run_sample (&sample, "! " INFLATE) > data->len / 2);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_tokens_too_dense_to_keep_are_decoded_again)
+{
+  GByteArray *data = g_byte_array_set_size (g_byte_array_new (), 2 * MIB);
+
+  /* Two bits a token, and then six. */
+  for (guint i = 0; i < data->len; i++)
+    data->data[i] = gpu_test_random (0, i < 3 * MIB / 2 ? 3 : 63);
+  g_auto (Sample) sample = pack_long_blocks (data, Z_HUFFMAN_ONLY);
+  fail_unless (run_sample (&sample, "! " INFLATE) > data->len / 2);
 }
 GST_END_TEST;
 
@@ -145,6 +190,16 @@ GST_START_TEST (test_the_default_takes_the_shaders_only_where_they_gain)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_the_default_leaves_scarce_gpu_memory_to_others)
+{
+  gpu_test_need_test_driver ();
+  g_setenv ("GPUBRIDGE_DECOY_FREE_MIB", "1500", TRUE);
+  gpu_test_add_decoy ();
+  fail_if (run_by_default (PACK_GZIP, CONTENT_MIXED, 4 * MIB, 0, TO_SHADER));
+  g_unsetenv ("GPUBRIDGE_DECOY_FREE_MIB");
+}
+GST_END_TEST;
+
 /* Each limit leaves room for the imported window of 32 MiB and for the CPU's way, and no more. */
 GST_START_TEST (test_the_default_goes_on_with_the_cpu_where_gpu_memory_is_short)
 {
@@ -194,9 +249,12 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip),
     GPU_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split),
+    GPU_TEST (test_blocks_of_many_segments_are_exact),
+    GPU_TEST (test_tokens_too_dense_to_keep_are_decoded_again),
     GPU_TEST (test_rows_reach_a_shader_without_cuda), GPU_TEST (test_rows_reach_cuda),
     GPU_TEST (test_the_cpu_fills_vulkan_memory_if_nothing_else_is_taken),
     GPU_TEST (test_the_default_takes_the_shaders_only_where_they_gain),
+    GPU_TEST (test_the_default_leaves_scarce_gpu_memory_to_others),
     GPU_TEST (test_the_default_goes_on_with_the_cpu_where_gpu_memory_is_short),
     GPU_TEST (test_the_default_never_takes_shaders_that_run_on_the_cpu),
     GPU_TEST (test_damage_is_an_error))

@@ -1,5 +1,6 @@
 /* A Vulkan driver that presents the devices of the driver in GPUBRIDGE_DECOY_OF once more, as other
- * GPUs that rank first. With it, a machine with one GPU or none can test the choice between two. */
+ * GPUs that rank first. With it, a machine with one GPU or none can test the choice between two.
+ * They claim 8 GiB of free memory, or GPUBRIDGE_DECOY_FREE_MIB. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 
 static PFN_vkGetPhysicalDeviceProperties real_get_properties;
 static PFN_vkGetPhysicalDeviceProperties2 real_get_properties2;
+static PFN_vkGetPhysicalDeviceMemoryProperties2 real_get_memory;
 
 static void *
 find_real (const char *name)
@@ -47,6 +49,18 @@ get_properties2 (VkPhysicalDevice device, VkPhysicalDeviceProperties2 *propertie
   }
 }
 
+static void
+get_memory (VkPhysicalDevice device, VkPhysicalDeviceMemoryProperties2 *properties)
+{
+  const char *free_mib = getenv ("GPUBRIDGE_DECOY_FREE_MIB");
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT *heaps = properties->pNext;
+
+  real_get_memory (device, properties);
+  if (heaps && heaps->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT)
+    heaps->heapBudget[0] =
+        heaps->heapUsage[0] + ((free_mib ? strtoull (free_mib, NULL, 10) : 8192) << 20);
+}
+
 EXPORT PFN_vkVoidFunction
 vk_icdGetInstanceProcAddr (VkInstance instance, const char *name)
 {
@@ -60,6 +74,10 @@ vk_icdGetInstanceProcAddr (VkInstance instance, const char *name)
   if (real && strstr (name, "vkGetPhysicalDeviceProperties2")) {
     real_get_properties2 = (PFN_vkGetPhysicalDeviceProperties2) real;
     return (PFN_vkVoidFunction) get_properties2;
+  }
+  if (real && strstr (name, "vkGetPhysicalDeviceMemoryProperties2")) {
+    real_get_memory = (PFN_vkGetPhysicalDeviceMemoryProperties2) real;
+    return (PFN_vkVoidFunction) get_memory;
   }
   return real;
 }

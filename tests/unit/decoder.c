@@ -76,6 +76,52 @@ assert_decodes (const Sample *sample, Feed feed)
   fail_unless (output && are_equal (output, sample->data));
 }
 
+static void
+change_window (Input *input, const guint8 *file)
+{
+  const gsize n = gpu_test_random (0, (gint) input->size), n_back = MIN (input->offset, n % 9);
+  g_autoptr (Block) block = input->block ? block_ref (input->block) : NULL;
+  const guint8 *data = input->data;
+
+  switch (gpu_test_random (0, 4)) {
+    case 0:
+      fail_unless (input_prefetch (input, gpu_test_random (0, (gint) input->capacity), NULL));
+      break;
+    case 1:
+      fail_unless (
+          n_back == 0 || input_rewind (input, file + input->offset - n_back, n_back, NULL));
+      break;
+    default:
+      if (n > 0)
+        input_consume (input, n);
+      fail_unless (gpu_test_random (0, 3) == 0 || input_fill (input, FALSE, NULL));
+      if (n > 0 && gpu_test_random (0, 5) == 0)
+        input_unread (input, block, data, n);
+  }
+}
+
+GST_START_TEST (test_the_window_always_shows_the_file)
+{
+  g_autoptr (GByteArray) file = g_bytes_unref_to_array (content_new (CONTENT_NOISE, 20000, 1));
+
+  for (guint round = 0; round < 100; round++) {
+    Run run = { .burst = round % 2 ? 150 : 0, .file = file };
+    Input input = { 200, block_pool_new (), workers_new (1), read_file, .user_data = &run };
+
+    gpu_test_note ("round %u", round);
+    while (!input.at_end) {
+      change_window (&input, file->data);
+      fail_unless (
+          input.size == 0 || memcmp (input.data, file->data + input.offset, input.size) == 0);
+    }
+    assert_equals_uint64 (input.offset + input.size, file->len);
+    input_clear (&input);
+    workers_free (input.workers);
+    block_pool_free (input.pool);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_any_mix_of_members_at_any_boundary)
 {
   for (guint round = 0; round < 150; round++) {
@@ -234,8 +280,8 @@ GST_START_TEST (test_a_flipped_bit_never_gives_wrong_data)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_any_mix_of_members_at_any_boundary),
-    GPU_TEST (test_long_member_on_many_threads),
+GPU_TEST_MAIN (GPU_TEST (test_the_window_always_shows_the_file),
+    GPU_TEST (test_any_mix_of_members_at_any_boundary), GPU_TEST (test_long_member_on_many_threads),
     GPU_TEST (test_finds_every_block_and_threads_inflate_them),
     GPU_TEST (test_tells_a_whole_stream_from_a_cut_one),
     GPU_TEST (test_doubts_each_header_in_a_stored_block), GPU_TEST (test_every_cut_is_an_error),

@@ -42,8 +42,11 @@ typedef struct {
   gboolean (*collect) (gpointer state, BackendResult *result, GError **error);
   /* Waits for all groups and forgets them. */
   void (*discard) (gpointer state);
-  /* Optional. Starts on what it can of @stretch, with no group under way, and sets its end. Unless
-   * that is 0, collect_stretch() or close() comes next. Its data is not needed any more. */
+  /* Optional, with the two after it. Starts to look at @stretch, with no group under way, and sets
+   * its size. submit_stretch() or close() comes next. */
+  gboolean (*measure_stretch) (gpointer state, Stretch *stretch, GError **error);
+  /* Starts to inflate what it can of the stretch, and sets its end. Unless that is 0,
+   * collect_stretch() or close() comes next. Its data is not needed any more. */
   gboolean (*submit_stretch) (gpointer state, Stretch *stretch, GError **error);
   /* Waits for the stretch, and sets the rest of its results. */
   gboolean (*collect_stretch) (

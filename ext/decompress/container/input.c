@@ -4,6 +4,7 @@ void
 input_clear (Input *input)
 {
   g_clear_pointer (&input->block, block_unref);
+  g_clear_pointer (&input->prefetched.block, block_unref);
   g_queue_clear_full (&input->unread, (GDestroyNotify) gst_buffer_unref);
 }
 
@@ -13,17 +14,40 @@ space_left (const Input *input)
   return input->block ? input->capacity - (input->data - input->block->data) - input->size : 0;
 }
 
-/* The old block is left as it is, since the GPU may be reading it. */
+/* Takes @block. The old one is left as it is, since the GPU may be reading it. */
+static void
+move_window (Input *input, Block *block, gsize offset)
+{
+  workers_copy (input->workers, block->data + offset, input->data, input->size);
+  g_clear_pointer (&input->block, block_unref);
+  input->block = block;
+  input->first = input->data = block->data + offset;
+}
+
 static gboolean
 move_to_new_block (Input *input, GError **error)
 {
   Block *block = block_acquire (input->pool, input->capacity, error);
+  if (block)
+    move_window (input, block, 0);
+  return block != NULL;
+}
+
+/* Joins the window to what was prefetched, or else queues that behind what was put back. */
+static gboolean
+join_prefetched (Input *input)
+{
+  g_autoptr (Block) block = g_steal_pointer (&input->prefetched.block);
+  const gsize offset = input->prefetched.offset, size = input->prefetched.size;
+
   if (!block)
     return FALSE;
-  workers_copy (input->workers, block->data, input->data, input->size);
-  g_clear_pointer (&input->block, block_unref);
-  input->block = block;
-  input->data = block->data;
+  if (input->size > offset || input->unread.length > 0) {
+    g_queue_push_tail (&input->unread, block_wrap (block, block->data + offset, size));
+    return FALSE;
+  }
+  move_window (input, g_steal_pointer (&block), offset - input->size);
+  input->size += size;
   return TRUE;
 }
 
@@ -38,7 +62,12 @@ fill_from_unread (Input *input)
 {
   while (input->unread.length > 0 && space_left (input) > 0) {
     GstBuffer *buffer = g_queue_peek_head (&input->unread);
-    const gsize taken = gst_buffer_extract (buffer, 0, window_end (input), space_left (input));
+    const gsize taken = MIN (gst_buffer_get_size (buffer), space_left (input));
+    GstMapInfo map;
+
+    gst_buffer_map (buffer, &map, GST_MAP_READ);
+    workers_copy (input->workers, window_end (input), map.data, taken);
+    gst_buffer_unmap (buffer, &map);
     input->size += taken;
     if (taken == gst_buffer_get_size (buffer))
       gst_buffer_unref (g_queue_pop_head (&input->unread));
@@ -53,12 +82,13 @@ input_fill (Input *input, gboolean wait, GError **error)
   if (input->at_end || input->size == input->capacity)
     return TRUE;
 
+  const gboolean joined = join_prefetched (input);
   const gboolean appends =
       space_left (input) > 0 && (input->starved || input->data == input->block->data);
-  if (!appends && !move_to_new_block (input, error))
+  if (!joined && !appends && !move_to_new_block (input, error))
     return FALSE;
 
-  wait = wait && input->unread.length == 0;
+  wait = wait && !joined && input->unread.length == 0;
   fill_from_unread (input);
 
   const gsize wanted = space_left (input);
@@ -71,6 +101,25 @@ input_fill (Input *input, gboolean wait, GError **error)
   }
   input->at_end = input->read_all && input->unread.length == 0;
   input->starved = space_left (input) > 0 && !input->at_end;
+  return TRUE;
+}
+
+gboolean
+input_prefetch (Input *input, gsize n_left, GError **error)
+{
+  if (input->read_all || input->starved || input->unread.length > 0 || input->prefetched.block ||
+      n_left >= input->capacity)
+    return TRUE;
+
+  g_autoptr (Block) block = block_acquire (input->pool, input->capacity, error);
+  gsize n_read = 0;
+  if (!block ||
+      !input->read (input->user_data, block->data + n_left, input->capacity - n_left, FALSE,
+          &n_read, &input->read_all, error))
+    return FALSE;
+  input->prefetched.block = n_read > 0 ? g_steal_pointer (&block) : NULL;
+  input->prefetched.offset = n_left;
+  input->prefetched.size = n_read;
   return TRUE;
 }
 
@@ -100,7 +149,7 @@ input_unread (Input *input, Block *block, const guint8 *data, gsize size)
 gboolean
 input_rewind (Input *input, const guint8 *data, gsize size, GError **error)
 {
-  if (input->block && (gsize) (input->data - input->block->data) >= size) {
+  if (input->block && (gsize) (input->data - input->first) >= size) {
     input->data -= size;
     input->size += size;
     input->offset -= size;

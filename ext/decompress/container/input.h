@@ -30,7 +30,14 @@ typedef struct {
   gboolean starved;
 
   /*< private >*/
+  /* The first byte of @block that holds any of the stream. */
+  const guint8 *first;
+  /* What follows the window: bytes that were put back, and then those that were prefetched. */
   GQueue unread;
+  struct {
+    Block *block;
+    gsize offset, size;
+  } prefetched;
   gboolean read_all;
 } Input;
 
@@ -38,6 +45,10 @@ void input_clear (Input *input);
 
 /* Reads until the window is full, the stream ends or upstream pauses. It may move the data. */
 gboolean input_fill (Input *input, gboolean wait, GError **error);
+
+/* Reads the next window, but leaves this one as it is. The next fill costs little if no more than
+ * @n_left bytes are still unconsumed by then. */
+gboolean input_prefetch (Input *input, gsize n_left, GError **error);
 
 void input_consume (Input *input, gsize size);
 

@@ -9,6 +9,8 @@
 /* The fixed part of a dynamic block's header, and the bytes that looking at one reads. */
 #define COUNTS_BITS 17
 #define PEEK_SIZE 11
+#define SCAN_BITS 48
+#define N_SHARES 512
 
 static guint64
 bits_at (const guint8 *data, guint64 position)
@@ -16,20 +18,36 @@ bits_at (const guint8 *data, guint64 position)
   return bytes_read_le (data + position / 8, 8) >> (position % 8);
 }
 
-/* Rules out all but one position in thousands: the counts must be in range, and the code in which
- * the other codes are written must be complete. */
-static gboolean
-may_start_block (const guint8 *data, guint64 position)
+/* Which of the first SCAN_BITS of @bits start the header of a block that is dynamic and not the
+ * last, with counts that are in range: one in nine. */
+static guint64
+find_candidates (guint64 bits)
 {
-  const guint64 counts = bits_at (data, position);
-  if ((counts & 7) != 4 || ((counts >> 3) & 31) > 29 || ((counts >> 8) & 31) > 29)
-    return FALSE;
+  const guint64 too_many = bits & bits >> 1 & bits >> 2 & bits >> 3;
+  return ~bits & ~(bits >> 1) & bits >> 2 & ~(too_many >> 4) & ~(too_many >> 9) &
+      ((G_GUINT64_CONSTANT (1) << SCAN_BITS) - 1);
+}
 
-  guint64 lengths = bits_at (data, position + COUNTS_BITS);
-  guint code_space = 0;
-  for (guint n = 4 + ((counts >> 13) & 15); n > 0; n--, lengths >>= 3)
-    code_space += (128U >> (lengths & 7)) & 127;
-  return code_space == 128;
+/* The share of all codes that each three lengths of a precode take, of 128. */
+static void
+fill_shares (guint8 shares[N_SHARES])
+{
+  for (guint i = 0; i < N_SHARES; i++)
+    shares[i] = (128U >> (i & 7) & 127) + (128U >> (i >> 3 & 7) & 127) + (128U >> (i >> 6) & 127);
+}
+
+/* Rules out all but one candidate in hundreds. */
+static gboolean
+has_complete_precode (const guint8 shares[N_SHARES], const guint8 *data, guint64 position)
+{
+  const guint n_lengths = 4 + (bits_at (data, position) >> 13 & 15);
+  guint64 lengths =
+      bits_at (data, position + COUNTS_BITS) & ((G_GUINT64_CONSTANT (1) << 3 * n_lengths) - 1);
+  guint used = 0;
+
+  for (guint i = 0; i < 7; i++, lengths /= N_SHARES)
+    used += shares[lengths % N_SHARES];
+  return used == 128;
 }
 
 static gboolean
@@ -57,12 +75,21 @@ deflate_find_block (const guint8 *data, gsize size, gsize limit)
     return -1;
 
   const guint64 end = (guint64) MIN (limit, size - PEEK_SIZE) * 8;
-  guint64 position = 0;
-  while (position < end &&
-      !(may_start_block (data, position) && has_valid_codes (&zlib, data, size, position)))
-    position++;
+  guint8 shares[N_SHARES];
+  gint64 found = -1;
+
+  fill_shares (shares);
+  for (guint64 first = 0; first < end && found < 0; first += SCAN_BITS) {
+    for (guint64 left = find_candidates (bits_at (data, first)); left && found < 0;
+        left &= left - 1) {
+      const guint64 position = first + __builtin_ctzll (left);
+      if (position < end && has_complete_precode (shares, data, position) &&
+          has_valid_codes (&zlib, data, size, position))
+        found = (gint64) position;
+    }
+  }
   inflateEnd (&zlib);
-  return position < end ? (gint64) position : -1;
+  return found;
 }
 
 void

@@ -1,5 +1,5 @@
-/* One gzip member: a serial inflater walks through it, and skips the parts that a backend or
- * other threads inflate. */
+/* One gzip member: a serial inflater walks through it, and offloads parts to a backend or to
+ * other threads. */
 #include "codecs.h"
 #include "ext/decompress/container/gzipheader.h"
 #include "parallelinflate.h"
@@ -22,9 +22,9 @@ typedef struct {
   /* Where it began, compressed and inflated. */
   guint64 offset;
   guint64 inflated;
-  /* How much input it took, and how much of that was skipped. */
+  /* How much input it took, and how much of that was offloaded. */
   gsize size;
-  gsize skipped;
+  gsize offloaded;
   /* The earliest offset for the next. */
   guint64 next;
   gsize backoff;
@@ -35,7 +35,7 @@ typedef struct {
   Inflater inflater;
   Inflater trial;
   DeflateOutput inflated;
-  /* After a skip, the bit at which @inflater has to start again; otherwise -1. */
+  /* After an offloaded part, the bit at which @inflater has to start again; otherwise -1. */
   gint64 restart;
   ParallelInflate *parallel;
   Round round;
@@ -127,7 +127,7 @@ finish_block (Gzip *gzip, gint64 start, gboolean *reached, GError **error)
 }
 
 static gboolean
-try_skip (Gzip *gzip, gint64 start, GError **error)
+try_offload (Gzip *gzip, gint64 start, GError **error)
 {
   gboolean reached;
   if (!finish_block (gzip, start, &reached, error))
@@ -142,7 +142,7 @@ try_skip (Gzip *gzip, gint64 start, GError **error)
     return FALSE;
   const gsize distance = gzip->restart / 8 - start / 8;
   input_consume (gzip->serial->input, distance);
-  gzip->round.skipped += distance;
+  gzip->round.offloaded += distance;
   return TRUE;
 }
 
@@ -150,7 +150,7 @@ try_skip (Gzip *gzip, gint64 start, GError **error)
 static void
 judge_round (Round *round)
 {
-  const gboolean wasted = round->skipped < round->size / 2;
+  const gboolean wasted = round->offloaded < round->size / 2;
   round->backoff = wasted ? MIN (2 * round->backoff + round->size, MAX_BACKOFF) : 0;
   round->next = MAX (round->next, round->offset + round->backoff);
   round->size = 0;
@@ -207,8 +207,9 @@ inflate_stretch (Gzip *gzip, GError **error)
 {
   const Serial *serial = gzip->serial;
   Input *input = serial->input;
-  const gsize appetite =
-      MAX (STRETCH_GROWTH * (input->offset - serial->member_offset), MIN_STRETCH);
+  const gsize limit = MAX (STRETCH_GROWTH * (input->offset - serial->member_offset), MIN_STRETCH);
+  /* Most files have one member, so the first has no such limit. Other files waste one stretch. */
+  const gsize appetite = serial->member_offset == 0 ? G_MAXSIZE : limit;
 
   if (input->size < MIN_STRETCH && !input->starved && !input_fill (input, FALSE, error))
     return FALSE;
@@ -216,7 +217,7 @@ inflate_stretch (Gzip *gzip, GError **error)
     get_ratio (gzip, &gzip->stretches), gzip->inflated.history, .block = input->block };
   if (!serial->inflate_stretch (serial->stretch_data, &stretch, error))
     return FALSE;
-  end_stretch (gzip, stretch.size, &stretch);
+  end_stretch (gzip, MIN (stretch.size, limit), &stretch);
   return TRUE;
 }
 
@@ -266,7 +267,7 @@ advance (Gzip *gzip, GError **error)
   if (start < 0)
     return inflate_serially (gzip, MIN (input->size, STEP_SIZE), error);
   const gsize distance = start / 8 - input->offset;
-  return distance > 0 ? inflate_serially (gzip, distance, error) : try_skip (gzip, start, error);
+  return distance > 0 ? inflate_serially (gzip, distance, error) : try_offload (gzip, start, error);
 }
 
 gboolean

@@ -47,6 +47,8 @@ struct _Stages {
   GstGpuAllocationCache *uploads;
   GstGpuAllocationCache *histories;
   GstGpuData input;
+  /* The tokens of the last run, which stages_measure() leaves for stages_inflate(). */
+  GstGpuData tokens;
   GstGpuAllocation *tail;
 };
 
@@ -71,6 +73,7 @@ stages_free (Stages *stages)
   }
   g_clear_pointer (&stages->descriptors, gst_gpu_descriptors_free);
   gst_gpu_data_clear (&stages->input);
+  gst_gpu_data_clear (&stages->tokens);
   g_clear_pointer (&stages->tail, gst_gpu_allocation_unref);
   for (guint i = 0; i < G_N_ELEMENTS (stages->caches); i++)
     gst_gpu_allocation_cache_free (stages->caches[i]);
@@ -251,7 +254,8 @@ stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GErro
     return FALSE;
   workers_copy (stages->workers, staging->host, data, size);
   memset (staging->host + size, 0, input->size - size);
-  gst_gpu_command_list_transfer_bytes (stages->list, 0, staging, 0, input->allocation, 0, input->size);
+  gst_gpu_command_list_transfer_bytes (
+      stages->list, 0, staging, 0, input->allocation, 0, input->size);
   return gst_gpu_command_list_record (stages->list, NULL, error);
 }
 
@@ -272,15 +276,27 @@ add_scratch (Stages *self, Run *run, guint binding, gsize n_words, GError **erro
 }
 
 static gboolean
-begin_run (
-    Stages *self, Run *run, GstGpuAllocation *table, gsize n_tokens, guint n_tiles, GError **error)
+renew_tokens (Stages *self, gsize n_tokens, GError **error)
 {
+  GstGpuData *tokens = &self->tokens;
+
+  gst_gpu_data_clear (tokens);
+  tokens->size = GST_ROUND_UP_4 (n_tokens) * sizeof (guint32);
+  tokens->allocation = gst_gpu_allocation_cache_acquire (
+      self->caches[TOKENS], with_room (tokens->size), GST_GPU_WRITER_QUEUE, error);
+  return tokens->allocation != NULL;
+}
+
+static gboolean
+begin_run (Stages *self, Run *run, GstGpuAllocation *table, guint n_tiles, GError **error)
+{
+  run->resources[TOKENS] =
+      (GstGpuResource) { .allocation = self->tokens.allocation, .size = self->tokens.size };
   run->resources[INPUT] =
       (GstGpuResource) { .allocation = self->input.allocation, .size = self->input.size };
   run->resources[TABLE] =
       (GstGpuResource) { .allocation = table, .size = table_size (run->push.n_chunks) };
-  return add_scratch (self, run, TOKENS, n_tokens, error) &&
-      add_scratch (self, run, CELLS, (gsize) n_tiles * TILE_CELLS, error) &&
+  return add_scratch (self, run, CELLS, (gsize) n_tiles * TILE_CELLS, error) &&
       add_scratch (self, run, PASSES, n_tiles, error);
 }
 
@@ -312,7 +328,8 @@ gboolean
 stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error)
 {
   Run run = { .push = { CHUNK_UNMEASURED, .n_chunks = n_chunks } };
-  const gboolean begun = begin_run (stages, &run, table, 1, 1, error);
+  const gboolean begun = renew_tokens (stages, 8 * stages->input.size / BITS_PER_TOKEN, error) &&
+      begin_run (stages, &run, table, 1, error);
 
   /* There is no output, but something has to be bound. */
   run.resources[OUTPUT] = run.resources[PASSES];
@@ -339,15 +356,46 @@ prepare_cells (Stages *self, Run *run, const guint8 *history, GError **error)
   return TRUE;
 }
 
-/* Each link of a chain leads to an earlier chunk. */
+static gboolean
+copy_cells (Stages *self, Run *run, const Chunk *chunks, GError **error)
+{
+  guint64 groups[] = { run->push.n_chunks, 1, 1 };
+
+  for (guint i = 0; i < run->push.n_chunks; i++)
+    groups[1] = MAX (groups[1], (chunks[i].size + SEGMENT_CELLS - 1) / SEGMENT_CELLS);
+  return gst_gpu_pipeline_dispatch (self->pipelines[COPY_MIDDLE], self->list, run->n_steps++,
+      run->resources, &run->push, groups, error);
+}
+
+/* Each link of a chain leads to an earlier segment. */
 static gboolean
 finish_cells (Stages *self, Run *run, guint n_tiles, GError **error)
 {
-  for (gsize reach = 1; reach <= run->push.n_chunks; reach *= N_HOPS + 1, run->push.pass++) {
+  const gsize max_segments = run->push.n_chunks + run->push.output_size / SEGMENT_CELLS;
+
+  for (gsize reach = 1; reach <= max_segments; reach *= N_HOPS + 1, run->push.pass++) {
     if (!dispatch (self, run, RESOLVE, n_tiles, error))
       return FALSE;
   }
   return dispatch (self, run, PACK, n_tiles - N_HISTORY_CELLS / TILE_CELLS, error);
+}
+
+static gboolean
+all_tokens_fit (const Chunk *chunks, guint n_chunks)
+{
+  for (guint i = 0; i < n_chunks; i++) {
+    if (!chunks[i].tokens_fit)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+decode (Stages *self, Run *run, Chunk *chunks, GError **error)
+{
+  for (guint i = 0; i < run->push.n_chunks; i++)
+    chunks[i].is_valid = FALSE;
+  return dispatch (self, run, DECODE, run->push.n_chunks, error);
 }
 
 gboolean
@@ -356,19 +404,23 @@ stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks, const g
 {
   /* Members need no cells. Packing reads on to the end of a word. */
   const guint n_tiles = history ? (N_HISTORY_CELLS + piece->size + 3) / TILE_CELLS + 1 : 1;
+  Chunk *chunks = ((Table *) table->host)->chunks;
+  const gboolean is_decoded = history && all_tokens_fit (chunks, n_chunks);
+  const guint kind = is_decoded ? CHUNK_MEASURED : history ? CHUNK_MIDDLE : CHUNK_MEMBER;
   Run run = {
     .resources[OUTPUT] = { .allocation = piece->allocation,
         .size = GST_ROUND_UP_4 (MAX (piece->carry_in + piece->size, 1)) },
-    .push = { history ? CHUNK_MIDDLE : CHUNK_MEMBER, n_chunks, piece->carry_in,
-        .output_size = piece->size },
+    .push = { kind, n_chunks, piece->carry_in, .output_size = piece->size },
   };
 
   return end_run (stages, &run,
-      begin_run (stages, &run, table, piece->size + n_chunks, n_tiles, error) &&
+      (is_decoded || renew_tokens (stages, piece->size + n_chunks, error)) &&
+          begin_run (stages, &run, table, n_tiles, error) &&
           (!history || prepare_cells (stages, &run, history, error)) &&
-          dispatch (stages, &run, DECODE, n_chunks, error) &&
-          dispatch (stages, &run, history ? COPY_MIDDLE : COPY_MEMBER, n_chunks, error) &&
-          (!history || finish_cells (stages, &run, n_tiles, error)) &&
+          (is_decoded || decode (stages, &run, chunks, error)) &&
+          (history ? copy_cells (stages, &run, chunks, error) &&
+                      finish_cells (stages, &run, n_tiles, error)
+                   : dispatch (stages, &run, COPY_MEMBER, n_chunks, error)) &&
           dispatch (stages, &run, CRC, n_chunks, error),
       error);
 }

@@ -38,10 +38,12 @@ gboolean stages_load (Stages *stages, Block *block, const guint8 *data, gsize si
 /* Blocks until all runs have ended. */
 void stages_wait (Stages *stages);
 
-/* Finds where each chunk but the first starts, and measures all: see CHUNK_UNMEASURED. */
+/* Finds where each chunk but the first starts, and decodes all: see CHUNK_UNMEASURED. The input
+ * must have at most BITS_PER_TOKEN times stages_max_output() bits. */
 gboolean stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error);
 /* Inflates the chunks into @piece, and computes their CRCs. They are members or, with the 32 KiB of
- * @history before them, consecutive parts of one. */
+ * @history before them, consecutive parts of one. If those come from stages_measure() just before,
+ * all with their tokens, they are not decoded again. */
 gboolean stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks,
     const guint8 *history, const Piece *piece, GError **error);
 

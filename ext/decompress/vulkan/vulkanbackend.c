@@ -168,25 +168,35 @@ collect (gpointer state, BackendResult *result, GError **error)
 
 /* Stretches */
 
-static GstGpuAllocation *
-measure (Vulkan *self, const Stretch *stretch, gsize lead, guint n_slots, GError **error)
+static gboolean
+measure_stretch (gpointer state, Stretch *stretch, GError **error)
 {
-  g_autoptr (GstGpuAllocation) table = stages_new_table (self->stages, n_slots, error);
-  if (!table)
-    return NULL;
+  Vulkan *self = state;
+  const gdouble growth = MAX (stretch->ratio, 8.0 / BITS_PER_TOKEN);
+  const gsize lead = find_lead (stretch->block, stretch->data);
+  g_autoptr (Job) job = g_new0 (Job, 1);
 
-  Chunk *chunks = get_chunks (table);
+  stretch->size =
+      MIN (stretch->size, (gsize) ((gdouble) stages_max_output (self->stages) / growth));
+  const gsize size = lead + stretch->size;
+  job->n_chunks = (8 * size + SLOT_BITS - 1) / SLOT_BITS;
+  if (job->n_chunks < 2)
+    return TRUE;
+  job->table = stages_new_table (self->stages, job->n_chunks, error);
+  if (!job->table)
+    return FALSE;
+
+  Chunk *chunks = get_chunks (job->table);
   chunks[0].start = 8 * lead + stretch->bit;
-  for (gsize i = 0; i < n_slots; i++) {
-    chunks[i].end = MIN (i * SLOT_BITS + MAX_CHUNK_BITS, 8 * (lead + stretch->size));
+  for (gsize i = 0; i < job->n_chunks; i++) {
+    chunks[i].end = MIN (i * SLOT_BITS + MAX_CHUNK_BITS, 8 * size);
     chunks[i].size = MAX_CHUNK_SIZE;
   }
-  return stages_load (
-             self->stages, stretch->block, stretch->data - lead, lead + stretch->size, error) &&
-          stages_measure (self->stages, table, n_slots, error) &&
-          wait_for_table (self, table, error)
-      ? g_steal_pointer (&table)
-      : NULL;
+  if (!stages_load (self->stages, stretch->block, stretch->data - lead, size, error) ||
+      !stages_measure (self->stages, job->table, job->n_chunks, error))
+    return FALSE;
+  g_queue_push_tail (&self->busy, g_steal_pointer (&job));
+  return TRUE;
 }
 
 /* Only a chunk at which the one before ends is sure to start on a block. Lays those end to end at
@@ -200,7 +210,8 @@ follow_chain (Chunk *chunks, guint n_slots, gsize max_size, gsize *size)
     const Chunk chunk = chunks[slot];
     if (!stages_is_sound (&chunk) || chunk.size > max_size - *size)
       break;
-    chunks[n] = (Chunk) { chunk.start, chunk.end, *size, .size = chunk.size };
+    chunks[n] = chunk;
+    chunks[n].offset = *size;
     *size += chunk.size;
   }
   return n;
@@ -210,20 +221,16 @@ static gboolean
 submit_stretch (gpointer state, Stretch *stretch, GError **error)
 {
   Vulkan *self = state;
-  const gsize max_size = stages_max_output (self->stages);
   const gsize lead = find_lead (stretch->block, stretch->data);
-  g_autoptr (Job) job = g_new0 (Job, 1);
+  g_autoptr (Job) job = g_queue_pop_head (&self->busy);
   gsize size;
 
-  stretch->size = MIN (stretch->size, (gsize) ((gdouble) max_size / MAX (stretch->ratio, 1)));
-  const guint n_slots = (8 * (lead + stretch->size) + SLOT_BITS - 1) / SLOT_BITS;
-  if (n_slots < 2)
+  if (!job)
     return TRUE;
-  job->table = measure (self, stretch, lead, n_slots, error);
-  if (!job->table)
+  if (!wait_for_table (self, job->table, error))
     return FALSE;
-
-  job->n_chunks = follow_chain (get_chunks (job->table), n_slots, max_size, &size);
+  job->n_chunks = follow_chain (
+      get_chunks (job->table), job->n_chunks, stages_max_output (self->stages), &size);
   if (size == 0)
     return TRUE;
   stretch->end = get_chunks (job->table)[job->n_chunks - 1].end - 8 * lead;
@@ -267,6 +274,7 @@ const Backend vulkan_backend = {
   .submit = submit,
   .collect = collect,
   .discard = discard,
+  .measure_stretch = measure_stretch,
   .submit_stretch = submit_stretch,
   .collect_stretch = collect_stretch,
   .close = close_vulkan,

@@ -304,11 +304,16 @@ measure (const File *file, const gchar *route, RunFunc run)
 void
 bench_inflate_file_as_is (const BenchData *data, const gchar *path)
 {
+  static const gchar *const routes[] = { "backend=auto", "backend=cpu", "rapidgzip" };
   g_autofree gchar *copy = g_strdup (path);
   const File file = { data, &(Kind) { .name = "as it is" }, .path = copy };
 
-  measure (&file, "backend=auto", run_pipeline);
-  measure (&file, "backend=cpu", run_pipeline);
+  for (guint i = 0; i < G_N_ELEMENTS (routes); i++) {
+    const RunFunc run =
+        bench_data_wants (data, file.kind->name, routes[i]) ? find_run (routes[i]) : NULL;
+    if (run)
+      measure (&file, routes[i], run);
+  }
 }
 
 void

@@ -70,7 +70,7 @@ bool loops_still_run(uint unknown)
 // A chunk has at most a token for each byte, and the one that marks its end.
 uint find_first_token(uint index, Chunk chunk)
 {
-  return chunk.offset + index;
+  return push.kind >= CHUNK_UNMEASURED ? chunk.start / BITS_PER_TOKEN : chunk.offset + index;
 }
 
 void run_stage();

@@ -2,7 +2,8 @@
 // Carries out a chunk's tokens, a tile at a time and with a cell for each byte. A match takes what
 // lies before the tile from memory, and follows the rest through the tile by pointer jumping.
 //
-// A member comes out as bytes. Other chunks come out as cells, which may link to earlier chunks.
+// A member comes out as bytes. Other chunks come out as cells, with a workgroup for each segment. A
+// cell links to its source if that lies before the segment.
 #include "common.glsl"
 
 const uint N_SLABS = TILE_CELLS / 4 / N_LANES;
@@ -12,12 +13,14 @@ const uint N_SLABS = TILE_CELLS / 4 / N_LANES;
 shared uint tile[TILE_CELLS];
 // The token that covers the start of the next tile.
 shared uint next_token;
+// A bit for each lane, while that token is sought for the first tile of a segment.
+shared uint wraps[N_LANES / 32];
 
 Chunk chunk;
 uint first_token;
-// Where the chunk starts in the output or the cells, and where the tile does in the chunk.
+// Where the chunk starts in the output or the cells, and where the segment and the tile do in the chunk.
 uint origin;
-int start;
+int segment, start;
 bool reaches_too_far = false;
 
 // Each kind of chunk has its own build, which keeps branches from between the loads.
@@ -36,6 +39,45 @@ int find_in_tile(uint token)
 uint load_token(uint index)
 {
   return AT(tokens, first_token + min(index, chunk.n_tokens));
+}
+
+// Each lane takes @step tokens from @first on. Returns the first token of the lane in which the 16-bit
+// places wrap around for the @n th time, if they do, and takes the number of wraps off @n.
+uint find_wrap(uint first, uint step, inout int n)
+{
+  uint own = first + lane * step;
+  bool is_wrap = load_token(own + step) >> 16 < load_token(own) >> 16;
+  int n_before = 0, total = 0;
+
+  if (lane < wraps.length())
+    wraps[lane] = 0;
+  barrier();
+  if (is_wrap)
+    atomicOr(wraps[lane / 32], 1 << lane % 32);
+  barrier();
+  [[unroll]] for (uint i = 0; i < wraps.length(); i++) {
+    n_before += bitCount(i == lane / 32 ? field(wraps[i], 0, lane % 32) : i < lane / 32 ? wraps[i] : 0);
+    total += bitCount(wraps[i]);
+  }
+  if (is_wrap && n_before + 1 == n)
+    next_token = own;
+  n -= total;
+  barrier();
+  return next_token;
+}
+
+// Sets next_token for the start of the segment. N_LANES tokens are shorter than a segment, so a lane
+// sees one wrap at most.
+void seek_segment()
+{
+  int n = int(gl_WorkGroupID.y), one = 1;
+  uint near = 0;
+
+  for (uint first = 0; n > 0 && first < chunk.n_tokens; first += N_LANES * N_LANES) {
+    count_iteration();
+    near = find_wrap(first, N_LANES, n);
+  }
+  find_wrap(near, 1, one);
 }
 
 // Tells whether later tokens may be in the tile too.
@@ -87,7 +129,7 @@ uvec4 spread_word(uint place)
 uint load_source(uint place, uint value)
 {
   int source = start + int(place - value);
-  uint at = origin + (value < CELL_LITERAL && value > place && source >= 0 ? source : 0);
+  uint at = origin + (value < CELL_LITERAL && value > place && source >= segment ? source : segment);
 
   if (makes_bytes())
     return atomicLoad(AT(output_words, at / 4), gl_ScopeWorkgroup, RELAXED);
@@ -102,7 +144,7 @@ uint make_cell(uint place, uint value, uint loaded)
 
   reaches_too_far = reaches_too_far || (makes_bytes() && value < CELL_LITERAL && source < 0);
   cell = value <= place ? place - value : cell;
-  cell = source < 0 ? CELL_LINK | at : cell;
+  cell = source < segment ? CELL_LINK | at : cell;
   return value >= CELL_LITERAL ? value : cell;
 }
 
@@ -181,19 +223,24 @@ void run_stage()
   uint index = gl_WorkGroupID.x;
 
   chunk = AT(chunks, index);
-  if (chunk.is_valid == 0 || chunk.was_cut != 0)
+  segment = makes_bytes() ? 0 : int(gl_WorkGroupID.y * SEGMENT_CELLS);
+  if (chunk.is_valid == 0 || chunk.was_cut == CUT_IN_DECODE || segment >= chunk.size)
     return;
   first_token = find_first_token(index, chunk);
   origin = chunk.offset + (makes_bytes() ? push.output_offset : N_HISTORY_CELLS);
   if (lane == 0)
     next_token = 0;
   barrier();
-  for (start = makes_bytes() ? -int(origin % 4) : 0; start < int(chunk.size); start += int(TILE_CELLS)) {
+  if (segment > 0)
+    seek_segment();
+
+  int end = int(makes_bytes() ? chunk.size : min(chunk.size, segment + SEGMENT_CELLS));
+  for (start = makes_bytes() ? -int(origin % 4) : segment; start < end; start += int(TILE_CELLS)) {
     count_iteration();
     copy_tile();
   }
   if (reaches_too_far)
     AT(chunks, index).is_valid = 0;
   if (!loops_still_run(chunk.end))
-    AT(chunks, index).was_cut = 1;
+    AT(chunks, index).was_cut = CUT_IN_COPY;
 }

@@ -25,6 +25,8 @@ const uint HEADER_COST = 3;
 Chunk chunk;
 // The bytes and the tokens that the chunk has made so far.
 uvec2 made = uvec2(0);
+// Where its tokens start, and how many have room there. Past that they are only counted.
+uint first_token, max_tokens;
 // A block is expected to be as long as the one before.
 uint block_bits = N_LANES * MAX_SPAN_STEPS * SPAN_STEP;
 
@@ -45,7 +47,13 @@ bool spend(uint cost)
 
 uint find_token(uint number)
 {
-  return find_first_token(gl_WorkGroupID.x, chunk) + number;
+  return first_token + number;
+}
+
+// Whether @n more tokens fit, and the one that marks the end.
+bool has_room_for(uint n)
+{
+  return made.y + n < max_tokens;
 }
 
 // @at counts the bytes and the tokens before it.
@@ -169,7 +177,7 @@ uint decode_round(uint position, uint wanted)
   uvec2 at = made + sum_before(lane < n_lanes ? size : uvec2(0), total);
   if (total.x > chunk.size - made.x)
     return AT_FAULT;
-  if (push.kind != CHUNK_UNMEASURED && lane < n_lanes)
+  if (has_room_for(total.y) && lane < n_lanes)
     decode_span(start, stop, at, true);
   made += total;
   return END_OF(n_lanes - 1);
@@ -183,7 +191,7 @@ uint copy_stored(uint position)
   position += 32;
   if (size != (~sizes >> 16) || size > chunk.size - made.x || position + 8 * size > chunk.end)
     return NO_BLOCK;
-  for (uint i = lane; i < size && push.kind != CHUNK_UNMEASURED; i += N_LANES) {
+  for (uint i = lane; i < size && has_room_for(size); i += N_LANES) {
     count_iteration();
     write_token(made + i,
         CELL_LITERAL | field(input_word((position / 8 + i) / 4), (position + 8 * i) % 32, 8));
@@ -216,6 +224,18 @@ bool starts_later_chunk(uint position)
   return slot < push.n_chunks && AT(chunks, slot).start == position;
 }
 
+// The tokens of an unmeasured chunk must end before those of the next start.
+uint find_token_limit()
+{
+  uint next = NO_BLOCK;
+
+  for (uint slot = gl_WorkGroupID.x + 1; slot < push.n_chunks && slot * SLOT_BITS < min(next, chunk.end); slot++) {
+    count_iteration();
+    next = AT(chunks, slot).start;
+  }
+  return min(next, chunk.end) / BITS_PER_TOKEN;
+}
+
 // Returns where the chunk ends, or NO_BLOCK.
 uint decode_chunk()
 {
@@ -240,19 +260,25 @@ void run_stage()
   uint index = gl_WorkGroupID.x;
 
   chunk = AT(chunks, index);
+  if (chunk.start >= chunk.end)
+    return;
+  first_token = find_first_token(index, chunk);
+  max_tokens = push.kind == CHUNK_UNMEASURED ? max(find_token_limit(), first_token) - first_token : ~0u;
+
   uint end = decode_chunk();
   barrier();
 
   if (!loops_still_run(chunk.end) || budget == 0)
-    AT(chunks, index).was_cut = 1;
+    AT(chunks, index).was_cut = CUT_IN_DECODE;
   if (lane != 0 || end == NO_BLOCK)
     return;
   if (push.kind == CHUNK_UNMEASURED) {
     AT(chunks, index).end = chunk.end = end;
     AT(chunks, index).size = chunk.size = made.x;
-  } else {
-    write_token(made, CELL_LITERAL);
   }
+  if (has_room_for(0))
+    write_token(made, CELL_LITERAL);
+  AT(chunks, index).tokens_fit = uint(has_room_for(0));
   AT(chunks, index).n_tokens = made.y;
   AT(chunks, index).is_valid = uint(end == chunk.end && made.x == chunk.size);
 }

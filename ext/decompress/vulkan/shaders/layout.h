@@ -29,6 +29,8 @@
 #define CELL_LITERAL 0xff00U
 #define CELL_LINK 0x80000000U
 #define TILE_CELLS (N_LANES * 8U)
+/* The cells that one workgroup copies: as many as a token's place tells apart. */
+#define SEGMENT_CELLS 65536U
 /* How many links a cell follows in one pass of resolving. */
 #define N_HOPS 15U
 
@@ -36,9 +38,17 @@
 #define CHUNK_MEMBER 0U
 /* Blocks from the middle of a member, which end exactly at @end. */
 #define CHUNK_MIDDLE 1U
-/* The same, but only to learn @end and @size, which come in as limits. Chunk i starts in slot i,
- * and ends where a later one starts. */
+/* The same, but @end and @size are yet to be learnt, and come in as limits. Chunk i starts in slot
+ * i, and ends where a later one starts. Its place in the output is not known, so its tokens are
+ * kept by its place in the input, if they fit: there is room for one in every BITS_PER_TOKEN. */
 #define CHUNK_UNMEASURED 2U
+#define BITS_PER_TOKEN 4U
+/* Such chunks once they are measured, all with their tokens. */
+#define CHUNK_MEASURED 3U
+
+/* The stage that has given up on a chunk. */
+#define CUT_IN_DECODE 1U
+#define CUT_IN_COPY 2U
 
 /* Consecutive deflate blocks, which one workgroup decodes. */
 STRUCT (Chunk)
@@ -53,6 +63,7 @@ STRUCT (Chunk)
   /* The results, which start as zeros. The rest counts if @is_valid and not @was_cut. */
   guint32 is_valid;
   guint32 was_cut;
+  guint32 tokens_fit;
   guint32 n_tokens;
   /* That of a member. The others' are terms, whose XOR is the CRC of all the output. */
   guint32 crc;

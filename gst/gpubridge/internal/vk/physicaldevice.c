@@ -86,3 +86,26 @@ gst_gpu_physical_device_choose (GstVulkanInstance *instance, const guint8 *uuid,
       "No device supports Vulkan 1.2 (%s). Update the driver, or install Mesa's lavapipe.",
       list->str);
 }
+
+guint64
+gst_gpu_physical_device_get_free_memory (GstVulkanPhysicalDevice *physical)
+{
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT heaps = {
+    .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT,
+  };
+  VkPhysicalDeviceMemoryProperties2 properties = {
+    .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+    .pNext = &heaps,
+  };
+  guint64 most = 0;
+
+  if (!gst_vulkan_physical_device_get_extension_info (
+          physical, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, NULL))
+    return G_MAXUINT64;
+  vkGetPhysicalDeviceMemoryProperties2 (physical->device, &properties);
+  for (guint i = 0; i < properties.memoryProperties.memoryHeapCount; i++) {
+    if (properties.memoryProperties.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+      most = MAX (most, heaps.heapBudget[i] - MIN (heaps.heapUsage[i], heaps.heapBudget[i]));
+  }
+  return most;
+}
