@@ -3,6 +3,7 @@
 
 #define SMALL "format=RGBA,width=16,height=8"
 #define N_LATE_FRAMES 4
+#define POOL_SIZE 40
 
 static GstElement *
 start_other_stream (gint *n_arrived)
@@ -56,6 +57,40 @@ GST_START_TEST (test_a_late_producer_delays_only_its_own_stream)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+note_count_once_reused (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  gint *counts = data;
+
+  if (GST_BUFFER_OFFSET (info->data) == POOL_SIZE + 1)
+    g_atomic_int_set (&counts[0], 0);
+  if (GST_BUFFER_OFFSET (info->data) == POOL_SIZE + 1 + N_LATE_FRAMES)
+    counts[1] = g_atomic_int_get (&counts[0]);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Once the pool has gone round, each job writes a frame that the consumer has yet to read. */
+GST_START_TEST (test_a_slow_consumer_delays_only_its_own_stream)
+{
+  gint counts[2] = { 0 };
+
+  gpu_test_share_devices ();
+  GstElement *other = start_other_stream (counts);
+  GstElement *slow =
+      gpu_test_parse ("cudapatternsrc num-buffers=%d ! video/x-raw(memory:CUDAMemory)," SMALL
+                      " ! %s max-in-flight=1 ! video/x-raw(memory:CUDAMemory) ! cudapatternsink "
+                      "name=sink invert=true delay=80000",
+          POOL_SIZE + 2 + N_LATE_FRAMES, gpu_test_invert ());
+
+  gpu_test_probe (slow, "sink", "sink", GST_PAD_PROBE_TYPE_BUFFER, note_count_once_reused, counts);
+  gpu_test_set_state (slow, GST_STATE_PLAYING);
+  gpu_test_finish_pattern (slow, "sink", POOL_SIZE + 2 + N_LATE_FRAMES);
+  fail_unless (counts[1] > 4 * N_LATE_FRAMES, "only %d frames of the other stream", counts[1]);
+  gpu_test_stop (slow);
+  gpu_test_stop (other);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_stream_that_fails_stops_no_other)
 {
   gint n_arrived = 0;
@@ -75,4 +110,5 @@ GST_START_TEST (test_a_stream_that_fails_stops_no_other)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_a_late_producer_delays_only_its_own_stream),
+    GPU_TEST (test_a_slow_consumer_delays_only_its_own_stream),
     GPU_TEST (test_a_stream_that_fails_stops_no_other))

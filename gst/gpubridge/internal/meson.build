@@ -68,6 +68,7 @@ private_sources = files(
   'vk/features.c',
   'vk/hostimport.c',
   'vk/image.c',
+  'vk/lateness.c',
   'vk/ownership.c',
   'vk/physicaldevice.c',
   'vk/planelayout.c',
@@ -89,7 +90,6 @@ if have_cuda
     'memory/cuda.c',
     'memory/cudamemory.c',
     'memory/cudapool.c',
-    'memory/lateness.c',
   )
 endif
 

@@ -2,9 +2,9 @@
 
 #include "cudamemory.h"
 #include "cudapool.h"
-#include "lateness.h"
 
 #include <gst/gpubridge/internal/cuda/cudatrial.h>
+#include <gst/gpubridge/internal/vk/lateness.h>
 #include <gst/gpubridge/internal/vk/ownership.h>
 
 #define MAX_OTHERS 8

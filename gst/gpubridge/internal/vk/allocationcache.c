@@ -1,5 +1,6 @@
 #include "allocationcache.h"
 
+#include "lateness.h"
 #include "ownership.h"
 #include "videoallocation.h"
 
@@ -34,6 +35,10 @@ struct _GstGpuAllocationCache {
   guint limit;
   gsize largest;
   gboolean closed;
+
+  /* Of the CUDA consumers of the allocations. Its lock is held while waiting for them. */
+  GMutex lateness_lock;
+  GstGpuLateness lateness;
 };
 
 guint
@@ -52,6 +57,9 @@ gst_gpu_allocation_cache_new (GstGpuDevice *device, const GstVideoInfo *video)
     cache->video = *video;
   cache->limit = CACHE_COUNT;
   g_mutex_init (&cache->lock);
+  g_mutex_init (&cache->lateness_lock);
+  /* A consumer has had a head start on the first reused buffer, so the second shows its pace. */
+  cache->lateness.n_waits_left = 1;
   g_cond_init (&cache->returned);
   return cache;
 }
@@ -79,7 +87,9 @@ cache_finalize (gpointer data)
 {
   GstGpuAllocationCache *cache = data;
 
+  gst_gpu_lateness_clear (&cache->lateness);
   gst_gpu_device_unref (cache->device);
+  g_mutex_clear (&cache->lateness_lock);
   g_mutex_clear (&cache->lock);
   g_cond_clear (&cache->returned);
 }
@@ -264,8 +274,25 @@ grow (GstGpuAllocationCache *cache, gsize size, GError **error)
   return allocation;
 }
 
+static gboolean
+admit_uses (GstGpuAllocationCache *cache, const GstGpuPoints *uses, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lateness_lock);
+
+  for (guint i = 0; i < uses->len; i++) {
+    const GstGpuPoint *use = &uses->points[i];
+
+    /* A consumer that is done must not hide a slow one beside it. */
+    if (!gst_gpu_point_is_reached (use) &&
+        !gst_gpu_lateness_admit (&cache->lateness, cache->device, use, NULL, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* A GPU writer waits for the last use by itself. The host waits only for the use before that,
- * which keeps it within two rounds of the cache and leaves the GPU a full round of work. */
+ * which keeps it within two rounds of the cache and leaves the GPU a full round of work. It also
+ * waits for a slow CUDA consumer, which would hold up other streams. */
 static GstGpuAllocation *
 reuse_busy (GstGpuAllocation *busy, GstGpuWriter writer, GError **error)
 {
@@ -279,6 +306,8 @@ reuse_busy (GstGpuAllocation *busy, GstGpuWriter writer, GError **error)
       return NULL;
   }
   gst_gpu_allocation_get_hazards (allocation, GST_GPU_WRITE, earlier);
+  if (writer == GST_GPU_WRITER_QUEUE && !admit_uses (allocation->cache, earlier, error))
+    return NULL;
   return g_steal_pointer (&allocation);
 }
 

@@ -34,7 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuAllocationCache, gst_gpu_allocation_cache_f
 
 /* An allocation of at least @size bytes (ignored for video) with undefined contents, for @writer
  * to fill. The host may write at once. It blocks only to keep the caller from running far ahead
- * of the GPU, or when memory is short. */
+ * of the GPU or of a slow CUDA consumer, or when memory is short. */
 GstGpuAllocation *gst_gpu_allocation_cache_acquire (
     GstGpuAllocationCache *cache, gsize size, GstGpuWriter writer, GError **error);
 

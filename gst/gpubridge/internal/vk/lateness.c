@@ -10,7 +10,7 @@ gst_gpu_lateness_clear (GstGpuLateness *lateness)
   gst_gpu_point_clear (&lateness->watched);
 }
 
-/* A producer that is late now and then ends up being waited for every time. */
+/* A peer that is late now and then ends up being waited for every time. */
 static void
 penalise (GstGpuLateness *self)
 {
@@ -36,7 +36,8 @@ gst_gpu_lateness_admit (GstGpuLateness *lateness, const GstGpuDevice *device,
     return TRUE;
 
   const gboolean is_late = gst_gpu_point_outlasts (ready, LATE * GST_USECOND);
-  stats->host_waits += is_late || lateness->has_started;
+  if (stats)
+    stats->host_waits += is_late || lateness->has_started;
   lateness->n_waits_left -= lateness->has_started;
   lateness->has_started = TRUE;
   if (is_late)
