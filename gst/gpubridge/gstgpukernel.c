@@ -8,6 +8,10 @@
 #include "internal/vk/commandqueue.h"
 #include "sample.h"
 
+/* A call on fewer bytes mostly takes the GPU less time than a submit does, so its job stays in the
+ * open batch until the result is needed. */
+#define MIN_SUBMIT_BYTES ((gsize) 1 << 20)
+
 struct _GstGpuKernel {
   GObject parent;
 
@@ -208,6 +212,16 @@ present (const GstGpuKernel *self, const GstGpuData *data, GstCaps *caps, const 
   return array != NULL;
 }
 
+static gsize
+count_bytes (const GstGpuDataList *list)
+{
+  gsize size = 0;
+
+  for (guint i = 0; i < list->len; i++)
+    size += list->items[i].size;
+  return size;
+}
+
 GPtrArray *
 gst_gpu_kernel_run (GstGpuKernel *kernel, GstSample *const *inputs, guint n_inputs,
     const gchar *params, GError **error)
@@ -243,7 +257,8 @@ gst_gpu_kernel_run (GstGpuKernel *kernel, GstSample *const *inputs, guint n_inpu
       return NULL;
   }
   /* Each submit costs the GPU about 10 us, so calls that come faster than it works share one. */
-  if (!gst_gpu_command_queue_feed (kernel->context->device->commands, error))
+  if (count_bytes (&uploaded) + count_bytes (&outputs) >= MIN_SUBMIT_BYTES &&
+      !gst_gpu_command_queue_feed (kernel->context->device->commands, error))
     return NULL;
   return g_steal_pointer (&arrays);
 }
