@@ -4,7 +4,7 @@
 //gst:param duration = 1 -- Seconds that it takes
 //gst:planes each
 //gst:bind alpha=alpha:src, second_alpha=alpha:second
-//gst:pass main over out_width / 2, out_height / fields / 8, fields
+//gst:pass main over out_width / (wide ? 4 / channels : 2), out_height / fields / (wide ? 12 : 8), fields
 //gst:keeps-size
 //gst:overwrites
 

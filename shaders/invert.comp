@@ -2,7 +2,7 @@
 //gst:about The negative of the picture
 //gst:planes each
 //gst:bind alpha=alpha:src
-//gst:pass main over out_width / (wide ? 4 / channels : 2), out_height / fields / 8, fields
+//gst:pass main over out_width / (wide ? 4 / channels : 2), out_height / fields / (wide ? 12 : 8), fields
 //gst:keeps-size
 //gst:overwrites
 

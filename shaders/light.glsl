@@ -87,12 +87,12 @@ vec3 to_signal(vec3 light, uint transfer, float white)
   return transfer == H273_PQ    ? light_to_pq(light)
       : transfer == H273_HLG    ? light_to_hlg(light, USUAL_PEAK)
       : transfer == H273_LINEAR ? clamp(light / white, 0.0, 1.0)
-                                : power(min(light / white, 1.0), 1.0 / SDR_GAMMA);
+                                : pow(clamp(light / white, 0.0, 1.0), vec3(1.0 / SDR_GAMMA));
 }
 
 // ITU-R BT.2390's curve: it leaves light below a knee alone, and bends the rest so that @peak lands
-// on @white. One factor for all three channels keeps the hue. @light is that of @signal.
-vec3 roll_off(vec3 light, vec3 signal, uint transfer, float peak, float white)
+// on @white. Returns one factor for all three channels, which keeps the hue. @light is that of @signal.
+float roll_off_gain(vec3 light, vec3 signal, uint transfer, float peak, float white)
 {
   float brightest = max(max(light.r, light.g), max(light.b, 1e-6));
   float in_pq = transfer == H273_PQ ? max(max(signal.r, signal.g), signal.b) : light_to_pq(vec3(brightest)).x;
@@ -100,9 +100,9 @@ vec3 roll_off(vec3 light, vec3 signal, uint transfer, float peak, float white)
   float top = ends.x, knee = 1.5 * top - 0.5 * ends.y, span = ends.y - knee;
 
   // Its Hermite spline comes to this cubic.
-  float left = clamp((ends.y - in_pq) * (1.0 / span), 0.0, 1.0);
-  float bent = pq_to_light(vec3(max(top - (top - knee) * left * left * left, 0.0))).x;
-  return light * ((top >= ends.y || in_pq <= knee ? min(brightest, white) : bent) / brightest);
+  float left = clamp(ends.y / span - in_pq * (1.0 / span), 0.0, 1.0);
+  float bent = pq_to_light(vec3(clamp(top - (top - knee) * left * left * left, 0.0, 1.0))).x;
+  return (top >= ends.y || in_pq <= knee ? min(brightest, white) : bent) / brightest;
 }
 
 #endif

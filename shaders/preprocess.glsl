@@ -46,7 +46,7 @@ vec3 to_sdr(vec3 signal)
 
   vec3 light = to_light(signal, gst_from_transfer, peak, REFERENCE_WHITE);
   if (is_hdr(gst_from_transfer))
-    light = roll_off(light, clamp(signal, 0.0, 1.0), gst_from_transfer, peak, REFERENCE_WHITE);
+    light *= roll_off_gain(light, clamp(signal, 0.0, 1.0), gst_from_transfer, peak, REFERENCE_WHITE);
   return to_signal(light * to_bt709(gst_from_primaries), 1, REFERENCE_WHITE);
 }
 

@@ -19,7 +19,7 @@ vec4 shade(ivec2 at, vec4 colour)
 
   vec3 light = to_light(colour.rgb, gst_from_transfer, gst_peak, REFERENCE_WHITE);
   if (is_hdr(gst_from_transfer) && !is_hdr(gst_to_transfer))
-    light = roll_off(light, colour.rgb, gst_from_transfer, gst_peak, REFERENCE_WHITE);
+    light *= roll_off_gain(light, colour.rgb, gst_from_transfer, gst_peak, REFERENCE_WHITE);
   light = light * to_bt709(gst_from_primaries) * inverse(to_bt709(gst_to_primaries));
   return vec4(to_signal(light, gst_to_transfer, REFERENCE_WHITE), colour.a);
 }

@@ -81,7 +81,9 @@ void gst_shade_pixel(ivec2 block, ivec2 offset, bvec2 nearest)
     GST_SHADE_COLUMN(x + 1) \
   }
 
-shared vec3 gst_last_columns[3][gl_WorkGroupSize.y][gl_WorkGroupSize.x];
+// Red and blue less green, which is all that chroma depends on. With more than 3 KiB, NVIDIA's GPUs
+// run fewer workgroups at once.
+shared vec2 gst_last_columns[3][gl_WorkGroupSize.y][gl_WorkGroupSize.x];
 
 // Takes the column to the left of @block from the invocation that has shaded it.
 void gst_share_column(ivec2 block, int top)
@@ -90,12 +92,13 @@ void gst_share_column(ivec2 block, int top)
 
   [[unroll]] for (int row = 0; row < 3; row++) {
     if (row >= top)
-      gst_last_columns[row][id.y][id.x] = gst_pixels[row][gst_to_block].rgb;
+      gst_last_columns[row][id.y][id.x] = gst_pixels[row][gst_to_block].rb - gst_pixels[row][gst_to_block].g;
   }
   barrier();
   [[unroll]] for (int row = 0; row < 3; row++) {
-    vec3 left = gst_last_columns[row][id.y][max(id.x, 1) - 1];
-    gst_pixels[row][0].rgb = mix(left, gst_pixels[row][1].rgb, bvec3(block.x == 0));
+    vec2 left = gst_last_columns[row][id.y][max(id.x, 1) - 1];
+    gst_pixels[row][0].rb = mix(left, gst_pixels[row][1].rb - gst_pixels[row][1].g, bvec2(block.x == 0));
+    gst_pixels[row][0].g = 0.0;
   }
 }
 

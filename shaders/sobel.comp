@@ -3,7 +3,7 @@
 //gst:param gain = 1 -- Factor for the result
 //gst:planes each
 //gst:bind alpha=alpha:src
-//gst:pass main over out_width / (wide ? 4 / channels : 2), out_height / fields / 8, fields
+//gst:pass main over out_width / (wide ? 4 / channels : 2), out_height / fields / (wide ? 12 : 8), fields
 //gst:keeps-size
 //gst:overwrites
 

@@ -8,7 +8,7 @@ layout(binding = 106) uniform writeonly image2D gst_to2;
 layout(binding = 107) uniform writeonly image2D gst_to3;
 
 // RGBA of the block's pixels from [1][1] on. Cosited chroma needs the row above and the column to
-// the left as well.
+// the left as well, in which only the differences between red, green and blue count.
 vec4 gst_pixels[3][GST_WIDEST_BLOCK + 1];
 vec4 gst_packed[4][2][GST_WIDEST_BLOCK];
 

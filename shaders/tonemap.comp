@@ -20,9 +20,8 @@ vec4 shade(ivec2 at, vec4 colour)
   uint curve = transfer == 0 ? gst_transfer : transfer == 1 ? H273_PQ : H273_HLG;
   float brightest = peak > 0.0 ? peak : gst_peak;
   vec3 light = to_light(colour.rgb, curve, brightest, white);
+  float gain = is_hdr(curve) ? roll_off_gain(light, colour.rgb, curve, brightest, white) : 1.0;
 
-  if (is_hdr(curve))
-    light = roll_off(light, colour.rgb, curve, brightest, white);
   light *= to_bt709(transfer == 0 ? gst_primaries : H273_BT2020);
-  return vec4(to_signal(light, 1, white), colour.a);
+  return vec4(to_signal(light * (gain / white), 1, 1.0), colour.a);
 }

@@ -1,5 +1,5 @@
 // The main() of a filter that makes each texel from the 3x3 around it, with a shade() that it
-// defines. It runs over `out_width / (wide ? 4 / channels : 2), out_height / fields / 8, fields`.
+// defines. It runs over `out_width / (wide ? 4 / channels : 2), out_height / fields / (wide ? 12 : 8), fields`.
 // Define REACH first: 1 in the planes where shade() calls near(), else 0.
 //
 // An invocation makes a block of texels, which share their fetches. Where the images are wide, a
@@ -13,7 +13,10 @@ layout(binding = 1) uniform sampler2D alpha;
 layout(binding = 4) uniform writeonly image2D dst;
 layout(constant_id = 110) const bool gst_wide = false;
 
-const int COLUMNS = gst_wide ? 4 / gst_channels : 2, ROWS = 8;
+layout(constant_id = 111) const int gst_width = 1;
+layout(constant_id = 112) const int gst_height = 1;
+
+const int COLUMNS = gst_wide ? 4 / gst_channels : 2, ROWS = gst_wide ? 12 : 8;
 
 // All loops are unrolled, so this lies in registers.
 vec4 window[ROWS + 2][4 + 2];
@@ -71,12 +74,14 @@ vec4 part_of(vec4 wide, int x)
 
 void shade_wide(ivec2 block)
 {
-  ivec2 first = block * ivec2(COLUMNS, ROWS), size = textureSize(src, 0);
+  ivec2 first = block * ivec2(COLUMNS, ROWS), size = ivec2((gst_width + COLUMNS - 1) / COLUMNS, gst_height);
   if (any(greaterThanEqual(in_plane(ivec2(block.x, first.y)), size)))
     return;
 
+  bool is_whole = gst_height % (ROWS * gst_fields) == 0;
   [[unroll]] for (int y = 0; y < ROWS + 2; y++) {
-    int row = nearest_in_plane(ivec2(0, first.y + y - 1), size).y;
+    ivec2 at = ivec2(0, first.y + y - 1);
+    int row = (is_whole && y > 0 && y <= ROWS ? in_plane(at) : nearest_in_plane(at, size)).y;
     vec4 own = texelFetch(src, ivec2(block.x, row), 0);
     vec4 left = texelFetch(src, ivec2(max(block.x - 1, 0), row), 0);
     vec4 right = texelFetch(src, ivec2(min(block.x + 1, size.x - 1), row), 0);
@@ -97,7 +102,7 @@ void shade_wide(ivec2 block)
       wide[i] = shade_in_block(offset, first + offset)[i % gst_channels];
     }
     ivec2 at = in_plane(ivec2(block.x, first.y + y));
-    if (at.y < size.y)
+    if (is_whole || at.y < size.y)
       imageStore(dst, at, wide);
   }
 }
