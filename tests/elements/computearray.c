@@ -461,7 +461,26 @@ GST_START_TEST (test_indices_past_unguarded_arrays_are_clamped)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_wgsl_kernel_follows_changing_input),
+/* Whole numbers add up exactly in any order. */
+GST_START_TEST (test_floats_add_atomically)
+{
+  GstElement *pipeline = compute_start (FLOATS,
+      GLSL_ARRAY (
+          "#extension GL_EXT_shader_atomic_float : require\n"
+          "layout (binding = 0) readonly buffer A { float a[]; };\n" BUFFER (1, "float total"),
+          "if (i < a.length ()) atomicAdd (total, a[i]);"),
+      "");
+  gfloat values[1000];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+    values[i] = (gfloat) i;
+  compute_check (pipeline, values, sizeof values, ARRAY (gfloat, 499500), NULL);
+  gpu_test_stop (pipeline);
+}
+GST_END_TEST;
+
+GPU_TEST_MAIN (GPU_TEST (test_floats_add_atomically),
+    GPU_TEST (test_wgsl_kernel_follows_changing_input),
     GPU_TEST (test_unguarded_glsl_changes_each_element_once_past_the_group_limit),
     GPU_TEST (test_unguarded_wgsl_changes_each_element_once_past_the_group_limit),
     GPU_TEST (test_wgsl_workgroup_memory), GPU_TEST (test_wgsl_workgroup_memory_of_a_buffers_type),

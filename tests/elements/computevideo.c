@@ -331,7 +331,44 @@ GST_START_TEST (test_upstream_converts_to_the_planes_that_the_shader_binds)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_each_plane_is_exact_in_every_format),
+/* A frame whose red is 3x + 5y, with a box of 8x8 at 4,8, through @builtin. */
+static GstSample *
+run_on_box (const gchar *builtin)
+{
+  const GstVideoInfo info = gpu_test_video_info (GST_VIDEO_FORMAT_RGBA, 20, 20);
+  GstElement *pipeline = gpu_test_launch (
+      GPU_TEST_APPSRC " ! vulkancompute %s ! video/x-raw ! " GPU_TEST_APPSINK, builtin);
+  GstBuffer *frame = flat_frame (&info, (guint[]) { 0, 0, 0, 255 });
+
+  for (guint i = 0; i < 20 * 20; i++)
+    set_component (frame, &info, 0, i % 20, i / 20, i % 20 * 3 + i / 20 * 5);
+  gst_buffer_add_video_region_of_interest_meta (frame, "face", 4, 8, 8, 8);
+  gpu_test_set_input (pipeline, &info);
+
+  GstSample *sample = compute_run (pipeline, frame);
+  gpu_test_stop (pipeline);
+  return sample;
+}
+
+GST_START_TEST (test_a_box_is_redacted_and_outlined)
+{
+  g_autoptr (GstSample) hidden = run_on_box ("builtin=redact params=style=pixelate");
+  g_autoptr (GstSample) outlined = run_on_box ("builtin=boxes params=\"colour=<1,0,0,1>\"");
+
+  for (guint i = 0; i < 20 * 20; i++) {
+    const guint x = i % 20, y = i / 20, own = 3 * x + 5 * y;
+    const gboolean in_box = x - 4 < 8 && y - 8 < 8, in_line = in_box && !(x - 6 < 4 && y - 10 < 4);
+    const guint mean = 3 * (x & ~3U) + 5 * (y & ~3U) + 12;
+
+    gpu_test_note ("at %u,%u", x, y);
+    assert_equals_int (get_component (hidden, 0, x, y), in_box ? mean : own);
+    assert_equals_int (get_component (outlined, 0, x, y), in_line ? 255 : own);
+  }
+}
+GST_END_TEST;
+
+GPU_TEST_MAIN (GPU_TEST (test_a_box_is_redacted_and_outlined),
+    GPU_TEST (test_each_plane_is_exact_in_every_format),
     GPU_TEST (test_an_image_for_each_plane_gets_the_planes),
     GPU_TEST (test_work_in_place_leaves_the_other_branch_alone),
     GPU_TEST (test_lone_image_is_drawn_on_the_input), GPU_TEST (test_bind_overrides_the_order),
