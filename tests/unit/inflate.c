@@ -1,5 +1,5 @@
 /* The inflate shaders against zlib, in the build that counts iterations and indices out of range.
- * GPUBRIDGE_FUZZ_SECONDS=N keeps the differential case running for that long. */
+ * GPUBRIDGE_FUZZ_SECONDS=N keeps each differential case running for that long. */
 #include "compressed.h"
 #include "gputest.h"
 #include "randomdeflate.h"
@@ -181,11 +181,18 @@ compare_with_zlib (GRand *random, guint round)
   return n_valid;
 }
 
-GST_START_TEST (test_takes_exactly_what_zlib_takes)
+static gint64
+find_end_of_fuzzing (void)
 {
   const gchar *seconds = g_getenv ("GPUBRIDGE_FUZZ_SECONDS");
-  const gint64 end = g_get_monotonic_time () +
+
+  return g_get_monotonic_time () +
       (seconds ? g_ascii_strtoll (seconds, NULL, 10) : 0) * G_USEC_PER_SEC;
+}
+
+GST_START_TEST (test_takes_exactly_what_zlib_takes)
+{
+  const gint64 end = find_end_of_fuzzing ();
   g_autoptr (GRand) random = g_rand_new_with_seed (gpu_test_random (0, G_MAXINT - 1));
   guint n_rounds = 0, n_valid = 0;
 
@@ -237,6 +244,84 @@ GST_START_TEST (test_finds_and_measures_the_first_block_of_each_slot)
   }
   fail_unless (n_found > 20);
   fail_if (stages_is_sound (&chunks[before->start / SLOT_BITS]));
+}
+GST_END_TEST;
+
+/* Blocks of changing kinds and contents, none of them the last, with a few bits flipped. */
+static GByteArray *
+make_stretch (void)
+{
+  GByteArray *input = g_byte_array_set_size (g_byte_array_new (), 2 * MIB);
+  z_stream zlib = { .next_out = input->data, .avail_out = input->len };
+
+  deflateInit2 (&zlib, 6, Z_DEFLATED, -MAX_WBITS, gpu_test_random (6, 9), Z_DEFAULT_STRATEGY);
+  for (guint i = 0; i < 8; i++) {
+    const gsize size = gpu_test_random (1, 150000);
+    const Content content =
+        gpu_test_random (0, 2) ? CONTENT_MIXED : gpu_test_random (0, CONTENT_ZEROS);
+    g_autoptr (GBytes) part = content_new (content, size, gpu_test_random (0, G_MAXINT - 1));
+
+    deflateParams (&zlib, gpu_test_random (1, 9), gpu_test_random (Z_DEFAULT_STRATEGY, Z_FIXED));
+    zlib.next_in = (guint8 *) g_bytes_get_data (part, NULL);
+    zlib.avail_in = size;
+    assert_equals_int (deflate (&zlib, i % 2 ? Z_SYNC_FLUSH : Z_BLOCK), Z_OK);
+  }
+  g_byte_array_set_size (input, zlib.total_out);
+  deflateEnd (&zlib);
+  for (gint n = gpu_test_random (0, 3); n > 0; n--)
+    input->data[gpu_test_random (0, (gint) input->len - 1)] ^= 1 << gpu_test_random (0, 7);
+  return input;
+}
+
+/* Returns how many bytes the shaders made. */
+static gsize
+compare_stretch_with_zlib (void)
+{
+  g_autoptr (GByteArray) input = make_stretch ();
+  g_autoptr (GBytes) noise = content_new (CONTENT_NOISE, N_HISTORY_CELLS, 1);
+  const guint8 *history = g_bytes_get_data (noise, NULL);
+  guint n_slots, n = 0;
+  g_autofree Chunk *chunks = measure (input, 0, &n_slots);
+  gsize size = 0;
+
+  for (guint slot = 0; slot < n_slots && stages_is_sound (&chunks[slot]);
+      slot = chunks[n++].end / SLOT_BITS) {
+    chunks[n] = chunks[slot];
+    size += chunks[n].size;
+  }
+  if (size == 0)
+    return 0;
+
+  g_autofree guint8 *output = NULL, *expected = g_malloc (size + 1);
+  z_stream zlib = { input->data, (chunks[n - 1].end + 7) / 8, 0, expected, .avail_out = size + 1 };
+  guint32 crc = 0;
+
+  fail_unless (inflate_chunks (input, chunks, n, history, &output) < MAX_ITERATIONS);
+  for (guint i = 0; i < n; crc ^= chunks[i++].crc)
+    fail_unless (stages_is_sound (&chunks[i]));
+  inflateInit2 (&zlib, -MAX_WBITS);
+  inflateSetDictionary (&zlib, history, N_HISTORY_CELLS);
+  assert_equals_int (inflate (&zlib, Z_SYNC_FLUSH), Z_OK);
+  inflateEnd (&zlib);
+  assert_equals_uint64 (zlib.total_out, size);
+  fail_unless (memcmp (output, expected, size) == 0 && crc == crc32 (0, expected, size));
+  return size;
+}
+
+GST_START_TEST (test_makes_of_a_stretch_what_zlib_makes)
+{
+  const gint64 end = find_end_of_fuzzing ();
+  guint n_rounds = 0;
+  gsize size = 0;
+
+  gpu_test_need_no_real_gpu ();
+  open_gpu ();
+  for (; n_rounds < 12 || g_get_monotonic_time () < end; n_rounds++) {
+    gpu_test_note ("round %u", n_rounds);
+    size += compare_stretch_with_zlib ();
+  }
+  g_print ("%u stretches, of %zu bytes\n", n_rounds, size);
+  fail_unless (size > (gsize) n_rounds * 50000);
 }
 GST_END_TEST;
 
@@ -301,6 +386,7 @@ GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_takes_exactly_what_zlib_takes),
     GPU_TEST (test_finds_and_measures_the_first_block_of_each_slot),
+    GPU_TEST (test_makes_of_a_stretch_what_zlib_makes),
     GPU_TEST (test_chunks_from_anywhere_stay_in_bounds),
     GPU_TEST (test_gives_up_on_what_would_take_too_long),
     GPU_TEST (test_notices_a_driver_that_cuts_loops))
