@@ -16,15 +16,12 @@ layout(push_constant) uniform Params {
   uint from_offset, to_offset, size;
 };
 
-// Words count from the one in which the copy starts.
-uint load_word(uint index)
+uint load_word(int index)
 {
-  int skew = int(from_offset % 4) - int(to_offset % 4), first = int(from_offset / 4 + index) + (skew >> 2);
-  uint shift = 8 * (skew & 3), low = src[clamp(first, 0, src.length() - 1)];
-
-  return shift == 0 ? low : low >> shift | src[min(first + 1, src.length() - 1)] << 32 - shift;
+  return src[clamp(index, 0, src.length() - 1)];
 }
 
+// @index counts from the word in which the copy starts.
 void store_word(uint index, uint word)
 {
   uint at = to_offset / 4 + index, last = dst.length() - 1, mask = ~0u;
@@ -40,9 +37,15 @@ void store_word(uint index, uint word)
 void main()
 {
   uint first = gl_WorkGroupID.x * GROUP * N_WORDS + gl_LocalInvocationID.x, words[N_WORDS];
+  int skew = int(from_offset % 4) - int(to_offset % 4), from = int(from_offset / 4 + first) + (skew >> 2);
+  uint shift = 8 * (skew & 3);
 
   [[unroll]] for (uint i = 0; i < N_WORDS; i++)
-    words[i] = load_word(first + i * GROUP);
+    words[i] = load_word(from + int(i * GROUP));
+  if (shift > 0) {
+    [[unroll]] for (uint i = 0; i < N_WORDS; i++)
+      words[i] = words[i] >> shift | load_word(from + int(i * GROUP) + 1) << 32 - shift;
+  }
   [[unroll]] for (uint i = 0; i < N_WORDS; i++)
     store_word(first + i * GROUP, words[i]);
 }
