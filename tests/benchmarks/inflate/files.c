@@ -284,7 +284,8 @@ find_run (const gchar *route)
                                     : run_libdeflate;
 }
 
-static void
+/* Returns the inflated size, which a pipeline finds out. */
+static guint64
 measure (const File *file, const gchar *route, RunFunc run)
 {
   const BenchData *data = file->data;
@@ -299,6 +300,7 @@ measure (const File *file, const gchar *route, RunFunc run)
     g_array_append_val (times, time);
   }
   bench_report (result, times);
+  return g_value_get_uint64 (gst_structure_get_value (result, "bytes"));
 }
 
 void
@@ -306,13 +308,13 @@ bench_inflate_file_as_is (const BenchData *data, const gchar *path)
 {
   static const gchar *const routes[] = { "backend=auto", "backend=cpu", "rapidgzip" };
   g_autofree gchar *copy = g_strdup (path);
-  const File file = { data, &(Kind) { .name = "as it is" }, .path = copy };
+  File file = { data, &(Kind) { .name = "as it is" }, .path = copy };
 
   for (guint i = 0; i < G_N_ELEMENTS (routes); i++) {
     const RunFunc run =
         bench_data_wants (data, file.kind->name, routes[i]) ? find_run (routes[i]) : NULL;
     if (run)
-      measure (&file, routes[i], run);
+      file.size = measure (&file, routes[i], run);
   }
 }
 
