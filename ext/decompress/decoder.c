@@ -32,6 +32,12 @@ struct _Decoder {
   gboolean backend_is_optional;
   /* The groups that it has, oldest first. They end where the input starts. */
   GQueue under_way;
+  /* The stretch that it has measured and not yet submitted, if @block is set. */
+  struct {
+    Block *block;
+    guint64 first_bit;
+    gsize size;
+  } measured;
 
   /* Members that start before this byte go to the serial path. */
   guint64 serial_until;
@@ -134,44 +140,97 @@ can_read_ahead (const Input *input)
   return !input->at_end && !input->starved && input->size < input->capacity;
 }
 
+static void
+discard_measured (Decoder *decoder)
+{
+  if (decoder->measured.block && decoder->backend)
+    decoder->backend->discard (decoder->backend_state);
+  g_clear_pointer (&decoder->measured.block, block_unref);
+}
+
+/* Whether less than another stretch of @size would follow one in the window. */
+static gboolean
+needs_next_window (const Input *input, gsize size)
+{
+  return input->size - size < size && !input->starved;
+}
+
+/* @stretch starts the input. Reads on while the GPU works. */
+static gboolean
+measure (Decoder *decoder, Stretch *stretch, GError **error)
+{
+  Input *input = &decoder->input;
+
+  decoder->measured.block = block_ref (stretch->block);
+  if (!decoder->backend->measure_stretch (decoder->backend_state, stretch, error))
+    return FALSE;
+  decoder->measured.first_bit = 8 * input->offset + stretch->bit;
+  decoder->measured.size = stretch->size;
+
+  /* The stretch will end somewhat short of its size. */
+  const gsize n_left = input->size - stretch->size;
+  return !needs_next_window (input, stretch->size) ||
+      input_prefetch (input, n_left + MAX (n_left / 2, input->capacity / 64), error);
+}
+
+static gboolean
+submit_stretch (Decoder *decoder, Stretch *stretch, GError **error)
+{
+  if (decoder->measured.first_bit != 8 * decoder->input.offset + stretch->bit)
+    discard_measured (decoder);
+  if (!decoder->measured.block && !measure (decoder, stretch, error))
+    return FALSE;
+  stretch->size = decoder->measured.size;
+  if (!decoder->backend->submit_stretch (decoder->backend_state, stretch, error))
+    return FALSE;
+  g_clear_pointer (&decoder->measured.block, block_unref);
+  return TRUE;
+}
+
+/* Consumes @stretch. Where the member seems to go on, the GPU gets the next at once, and uploads
+ * that while it inflates this one. */
+static gboolean
+move_past (Decoder *decoder, const Stretch *stretch, GError **error)
+{
+  Input *input = &decoder->input;
+  const gboolean should_fill = needs_next_window (input, stretch->size);
+  const gsize size = stretch->end / 8;
+
+  input_consume (input, size);
+  if (should_fill && !input_fill (input, FALSE, error))
+    return FALSE;
+
+  Stretch next = { input->data, stretch->end % 8, MIN (input->size, STRETCH_GROWTH * size),
+    (gdouble) stretch->inflated_size / (gdouble) MAX (size, 1), .block = input->block };
+  return size < stretch->size / 8 * 7 || input->size < size / 2 || measure (decoder, &next, error);
+}
+
 static gboolean
 run_stretch (gpointer data, Stretch *stretch, GError **error)
 {
   Decoder *decoder = data;
   Input *input = &decoder->input;
+  const guint64 offset = input->offset;
   g_autoptr (Block) source = block_ref (stretch->block);
   BackendResult result = { 0 };
   GError *fault = NULL;
 
   if (!output_flush (&decoder->output, error))
     return FALSE;
-  if (!decoder->backend->measure_stretch (decoder->backend_state, stretch, &fault))
-    return do_without_backend (decoder, fault, error);
 
-  /* Reads on while the GPU works. The stretch will end somewhat short of its size. */
-  const gsize n_left = input->size - stretch->size;
-  const gboolean should_prefetch = n_left < stretch->size && !input->starved;
-  if (should_prefetch &&
-      !input_prefetch (input, n_left + MAX (n_left / 2, input->capacity / 64), error))
-    return FALSE;
-  if (!decoder->backend->submit_stretch (decoder->backend_state, stretch, &fault)) {
-    stretch->end = 0;
-    return do_without_backend (decoder, fault, error);
-  }
-  if (stretch->end == 0)
-    return TRUE;
-  input_consume (input, stretch->end / 8);
-  if (should_prefetch && !input_fill (input, FALSE, error))
-    return FALSE;
-
-  const gboolean collected =
+  const gboolean is_under_way = submit_stretch (decoder, stretch, &fault) && stretch->end > 0 &&
+      move_past (decoder, stretch, &fault);
+  const gboolean ok = !is_under_way ||
       decoder->backend->collect_stretch (decoder->backend_state, stretch, &result, error);
   g_autoptr (Block) block = result.block;
-  if (collected && result.sound)
+  if (ok && result.sound)
     return send_from_backend (decoder, &result, stretch->inflated_size, input->offset, error);
-  input_unread (input, source, stretch->data, stretch->end / 8);
-  stretch->end = 0;
-  return collected;
+
+  discard_measured (decoder);
+  if (input->offset > offset)
+    input_unread (input, source, stretch->data, input->offset - offset);
+  stretch->end = stretch->inflated_size = 0;
+  return fault ? do_without_backend (decoder, fault, error) : ok;
 }
 
 /* Keeps the first @n members, and has the serial path look at the next. */
@@ -241,10 +300,11 @@ inflate_serially (Decoder *decoder, Format format, GError **error)
   decoder->serial.format = format;
   decoder->serial.member_offset = decoder->input.offset;
   decoder->serial.lacks_end_marker = FALSE;
-  if (codecs[format](&decoder->serial, error))
-    return TRUE;
-  output_truncate (&decoder->output, sound_size);
-  return FALSE;
+  const gboolean is_sound = codecs[format](&decoder->serial, error);
+  discard_measured (decoder);
+  if (!is_sound)
+    output_truncate (&decoder->output, sound_size);
+  return is_sound;
 }
 
 static Group *
@@ -259,11 +319,28 @@ scan (const Decoder *decoder, Format format)
   return group_scan (&decoder->input, format, &limits, decoder->setup->workers);
 }
 
+/* Starts to read what the group after the next needs, if both are like @last. More than that would
+ * have to be moved to another window. */
+static gboolean
+prefetch_groups (Input *input, const Group *last, GError **error)
+{
+  const gsize most = input->capacity - input->capacity / 32;
+  const gsize size = MIN ((guint64) last->size * GROUP_MAX_INFLATED / last->inflated_size, most);
+  const gsize n_left = input->size - MIN (input->size, size);
+  const gsize wanted = size < most / 2 ? most : MIN (size + size / 32, most);
+
+  return n_left >= size || input_prefetch (input, input->capacity - wanted + n_left, error);
+}
+
 /* Inflates some of the members at the start of the input, or prepares for that. */
 static gboolean
 inflate_some (Decoder *decoder, Format format, GError **error)
 {
   Input *input = &decoder->input;
+  const Group *last = g_queue_peek_tail (&decoder->under_way);
+  if (last && !prefetch_groups (input, last, error))
+    return FALSE;
+
   g_autoptr (Group) group = scan (decoder, format);
   const guint n_members = group->members->len;
   if (group->wants_input && can_read_ahead (input) && group->inflated_size < GROUP_MAX_INFLATED / 2)
@@ -274,7 +351,8 @@ inflate_some (Decoder *decoder, Format format, GError **error)
   decoder->last_format = format;
 
   if (suits_backend (decoder, group))
-    return inflate_on_backend (decoder, &group, error);
+    return (last || prefetch_groups (input, group, error)) &&
+        inflate_on_backend (decoder, &group, error);
 
   if (!collect_until (decoder, 0, error))
     return FALSE;
@@ -449,6 +527,7 @@ decoder_free (Decoder *decoder)
   if (decoder->backend_state)
     decoder->backend->close (decoder->backend_state);
   g_queue_clear_full (&decoder->under_way, (GDestroyNotify) group_free);
+  g_clear_pointer (&decoder->measured.block, block_unref);
   g_datalist_clear (&decoder->serial.kept);
   output_clear (&decoder->output);
   input_clear (&decoder->input);

@@ -179,8 +179,8 @@ run_stream (gpointer data)
 
   end_stream (self, error);
 
-  reader_close (self->reader);
   decoder_free (decoder);
+  reader_close (self->reader);
   g_clear_pointer (&writer.gpu, gpu_output_free);
   block_pool_free (setup.pool);
   workers_free (setup.workers);

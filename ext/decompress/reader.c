@@ -14,7 +14,6 @@
 /* How long one read gathers pushed buffers. */
 #define GATHER_TIME (100 * G_TIME_SPAN_MILLISECOND)
 #define PULL_SIZE MIB
-#define FILE_SLICE MIB
 
 struct _Reader {
   GstPad *pad;
@@ -158,16 +157,15 @@ read_pulled (Reader *reader, guint8 *dest, gsize size, gsize *n_read, gboolean *
 typedef struct {
   const Reader *reader;
   guint8 *dest;
-  gsize size;
   atomic_int failure;
 } FileRead;
 
 static void
-read_slice (gpointer data, guint index)
+read_slice (gpointer data, gsize start, gsize size)
 {
   FileRead *read = data;
-  const gsize end = MIN ((index + 1) * FILE_SLICE, read->size);
-  for (gsize at = index * FILE_SLICE; at < end;) {
+  const gsize end = start + size;
+  for (gsize at = start; at < end;) {
     const gssize n =
         pread (read->reader->file, read->dest + at, end - at, (off_t) (read->reader->offset + at));
     if (n < 0 && errno == EINTR)
@@ -189,9 +187,9 @@ read_file (
   struct stat status;
   if (fstat (reader->file, &status) == 0) {
     const guint64 left = MAX ((guint64) status.st_size, reader->offset) - reader->offset;
-    *n_read = read.size = MIN (size, left);
+    *n_read = MIN (size, left);
     *at_end = left <= size;
-    workers_run (reader->workers, (read.size + FILE_SLICE - 1) / FILE_SLICE, read_slice, &read);
+    workers_run_slices (reader->workers, *n_read, read_slice, &read);
   } else {
     read.failure = errno;
   }

@@ -30,6 +30,16 @@ GST_START_TEST (test_reads_every_kind_of_gzip)
 }
 GST_END_TEST;
 
+/* Each is uploaded beside the one before: from the window if it has 1 MiB, or else from a copy. */
+GST_START_TEST (test_groups_in_a_row_are_exact)
+{
+  g_auto (Sample) sample = sample_new ();
+
+  sample_add_bytes (&sample, PACK_BGZF, content_new (CONTENT_NOISE, 2 * MIB + 5 * KIB, 1), 128);
+  assert_equals_uint64 (run_sample (&sample, "! " INFLATE), sample.data->len);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split)
 {
   const Content contents[] = { CONTENT_MIXED, CONTENT_NOISE, CONTENT_MIXED, CONTENT_ZEROS,
@@ -247,7 +257,7 @@ GST_START_TEST (test_damage_is_an_error)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip),
+GPU_TEST_MAIN (GPU_TEST (test_reads_every_kind_of_gzip), GPU_TEST (test_groups_in_a_row_are_exact),
     GPU_TEST (test_a_long_member_returns_to_the_gpu_after_what_does_not_split),
     GPU_TEST (test_blocks_of_many_segments_are_exact),
     GPU_TEST (test_tokens_too_dense_to_keep_are_decoded_again),

@@ -3,6 +3,8 @@
 #include "decompresstest.h"
 #include "faulttest.h"
 
+#include "ext/decompress/container/group.h"
+
 typedef struct {
   Sample sample;
   const gchar *path;
@@ -69,6 +71,17 @@ GST_START_TEST (test_faults_in_downloading)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_faults_in_uploading_beside_a_run)
+{
+  Stream stream = { sample_new (), .chain = "backend=vulkan" };
+
+  sample_add (&stream.sample, PACK_BGZF, GROUP_MAX_MEMBERS + 9, 1);
+  stream.path = write_sample (&stream.sample);
+  fault_each (play, &stream, FAULTS_VULKAN);
+  sample_clear (&stream.sample);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_submits_fail)
 {
   fault_drop_validation ();
@@ -83,4 +96,5 @@ GST_START_TEST (test_faults_in_nvcomp)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_faults_in_the_shaders), GPU_TEST (test_faults_in_downloading),
-    GPU_TEST (test_submits_fail), GPU_TEST (test_faults_in_nvcomp))
+    GPU_TEST (test_faults_in_uploading_beside_a_run), GPU_TEST (test_submits_fail),
+    GPU_TEST (test_faults_in_nvcomp))

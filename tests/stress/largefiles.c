@@ -83,6 +83,30 @@ GST_START_TEST (test_with_nvcomp)
 }
 GST_END_TEST;
 
+/* Each window is read on another thread, while the groups before it are under way. */
+GST_START_TEST (test_several_windows_in_shaders)
+{
+  g_auto (Sample) sample = sample_new ();
+
+  sample_add_bytes (&sample, PACK_BGZF, content_new (CONTENT_NOISE, 70 * MIB, 1), BGZF_BLOCK_SIZE);
+  assert_equals_uint64 (
+      inflate_sample (&sample, "! gpudecompress name=d backend=vulkan", "vulkan-bytes"), 70 * MIB);
+  inflate_sample (&sample, "! identity ! gpudecompress name=d backend=vulkan", "vulkan-bytes");
+}
+GST_END_TEST;
+
+/* Each stretch is measured before the one before it has been collected. */
+GST_START_TEST (test_several_stretches_in_shaders)
+{
+  g_auto (Sample) sample = sample_new ();
+
+  sample_add (&sample, PACK_GZIP, 100 * MIB, 0);
+  sample_add (&sample, PACK_BGZF, MIB, 0);
+  fail_unless (inflate_sample (&sample, "! gpudecompress name=d backend=vulkan", "vulkan-bytes") >
+      100 * MIB);
+}
+GST_END_TEST;
+
 /* lavapipe would take many minutes. */
 GST_START_TEST (test_in_shaders)
 {
@@ -100,4 +124,6 @@ GST_START_TEST (test_in_shaders)
 }
 GST_END_TEST;
 
-GPU_TEST_MAIN (GPU_TEST (test_on_the_cpu), GPU_TEST (test_with_nvcomp), GPU_TEST (test_in_shaders))
+GPU_TEST_MAIN (GPU_TEST (test_on_the_cpu), GPU_TEST (test_with_nvcomp),
+    GPU_TEST (test_several_windows_in_shaders), GPU_TEST (test_several_stretches_in_shaders),
+    GPU_TEST (test_in_shaders))

@@ -17,6 +17,8 @@ typedef struct {
 
 typedef struct {
   gint burst;
+  /* For the bursts, which another thread may read. */
+  guint seed;
   const GByteArray *file;
   gsize offset;
   GByteArray *output;
@@ -27,7 +29,8 @@ read_file (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read
     GError **error)
 {
   Run *run = data;
-  const gsize burst = run->burst ? (gsize) gpu_test_random (wait, run->burst) : size;
+  const gsize burst =
+      run->burst ? (gsize) (wait + rand_r (&run->seed) % (run->burst + 1 - wait)) : size;
   *n_read = MIN (MIN (size, burst), run->file->len - run->offset);
   memcpy (dest, run->file->data + run->offset, *n_read);
   run->offset += *n_read;
@@ -48,7 +51,7 @@ decode (const GByteArray *file, Feed feed)
 {
   GST_DEBUG_CATEGORY_INIT (gpu_decompress_debug, "gpudecompress", 0, NULL);
   g_autoptr (GByteArray) output = g_byte_array_new ();
-  Run run = { .burst = feed.burst, .file = file, .output = output };
+  Run run = { feed.burst, gpu_test_random (0, 9999), .file = file, .output = output };
   Progress progress = { 0 };
   const DecoderSetup setup = { feed.window_size, workers_new (feed.threads), block_pool_new (),
     &progress, read_file, &run, keep_output, &run, .entry = NULL };
@@ -105,8 +108,9 @@ GST_START_TEST (test_the_window_always_shows_the_file)
   g_autoptr (GByteArray) file = g_bytes_unref_to_array (content_new (CONTENT_NOISE, 20000, 1));
 
   for (guint round = 0; round < 100; round++) {
-    Run run = { .burst = round % 2 ? 150 : 0, .file = file };
-    Input input = { 200, block_pool_new (), workers_new (1), read_file, .user_data = &run };
+    Run run = { round % 2 ? 150 : 0, gpu_test_random (0, 9999), .file = file };
+    Input input = { 200, block_pool_new (), workers_new (1 + round % 3), read_file,
+      .user_data = &run };
 
     gpu_test_note ("round %u", round);
     while (!input.at_end) {
@@ -119,6 +123,39 @@ GST_START_TEST (test_the_window_always_shows_the_file)
     workers_free (input.workers);
     block_pool_free (input.pool);
   }
+}
+GST_END_TEST;
+
+static gboolean
+fail_second_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
+    gboolean *at_end, GError **error)
+{
+  guint *n_calls = data;
+
+  if (++*n_calls == 2) {
+    g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ, "The disk is gone.");
+    return FALSE;
+  }
+  memset (dest, 0, *n_read = size);
+  *at_end = FALSE;
+  return TRUE;
+}
+
+GST_START_TEST (test_a_fill_reports_that_the_prefetch_has_failed)
+{
+  guint n_calls = 0;
+  Input input = { 200, block_pool_new (), workers_new (2), fail_second_read,
+    .user_data = &n_calls };
+  g_autoptr (GError) error = NULL;
+
+  fail_unless (input_fill (&input, TRUE, NULL) && input_prefetch (&input, 50, NULL));
+  input_consume (&input, 170);
+  fail_if (input_fill (&input, TRUE, &error));
+  fail_unless (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ));
+  input_clear (&input);
+  workers_free (input.workers);
+  block_pool_free (input.pool);
 }
 GST_END_TEST;
 
@@ -281,6 +318,7 @@ GST_START_TEST (test_a_flipped_bit_never_gives_wrong_data)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_the_window_always_shows_the_file),
+    GPU_TEST (test_a_fill_reports_that_the_prefetch_has_failed),
     GPU_TEST (test_any_mix_of_members_at_any_boundary), GPU_TEST (test_long_member_on_many_threads),
     GPU_TEST (test_finds_every_block_and_threads_inflate_them),
     GPU_TEST (test_tells_a_whole_stream_from_a_cut_one),

@@ -77,7 +77,9 @@ inflate_chunks (
   const gsize size = piece.carry_in + piece.size;
   g_autoptr (GstGpuAllocation) table = load (input, chunks, n_chunks);
   piece.allocation = gst_gpu_allocation_new_bytes (gpu.device, size + 1, FALSE, NULL);
-  fail_unless (stages_inflate (gpu.stages, table, n_chunks, history, &piece, NULL));
+  fail_unless (history ? stages_inflate_stretch (gpu.stages, table, n_chunks, history, &piece, NULL)
+                       : stages_inflate_members (gpu.stages, table, n_chunks, &piece, NULL));
+  fail_unless (stages_submit (gpu.stages, NULL));
 
   g_autoptr (GstGpuAllocation) host =
       gst_gpu_staging_read (gpu.staging, piece.allocation, size, NULL);
@@ -214,7 +216,8 @@ measure (const GByteArray *input, guint start, guint *n_slots)
     chunks[i] = (Chunk) { start, 8 * input->len, .size = MIB };
 
   g_autoptr (GstGpuAllocation) table = load (input, chunks, *n_slots);
-  fail_unless (stages_measure (gpu.stages, table, *n_slots, NULL));
+  fail_unless (
+      stages_measure (gpu.stages, table, *n_slots, NULL) && stages_submit (gpu.stages, NULL));
   fail_unless (read_back (table, chunks, *n_slots) < MAX_ITERATIONS);
   return chunks;
 }

@@ -40,13 +40,14 @@ typedef struct {
   gboolean (*submit) (gpointer state, const Group *group, GError **error);
   /* Waits for the oldest group and verifies it. @result starts zeroed. */
   gboolean (*collect) (gpointer state, BackendResult *result, GError **error);
-  /* Waits for all groups and forgets them. */
+  /* Waits for all groups and stretches, and forgets them. */
   void (*discard) (gpointer state);
   /* Optional, with the two after it. Starts to look at @stretch, with no group under way, and sets
-   * its size. submit_stretch() or close() comes next. */
+   * its size. The stretch before it may be submitted and not yet collected. */
   gboolean (*measure_stretch) (gpointer state, Stretch *stretch, GError **error);
-  /* Starts to inflate what it can of the stretch, and sets its end. Unless that is 0,
-   * collect_stretch() or close() comes next. Its data is not needed any more. */
+  /* Queues the inflating of what it can of the measured stretch, and sets its end and inflated
+   * size. Unless those are 0, it must be collected before another is submitted. Its data is not
+   * needed any more. */
   gboolean (*submit_stretch) (gpointer state, Stretch *stretch, GError **error);
   /* Waits for the stretch, and sets the rest of its results. */
   gboolean (*collect_stretch) (

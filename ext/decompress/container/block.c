@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE (2 * MIB)
 #define MAX_IDLE (384 * MIB)
 
 struct _BlockPool {

@@ -6,6 +6,8 @@
 
 #include <gst/gst.h>
 
+#define HUGE_PAGE (2 * MIB)
+
 typedef struct _BlockPool BlockPool;
 typedef struct _Block Block;
 

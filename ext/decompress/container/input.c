@@ -1,8 +1,24 @@
 #include "input.h"
 
+static gboolean
+finish_prefetch (Input *input, GError **error)
+{
+  if (!input->prefetched.reading)
+    return TRUE;
+
+  workers_finish (g_steal_pointer (&input->prefetched.reading));
+  if (input->prefetched.size == 0 || input->prefetched.error)
+    g_clear_pointer (&input->prefetched.block, block_unref);
+  if (!input->prefetched.error)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&input->prefetched.error));
+  return FALSE;
+}
+
 void
 input_clear (Input *input)
 {
+  finish_prefetch (input, NULL);
   g_clear_pointer (&input->block, block_unref);
   g_clear_pointer (&input->prefetched.block, block_unref);
   g_queue_clear_full (&input->unread, (GDestroyNotify) gst_buffer_unref);
@@ -81,6 +97,8 @@ input_fill (Input *input, gboolean wait, GError **error)
 {
   if (input->at_end || input->size == input->capacity)
     return TRUE;
+  if (!finish_prefetch (input, error))
+    return FALSE;
 
   const gboolean joined = join_prefetched (input);
   const gboolean appends =
@@ -104,22 +122,28 @@ input_fill (Input *input, gboolean wait, GError **error)
   return TRUE;
 }
 
+static void
+read_ahead (gpointer data, guint unused)
+{
+  Input *input = data;
+  const gsize offset = input->prefetched.offset;
+
+  input->read (input->user_data, input->prefetched.block->data + offset, input->capacity - offset,
+      FALSE, &input->prefetched.size, &input->read_all, &input->prefetched.error);
+}
+
 gboolean
 input_prefetch (Input *input, gsize n_left, GError **error)
 {
-  if (input->read_all || input->starved || input->unread.length > 0 || input->prefetched.block ||
+  if (input->prefetched.block || input->read_all || input->starved || input->unread.length > 0 ||
       n_left >= input->capacity)
     return TRUE;
 
-  g_autoptr (Block) block = block_acquire (input->pool, input->capacity, error);
-  gsize n_read = 0;
-  if (!block ||
-      !input->read (input->user_data, block->data + n_left, input->capacity - n_left, FALSE,
-          &n_read, &input->read_all, error))
+  input->prefetched.block = block_acquire (input->pool, input->capacity, error);
+  if (!input->prefetched.block)
     return FALSE;
-  input->prefetched.block = n_read > 0 ? g_steal_pointer (&block) : NULL;
   input->prefetched.offset = n_left;
-  input->prefetched.size = n_read;
+  input->prefetched.reading = workers_start (input->workers, read_ahead, input);
   return TRUE;
 }
 

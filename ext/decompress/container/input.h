@@ -6,7 +6,7 @@
 
 /* Fills @dest and sets @n_read. It reads less than @size only at the end of the stream, where it
  * sets @at_end, or if upstream pauses. With @wait, a pause does not end it before the first
- * byte. */
+ * byte. Calls come from any thread, but one at a time. */
 typedef gboolean (*InputReadFunc) (gpointer user_data, guint8 *dest, gsize size, gboolean wait,
     gsize *n_read, gboolean *at_end, GError **error);
 
@@ -37,6 +37,9 @@ typedef struct {
   struct {
     Block *block;
     gsize offset, size;
+    GError *error;
+    /* Until it has finished, the fields above and @read_all are another thread's. */
+    Loop *reading;
   } prefetched;
   gboolean read_all;
 } Input;
@@ -46,8 +49,8 @@ void input_clear (Input *input);
 /* Reads until the window is full, the stream ends or upstream pauses. It may move the data. */
 gboolean input_fill (Input *input, gboolean wait, GError **error);
 
-/* Reads the next window, but leaves this one as it is. The next fill costs little if no more than
- * @n_left bytes are still unconsumed by then. */
+/* Starts to read the next window, but for its first @n_left bytes, and leaves this one as it is.
+ * The next fill costs little if no more than that are still unconsumed, and reports any failure. */
 gboolean input_prefetch (Input *input, gsize n_left, GError **error);
 
 void input_consume (Input *input, gsize size);

@@ -8,6 +8,9 @@
 /* How far back a match may reach. */
 #define DEFLATE_HISTORY ((gsize) 32768)
 
+/* A stretch may run far past the member's end, so it is at most this many times what has gone. */
+#define STRETCH_GROWTH 16
+
 typedef struct {
   /* The block starts at bit @bit, from 0 to 7, of @data. */
   const guint8 *data;

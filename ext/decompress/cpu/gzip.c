@@ -12,9 +12,7 @@
 /* What the serial inflater reads between looks at whether other threads could help. */
 #define STEP_SIZE (128 * KIB)
 #define MAX_BACKOFF (256 * MIB)
-/* A stretch may run far past the member's end, so it is at most this many times what has gone.
- * A shorter one than the least would take a GPU as long. */
-#define STRETCH_GROWTH 16
+/* A shorter stretch would take a GPU as long. */
 #define MIN_STRETCH (2 * MIB)
 
 /* The last round of parallel inflating. */

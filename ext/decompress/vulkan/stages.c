@@ -9,8 +9,11 @@
 /* That of decode.comp, which has the most. */
 #define SHARED_SIZE (6 * KIB)
 #define MAX_UPLOADS 2
+/* Enough to keep the bus busy, and few beside the thousand of a stage. */
+#define N_UPLOAD_GROUPS 48
 
 typedef enum {
+  UPLOAD,
   SEARCH,
   DECODE,
   COPY_MEMBER,
@@ -32,6 +35,12 @@ enum {
   N_BINDINGS,
 };
 
+/* The steps of a run that an upload can overlap: they take long, and all their workgroups start at
+ * once, so those of the upload need not wait. */
+typedef struct {
+  guint first, n;
+} Steps;
+
 struct _Stages {
   GstGpuDevice *device;
   Workers *workers;
@@ -39,6 +48,9 @@ struct _Stages {
   GBytes *spirv[N_STAGES];
   GstGpuPipeline *pipelines[N_STAGES];
   GstGpuCommandList *list;
+  /* The table of the run that waits in @list, or NULL. */
+  GstGpuAllocation *unsubmitted;
+  Steps long_steps;
   GstGpuTimer *timer;
   guint64 n_runs;
 
@@ -57,6 +69,7 @@ typedef struct {
   GstGpuResource resources[N_BINDINGS];
   Push push;
   guint n_steps;
+  Steps long_steps;
 } Run;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Stages, stages_free)
@@ -64,7 +77,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Stages, stages_free)
 void
 stages_free (Stages *stages)
 {
-  stages_wait (stages);
+  stages_discard (stages);
   gst_gpu_command_list_free (stages->list);
   g_clear_pointer (&stages->timer, gst_gpu_timer_free);
   for (Stage stage = 0; stage < N_STAGES; stage++) {
@@ -90,8 +103,8 @@ typedef struct {
 static void
 add_pipeline (gpointer data, guint stage)
 {
-  static const gchar *const names[] = { "search", "decode", "copy-member", "copy-middle", "resolve",
-    "pack", "crc" };
+  static const gchar *const names[] = { "upload", "search", "decode", "copy-member", "copy-middle",
+    "resolve", "pack", "crc" };
   g_autofree gchar *path = g_strdup_printf ("/gst-gpubridge/inflate/%s.spv", names[stage]);
   Stages *self = ((Build *) data)->stages;
   GError **error = &((Build *) data)->errors[stage];
@@ -143,7 +156,8 @@ stages_new (GstElement *element, GstGpuDevice *device, Workers *workers, GError 
   for (guint i = 0; i < G_N_ELEMENTS (self->caches); i++) {
     self->caches[i] = i == TABLE ? gst_gpu_allocation_cache_new_staging (device)
                                  : gst_gpu_allocation_cache_new (device, NULL);
-    gst_gpu_allocation_cache_set_limit (self->caches[i], i == TABLE ? 0 : 1);
+    if (i != TABLE)
+      gst_gpu_allocation_cache_set_limit (self->caches[i], i == INPUT ? 2 : 1);
   }
   self->uploads = gst_gpu_allocation_cache_new_staging (device);
   self->histories = gst_gpu_allocation_cache_new_staging (device);
@@ -230,38 +244,100 @@ pin (const Stages *self, Block *block, gsize size)
   return block->unpin == unpin ? block->pinned_for : NULL;
 }
 
+static gboolean
+renew (Stages *self, GstGpuData *data, guint binding, gsize size, GError **error)
+{
+  gst_gpu_data_clear (data);
+  data->size = size;
+  data->allocation = gst_gpu_allocation_cache_acquire (
+      self->caches[binding], with_room (size), GST_GPU_WRITER_QUEUE, error);
+  return data->allocation != NULL;
+}
+
+static GstGpuAllocation *
+copy_to_staging (Stages *self, const guint8 *data, gsize size, GError **error)
+{
+  GstGpuAllocation *staging = gst_gpu_allocation_cache_acquire (
+      self->uploads, with_room (self->input.size), GST_GPU_WRITER_HOST, error);
+
+  if (staging) {
+    workers_copy (self->workers, staging->host, data, size);
+    memset (staging->host + size, 0, self->input.size - size);
+  }
+  return staging;
+}
+
+static gboolean
+upload_beside_run (Stages *self, GstGpuAllocation *source, gsize offset, GError **error)
+{
+  const gsize size = self->input.size;
+  const gsize share = GST_ROUND_UP_N (size / self->long_steps.n, (gsize) STAGES_ALIGNMENT);
+  GstGpuResource resources[N_BINDINGS];
+
+  /* The shader uses only two bindings, but each needs something. */
+  for (guint i = 0; i < N_BINDINGS; i++)
+    resources[i] = (GstGpuResource) { .allocation = self->input.allocation, .size = size };
+  resources[INPUT] = (GstGpuResource) { .allocation = source, .size = offset + size };
+  for (gsize at = 0; at < size; at += share) {
+    const Push push = {
+      .input_offset = offset + at, .output_offset = at, .output_size = MIN (share, size - at)
+    };
+
+    if (!gst_gpu_pipeline_dispatch (self->pipelines[UPLOAD], self->list,
+            self->long_steps.first + at / share, resources, &push,
+            (guint64[]) { N_UPLOAD_GROUPS, 1, 1 }, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+add_upload (Stages *self, Block *block, const guint8 *data, gsize size, GError **error)
+{
+  if (!renew (self, &self->input, INPUT, GST_ROUND_UP_16 (MAX (size, 1)), error))
+    return FALSE;
+
+  GstGpuAllocation *pinned = block ? pin (self, block, size) : NULL;
+  const gsize offset = pinned ? data - block->data : 0;
+  g_autoptr (GstGpuAllocation) source =
+      pinned ? gst_gpu_allocation_ref (pinned) : copy_to_staging (self, data, size, error);
+  if (!source)
+    return FALSE;
+  if (self->unsubmitted)
+    return upload_beside_run (self, source, offset, error);
+
+  gst_gpu_command_list_transfer_bytes (
+      self->list, 0, source, offset, self->input.allocation, 0, self->input.size);
+  return gst_gpu_command_list_record (self->list, NULL, error);
+}
+
 gboolean
 stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GError **error)
 {
-  GstGpuData *input = &stages->input;
-  gst_gpu_data_clear (input);
-  input->size = GST_ROUND_UP_4 (MAX (size, 1));
-  input->allocation = gst_gpu_allocation_cache_acquire (
-      stages->caches[INPUT], with_room (input->size), GST_GPU_WRITER_QUEUE, error);
-  if (!input->allocation)
-    return FALSE;
+  return add_upload (stages, block, data, size, error) && stages_submit (stages, error);
+}
 
-  GstGpuAllocation *pinned = block ? pin (stages, block, size) : NULL;
-  if (pinned) {
-    gst_gpu_command_list_transfer_bytes (
-        stages->list, 0, pinned, data - block->data, input->allocation, 0, input->size);
-    return gst_gpu_command_list_record (stages->list, NULL, error);
-  }
+gboolean
+stages_submit (Stages *stages, GError **error)
+{
+  if (!stages->unsubmitted)
+    return TRUE;
 
-  g_autoptr (GstGpuAllocation) staging = gst_gpu_allocation_cache_acquire (
-      stages->uploads, with_room (input->size), GST_GPU_WRITER_HOST, error);
-  if (!staging)
+  g_autoptr (GstGpuAllocation) table = g_steal_pointer (&stages->unsubmitted);
+  const gboolean timed = stages->timer && gst_gpu_timer_prepare (stages->timer, stages->n_runs++);
+  g_auto (GstGpuPoint) end = { 0 };
+
+  if (!gst_gpu_command_list_record (stages->list, timed ? stages->timer : NULL, error))
     return FALSE;
-  workers_copy (stages->workers, staging->host, data, size);
-  memset (staging->host + size, 0, input->size - size);
-  gst_gpu_command_list_transfer_bytes (
-      stages->list, 0, staging, 0, input->allocation, 0, input->size);
-  return gst_gpu_command_list_record (stages->list, NULL, error);
+  gst_gpu_allocation_get_writer (table, &end);
+  return gst_gpu_device_submit (stages->device, &end, error);
 }
 
 void
-stages_wait (Stages *stages)
+stages_discard (Stages *stages)
 {
+  g_clear_pointer (&stages->unsubmitted, gst_gpu_allocation_unref);
+  gst_gpu_command_list_drop (stages->list);
   gst_gpu_command_list_wait (stages->list);
 }
 
@@ -278,13 +354,7 @@ add_scratch (Stages *self, Run *run, guint binding, gsize n_words, GError **erro
 static gboolean
 renew_tokens (Stages *self, gsize n_tokens, GError **error)
 {
-  GstGpuData *tokens = &self->tokens;
-
-  gst_gpu_data_clear (tokens);
-  tokens->size = GST_ROUND_UP_4 (n_tokens) * sizeof (guint32);
-  tokens->allocation = gst_gpu_allocation_cache_acquire (
-      self->caches[TOKENS], with_room (tokens->size), GST_GPU_WRITER_QUEUE, error);
-  return tokens->allocation != NULL;
+  return renew (self, &self->tokens, TOKENS, GST_ROUND_UP_4 (n_tokens) * sizeof (guint32), error);
 }
 
 static gboolean
@@ -307,27 +377,22 @@ dispatch (Stages *self, Run *run, Stage stage, guint n_groups, GError **error)
       run->resources, &run->push, (guint64[]) { n_groups, 1, 1 }, error);
 }
 
-/* Submits at once, so that the GPU works while the host reads on. */
 static gboolean
-end_run (Stages *self, const Run *run, gboolean is_whole, GError **error)
+end_run (Stages *self, const Run *run, gboolean is_whole)
 {
-  const gboolean timed = self->timer && gst_gpu_timer_prepare (self->timer, self->n_runs++);
-  g_auto (GstGpuPoint) end = { 0 };
-
-  if (!is_whole) {
+  g_assert (!self->unsubmitted);
+  self->long_steps = run->long_steps;
+  if (is_whole)
+    self->unsubmitted = gst_gpu_allocation_ref (run->resources[TABLE].allocation);
+  else
     gst_gpu_command_list_drop (self->list);
-    return FALSE;
-  }
-  if (!gst_gpu_command_list_record (self->list, timed ? self->timer : NULL, error))
-    return FALSE;
-  gst_gpu_allocation_get_writer (run->resources[TABLE].allocation, &end);
-  return gst_gpu_device_submit (self->device, &end, error);
+  return is_whole;
 }
 
 gboolean
 stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error)
 {
-  Run run = { .push = { CHUNK_UNMEASURED, .n_chunks = n_chunks } };
+  Run run = { .push = { CHUNK_UNMEASURED, .n_chunks = n_chunks }, .long_steps = { 0, 1 } };
   const gboolean begun = renew_tokens (stages, 8 * stages->input.size / BITS_PER_TOKEN, error) &&
       begin_run (stages, &run, table, 1, error);
 
@@ -335,8 +400,7 @@ stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError 
   run.resources[OUTPUT] = run.resources[PASSES];
   return end_run (stages, &run,
       begun && dispatch (stages, &run, SEARCH, n_chunks - 1, error) &&
-          dispatch (stages, &run, DECODE, n_chunks, error),
-      error);
+          dispatch (stages, &run, DECODE, n_chunks, error));
 }
 
 static gboolean
@@ -361,6 +425,7 @@ copy_cells (Stages *self, Run *run, const Chunk *chunks, GError **error)
 {
   guint64 groups[] = { run->push.n_chunks, 1, 1 };
 
+  run->long_steps = (Steps) { run->n_steps, 1 };
   for (guint i = 0; i < run->push.n_chunks; i++)
     groups[1] = MAX (groups[1], (chunks[i].size + SEGMENT_CELLS - 1) / SEGMENT_CELLS);
   return gst_gpu_pipeline_dispatch (self->pipelines[COPY_MIDDLE], self->list, run->n_steps++,
@@ -398,46 +463,66 @@ decode (Stages *self, Run *run, Chunk *chunks, GError **error)
   return dispatch (self, run, DECODE, run->push.n_chunks, error);
 }
 
-gboolean
-stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks, const guint8 *history,
-    const Piece *piece, GError **error)
+static Run
+describe_run (guint kind, guint n_chunks, const Piece *piece)
 {
-  /* Members need no cells. Packing reads on to the end of a word. */
-  const guint n_tiles = history ? (N_HISTORY_CELLS + piece->size + 3) / TILE_CELLS + 1 : 1;
-  Chunk *chunks = ((Table *) table->host)->chunks;
-  const gboolean is_decoded = history && all_tokens_fit (chunks, n_chunks);
-  const guint kind = is_decoded ? CHUNK_MEASURED : history ? CHUNK_MIDDLE : CHUNK_MEMBER;
-  Run run = {
+  return (Run) {
     .resources[OUTPUT] = { .allocation = piece->allocation,
         .size = GST_ROUND_UP_4 (MAX (piece->carry_in + piece->size, 1)) },
     .push = { kind, n_chunks, piece->carry_in, .output_size = piece->size },
   };
+}
+
+gboolean
+stages_inflate_members (
+    Stages *stages, GstGpuAllocation *table, guint n_chunks, const Piece *piece, GError **error)
+{
+  Run run = describe_run (CHUNK_MEMBER, n_chunks, piece);
+
+  run.long_steps = (Steps) { 0, 2 };
+  return end_run (stages, &run,
+      renew_tokens (stages, piece->size + n_chunks, error) &&
+          begin_run (stages, &run, table, 1, error) &&
+          decode (stages, &run, ((Table *) table->host)->chunks, error) &&
+          dispatch (stages, &run, COPY_MEMBER, n_chunks, error) &&
+          dispatch (stages, &run, CRC, n_chunks, error));
+}
+
+static gboolean
+download_tail (Stages *self, const Run *run, const Piece *piece, GError **error)
+{
+  const gsize size = MIN (piece->size, N_HISTORY_CELLS);
+
+  if (!self->tail)
+    self->tail = gst_gpu_allocation_new_bytes (self->device, N_HISTORY_CELLS, TRUE, error);
+  if (self->tail)
+    gst_gpu_command_list_transfer_bytes (self->list, run->n_steps, piece->allocation,
+        piece->carry_in + piece->size - size, self->tail, 0, size);
+  return self->tail != NULL;
+}
+
+gboolean
+stages_inflate_stretch (Stages *stages, GstGpuAllocation *table, guint n_chunks,
+    const guint8 *history, const Piece *piece, GError **error)
+{
+  /* Packing reads on to the end of a word. */
+  const guint n_tiles = (N_HISTORY_CELLS + piece->size + 3) / TILE_CELLS + 1;
+  Chunk *chunks = ((Table *) table->host)->chunks;
+  const gboolean is_decoded = all_tokens_fit (chunks, n_chunks);
+  Run run = describe_run (is_decoded ? CHUNK_MEASURED : CHUNK_MIDDLE, n_chunks, piece);
 
   return end_run (stages, &run,
       (is_decoded || renew_tokens (stages, piece->size + n_chunks, error)) &&
           begin_run (stages, &run, table, n_tiles, error) &&
-          (!history || prepare_cells (stages, &run, history, error)) &&
+          prepare_cells (stages, &run, history, error) &&
           (is_decoded || decode (stages, &run, chunks, error)) &&
-          (history ? copy_cells (stages, &run, chunks, error) &&
-                      finish_cells (stages, &run, n_tiles, error)
-                   : dispatch (stages, &run, COPY_MEMBER, n_chunks, error)) &&
-          dispatch (stages, &run, CRC, n_chunks, error),
-      error);
+          copy_cells (stages, &run, chunks, error) && finish_cells (stages, &run, n_tiles, error) &&
+          download_tail (stages, &run, piece, error) &&
+          dispatch (stages, &run, CRC, n_chunks, error));
 }
 
 const guint8 *
-stages_read_tail (Stages *stages, const Piece *piece, GError **error)
+stages_get_tail (const Stages *stages)
 {
-  const gsize size = MIN (piece->size, N_HISTORY_CELLS);
-
-  if (!stages->tail)
-    stages->tail = gst_gpu_allocation_new_bytes (stages->device, N_HISTORY_CELLS, TRUE, error);
-  if (!stages->tail)
-    return NULL;
-  gst_gpu_command_list_transfer_bytes (stages->list, 0, piece->allocation,
-      piece->carry_in + piece->size - size, stages->tail, 0, size);
-  return gst_gpu_command_list_record (stages->list, NULL, error) &&
-          gst_gpu_allocation_wait (stages->tail, GST_GPU_READ, error)
-      ? stages->tail->host
-      : NULL;
+  return stages->tail->host;
 }

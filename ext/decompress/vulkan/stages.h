@@ -1,6 +1,6 @@
-/* Runs the inflate shaders, which are safe for any input. A run does not wait for the GPU: its
- * results are in a table once gst_gpu_allocation_wait() lets the host read that. Use it from one
- * thread. */
+/* Runs the inflate shaders, which are safe for any input. A run starts with the next
+ * stages_submit() or stages_load(), one of which comes before another run. Its results are in a
+ * table once gst_gpu_allocation_wait() then lets the host read that. Use it from one thread. */
 #pragma once
 
 #include "ext/decompress/container/gpuoutput.h"
@@ -32,23 +32,27 @@ GstGpuAllocation *stages_new_group_table (
 gboolean stages_verify_group (const GstGpuAllocation *table, const Group *group);
 
 /* Sets the input of the runs that follow, of at most 64 MiB. If it lies in a @block, from a
- * multiple of STAGES_ALIGNMENT on, the GPU may read it there: keep that until a run has ended. */
+ * multiple of STAGES_ALIGNMENT on, the GPU may read it there: keep that until a run has ended.
+ * The upload overlaps the run that this starts, if any. After a failure, that has yet to start. */
 #define STAGES_ALIGNMENT 256
 gboolean stages_load (Stages *stages, Block *block, const guint8 *data, gsize size, GError **error);
-/* Blocks until all runs have ended. */
-void stages_wait (Stages *stages);
+gboolean stages_submit (Stages *stages, GError **error);
+/* Forgets a run that has not started, and blocks until the others have ended. */
+void stages_discard (Stages *stages);
 
 /* Finds where each chunk but the first starts, and decodes all: see CHUNK_UNMEASURED. The input
  * must have at most BITS_PER_TOKEN times stages_max_output() bits. */
 gboolean stages_measure (Stages *stages, GstGpuAllocation *table, guint n_chunks, GError **error);
-/* Inflates the chunks into @piece, and computes their CRCs. They are members or, with the 32 KiB of
- * @history before them, consecutive parts of one. If those come from stages_measure() just before,
- * all with their tokens, they are not decoded again. */
-gboolean stages_inflate (Stages *stages, GstGpuAllocation *table, guint n_chunks,
+/* These inflate the chunks into @piece, and compute their CRCs. */
+gboolean stages_inflate_members (
+    Stages *stages, GstGpuAllocation *table, guint n_chunks, const Piece *piece, GError **error);
+/* The chunks follow each other, and the 32 KiB of @history. If they come from stages_measure() just
+ * before, all with their tokens, they are not decoded again. */
+gboolean stages_inflate_stretch (Stages *stages, GstGpuAllocation *table, guint n_chunks,
     const guint8 *history, const Piece *piece, GError **error);
 
-/* Waits for the last 32 KiB of @piece, or all if that is less. They last until the next call. */
-const guint8 *stages_read_tail (Stages *stages, const Piece *piece, GError **error);
+/* Once that run has ended: the last 32 KiB of its piece, or all if that is less. */
+const guint8 *stages_get_tail (const Stages *stages);
 
 /* Whether the chunk's data is valid, and fills exactly the input and output that it names. */
 static inline gboolean

@@ -8,7 +8,7 @@
 /* One workgroup decodes a chunk, so a long one would keep the rest of the GPU waiting. */
 #define MAX_CHUNK_BITS (8 * MIB)
 #define MAX_CHUNK_SIZE (4 * MIB)
-/* One group runs, one waits behind it, and the host prepares the third. */
+/* One group runs, one waits behind it, and the third is uploaded beside that. */
 #define DEPTH 3
 
 G_STATIC_ASSERT (N_HISTORY_CELLS == DEFLATE_HISTORY);
@@ -18,6 +18,8 @@ typedef struct {
   /* A group, or this many chunks of a stretch. */
   const Group *group;
   guint n_chunks;
+  /* The bytes that were loaded before a stretch. */
+  gsize lead;
   GstGpuAllocation *table;
   Piece piece;
 } Job;
@@ -53,7 +55,7 @@ discard (gpointer state)
 {
   Vulkan *self = state;
   if (self->stages)
-    stages_wait (self->stages);
+    stages_discard (self->stages);
   g_queue_clear_full (&self->busy, (GDestroyNotify) job_free);
   gpu_output_rewind (self->output);
 }
@@ -148,7 +150,7 @@ submit (gpointer state, const Group *group, GError **error)
   if (!job->table ||
       !stages_load (self->stages, group->block, group->data - lead, lead + group->size, error) ||
       !gpu_output_plan (self->output, group->inflated_size, &job->piece, error) ||
-      !stages_inflate (self->stages, job->table, n_chunks, NULL, &job->piece, error))
+      !stages_inflate_members (self->stages, job->table, n_chunks, &job->piece, error))
     return FALSE;
   g_queue_push_tail (&self->busy, g_steal_pointer (&job));
   return TRUE;
@@ -158,8 +160,11 @@ static gboolean
 collect (gpointer state, BackendResult *result, GError **error)
 {
   Vulkan *self = state;
+  /* The newest group waits for the upload of the next, unless none is coming. */
+  const gboolean is_draining = self->busy.length < DEPTH;
   g_autoptr (Job) job = g_queue_pop_head (&self->busy);
-  if (!wait_for_table (self, job->table, error))
+  if ((is_draining && !stages_submit (self->stages, error)) ||
+      !wait_for_table (self, job->table, error))
     return FALSE;
   if (!stages_verify_group (job->table, job->group))
     return TRUE;
@@ -179,6 +184,7 @@ measure_stretch (gpointer state, Stretch *stretch, GError **error)
   stretch->size =
       MIN (stretch->size, (gsize) ((gdouble) stages_max_output (self->stages) / growth));
   const gsize size = lead + stretch->size;
+  job->lead = lead;
   job->n_chunks = (8 * size + SLOT_BITS - 1) / SLOT_BITS;
   if (job->n_chunks < 2)
     return TRUE;
@@ -193,7 +199,8 @@ measure_stretch (gpointer state, Stretch *stretch, GError **error)
     chunks[i].size = MAX_CHUNK_SIZE;
   }
   if (!stages_load (self->stages, stretch->block, stretch->data - lead, size, error) ||
-      !stages_measure (self->stages, job->table, job->n_chunks, error))
+      !stages_measure (self->stages, job->table, job->n_chunks, error) ||
+      !stages_submit (self->stages, error))
     return FALSE;
   g_queue_push_tail (&self->busy, g_steal_pointer (&job));
   return TRUE;
@@ -221,7 +228,6 @@ static gboolean
 submit_stretch (gpointer state, Stretch *stretch, GError **error)
 {
   Vulkan *self = state;
-  const gsize lead = find_lead (stretch->block, stretch->data);
   g_autoptr (Job) job = g_queue_pop_head (&self->busy);
   gsize size;
 
@@ -233,9 +239,10 @@ submit_stretch (gpointer state, Stretch *stretch, GError **error)
       get_chunks (job->table), job->n_chunks, stages_max_output (self->stages), &size);
   if (size == 0)
     return TRUE;
-  stretch->end = get_chunks (job->table)[job->n_chunks - 1].end - 8 * lead;
+  stretch->end = get_chunks (job->table)[job->n_chunks - 1].end - 8 * job->lead;
+  stretch->inflated_size = size;
   if (!gpu_output_plan (self->output, size, &job->piece, error) ||
-      !stages_inflate (
+      !stages_inflate_stretch (
           self->stages, job->table, job->n_chunks, stretch->history, &job->piece, error))
     return FALSE;
   g_queue_push_tail (&self->busy, g_steal_pointer (&job));
@@ -248,8 +255,7 @@ collect_stretch (gpointer state, Stretch *stretch, BackendResult *result, GError
   Vulkan *self = state;
   g_autoptr (Job) job = g_queue_pop_head (&self->busy);
   const Chunk *chunks = get_chunks (job->table);
-  const guint8 *tail = stages_read_tail (self->stages, &job->piece, error);
-  if (!tail || !wait_for_table (self, job->table, error))
+  if (!stages_submit (self->stages, error) || !wait_for_table (self, job->table, error))
     return FALSE;
 
   guint32 crc = 0;
@@ -260,9 +266,8 @@ collect_stretch (gpointer state, Stretch *stretch, BackendResult *result, GError
     }
     crc ^= chunks[i].crc;
   }
-  stretch->inflated_size = job->piece.size;
   stretch->crc = crc;
-  stretch->tail = tail;
+  stretch->tail = stages_get_tail (self->stages);
   return take_data (self, &job->piece, result, error);
 }
 

@@ -91,8 +91,9 @@ run_shaders (const Batch *batch, gpointer state)
     GstGpuAllocation *table = stages_new_group_table (shaders->stages, group, 0, &error);
 
     if (!table ||
-        !stages_inflate (
-            shaders->stages, table, group->members->len, NULL, &shaders->piece, &error))
+        !stages_inflate_members (
+            shaders->stages, table, group->members->len, &shaders->piece, &error) ||
+        !stages_submit (shaders->stages, &error))
       bench_fail ("%s", error->message);
     g_ptr_array_add (tables, table);
   }

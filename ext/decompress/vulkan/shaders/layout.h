@@ -85,6 +85,8 @@ STRUCT (Push)
   guint32 output_size;
   /* Of resolving. */
   guint32 pass;
+  /* Where an upload starts in the host's buffer. */
+  guint32 input_offset;
 };
 
 #endif

@@ -3,7 +3,7 @@ inflate_shaders = {}
 foreach build, flags : {'plain': [], 'checked': ['-DCHECKED']}
   modules = []
   entries = ''
-  foreach stage, kind : {'search': '', 'decode': '', 'copy-member': 'CHUNK_MEMBER',
+  foreach stage, kind : {'upload': '', 'search': '', 'decode': '', 'copy-member': 'CHUNK_MEMBER',
       'copy-middle': 'CHUNK_MIDDLE', 'resolve': '', 'pack': '', 'crc': ''}
     name = '@0@-@1@.spv'.format(stage, build)
     entries += '<file alias="@0@.spv">@1@</file>'.format(stage, name)

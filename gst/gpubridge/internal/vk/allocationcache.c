@@ -239,10 +239,14 @@ choose_capacity (GstGpuAllocationCache *cache, gsize size)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cache->lock);
   const gsize slack = (gsize) 16 << 20;
+  /* Replacing a large allocation takes milliseconds, so even the first has a little room. */
+  const gsize step = size > 4 * slack ? slack / 2 : 1;
 
   if (size > cache->largest)
     cache->largest = MAX (size, cache->largest + MIN (cache->largest, slack));
-  return MIN (cache->largest, size + slack);
+
+  const gsize capacity = MIN (GST_ROUND_UP_N (cache->largest, step), size + slack);
+  return MAX (size, MIN (capacity, cache->device->features.max_allocation));
 }
 
 static GstGpuAllocation *

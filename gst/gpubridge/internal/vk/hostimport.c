@@ -24,7 +24,7 @@ gst_gpu_host_import (GstGpuDevice *device, gpointer data, gsize size)
     .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
     .pNext = &external,
     .size = size,
-    .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT,
+    .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
   };
   const VkImportMemoryHostPointerInfoEXT import = {
     .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
