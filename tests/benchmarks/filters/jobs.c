@@ -14,7 +14,9 @@ const BenchJob bench_jobs[] = {
   { "sharpen", "vulkancompute builtin=sharpen", bench_sample_sharpen, .twin = "sharpen" },
   { "blur", "vulkancompute builtin=blur params=sigma=2", bench_sample_blur,
     .ffmpeg = "gblur_vulkan", .ffmpeg_options = "sigma=2:size=13" },
-  { "denoise", "vulkancompute builtin=denoise", .sample = bench_sample_denoise },
+  { "denoise", "vulkancompute builtin=denoise", bench_sample_denoise,
+    /* FFmpeg's only denoiser in Vulkan, with the same reach and its smallest patch. */
+    .ffmpeg = "nlmeans_vulkan", .ffmpeg_options = "r=7:p=3" },
   /* The frames are all alike, so they come out whole. Neither filter has a short cut for that. */
   { "deinterlace", "vulkancompute builtin=deinterlace params=rate=frame", bench_sample_copy,
     .deinterlaces = TRUE, .ffmpeg = "bwdif_vulkan", .ffmpeg_options = "mode=send_frame" },
