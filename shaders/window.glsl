@@ -4,6 +4,9 @@
 //
 // An invocation makes a block of texels, which share their fetches. Where the images are wide, a
 // row of the block is one of their texels.
+//
+// A shade() that fetches nothing is faster still with BY_WORDS defined, and with
+// `src_words=buffer:src, dst_words=buffer:dst` bound.
 
 #include "alpha.glsl"
 
@@ -107,8 +110,56 @@ void shade_wide(ivec2 block)
   }
 }
 
+#ifdef BY_WORDS
+layout(binding = 5) readonly buffer Source {
+  uvec4 src_words[];
+};
+layout(binding = 6) writeonly buffer Result {
+  uvec4 dst_words[];
+};
+
+// The four samples of 8 bits that start at @at.
+uint shade_word(uint word, ivec2 at)
+{
+  vec4 wide = unpackUnorm4x8(word), result;
+
+  [[unroll]] for (int i = 0; i < 4; i++) {
+    ivec2 own = at + ivec2(i / gst_channels, 0);
+    result[i] = shade(own, with_alpha(part_of(wide, i / gst_channels), alpha, own))[i % gst_channels];
+  }
+  return packUnorm4x8(result);
+}
+
+// The 32 invocations of a row pool their blocks: eight lie side by side, and take every fourth row.
+void shade_words(ivec2 block)
+{
+  ivec2 first = ivec2(block.x / 32 * 8 + block.x % 8, block.y * ROWS + block.x % 32 / 8);
+  int src_pitch = src_words.length() / gst_height, dst_pitch = dst_words.length() / gst_height;
+  uvec4 rows[ROWS / 4];
+
+  if (4 * COLUMNS * first.x >= gst_width)
+    return;
+  [[unroll]] for (int y = 0; y < ROWS / 4; y++)
+    rows[y] = src_words[min(in_plane(first + ivec2(0, 4 * y)).y, gst_height - 1) * src_pitch + first.x];
+  [[unroll]] for (int y = 0; y < ROWS / 4; y++) {
+    ivec2 at = first + ivec2(0, 4 * y);
+
+    [[unroll]] for (int i = 0; i < 4; i++)
+      rows[y][i] = shade_word(rows[y][i], ivec2((4 * at.x + i) * COLUMNS, at.y));
+    if (in_plane(at).y < gst_height)
+      dst_words[in_plane(at).y * dst_pitch + at.x] = rows[y];
+  }
+}
+#endif
+
 void main()
 {
+#ifdef BY_WORDS
+  if (gst_wide && gst_step > 1.0 / 256.0) {
+    shade_words(ivec2(gl_GlobalInvocationID.xy));
+    return;
+  }
+#endif
   if (gst_wide)
     shade_wide(ivec2(gl_GlobalInvocationID.xy));
   else

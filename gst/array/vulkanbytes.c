@@ -49,7 +49,8 @@ prepare (VulkanBytes *self, gsize size, GError **error)
   for (const GList *link = self->buffers.head; seen < self->skipped + size; link = link->next) {
     const GstGpuAllocation *allocation = gst_gpu_vk_memory_get_allocation (link->data);
 
-    if (!allocation || !allocation->buffer || (self->device && allocation->device != self->device))
+    if (!allocation || allocation->n_planes > 0 ||
+        (self->device && allocation->device != self->device))
       return gst_gpu_invalid (error,
           "The input is not all in Vulkan memory of gst-gpubridge on one GPU: leave "
           "memory:VulkanBuffer out of its caps");

@@ -21,7 +21,7 @@ gst_gpu_buffer_get_memory_info (GstBuffer *buffer, GstGpuMemoryInfo *info, GErro
   };
   memcpy (info->device_uuid, allocation->device->uuid, VK_UUID_SIZE);
 
-  if (allocation->buffer) {
+  if (allocation->n_planes == 0) {
     info->buffer = allocation->buffer;
     info->buffer_offset = allocation->memory_offset;
     info->buffer_size = allocation->capacity;

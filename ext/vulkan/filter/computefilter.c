@@ -463,7 +463,8 @@ get_reading (const GstGpuIoLayout *io, guint pad)
     return GST_GPU_READING_FETCH;
 
   for (guint i = 0; i < map->shader->n_bindings; i++) {
-    const guint frame = map->roles[i].kind == GST_GPU_ROLE_ALPHA ? (guint) map->roles[i].owner : i;
+    const guint frame =
+        gst_gpu_role_infos[map->roles[i].kind].has_owner ? (guint) map->roles[i].owner : i;
 
     if (map->roles[frame].kind == GST_GPU_ROLE_INPUT && io->places[frame].pad == pad &&
         map->shader->bindings[i].kind == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE)

@@ -4,15 +4,12 @@
 
 #include "../shader/formatfacts.h"
 #include "../shader/load.h"
-#include <gst/gpubridge/internal/compute/copier.h>
-#include <gst/gpubridge/internal/vk/videoallocation.h>
 
 struct _GstGpuConverter {
   GstGpuStreamInfo from, to;
   /* NULL for a plain copy. */
   GstGpuProgram *program;
   GstGpuParams *params;
-  GstGpuCopier *copier;
   /* By whether the frames are interlaced, the input is wide and the output is; NULL until needed.
    */
   GstGpuVariant *variants[2][2][2];
@@ -58,22 +55,19 @@ gst_gpu_converter_free (GstGpuConverter *converter)
 {
   g_clear_pointer (&converter->program, gst_gpu_program_unref);
   g_clear_pointer (&converter->params, gst_gpu_params_free);
-  g_clear_pointer (&converter->copier, gst_gpu_copier_free);
   g_free (converter);
 }
 
 gboolean
 gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from, GstGpuAllocation *to,
-    gboolean interlaced, GstGpuCommandList *list, guint stage, GError **error)
+    gboolean interlaced, GstGpuCommandList *list, GstGpuCopier *copier, guint stage, GError **error)
 {
   GstGpuResource planes[GST_GPU_CONVERTER_PLANES];
 
   if (converter->program)
     return gst_gpu_converter_shade (
         converter, from, to, interlaced, planes, NULL, list, stage, error);
-  if (!converter->copier)
-    converter->copier = gst_gpu_copier_new (list);
-  return gst_gpu_copier_add_frame (converter->copier, stage, from, to, error);
+  return gst_gpu_copier_add_frame (copier, stage, from, to, error);
 }
 
 gboolean
@@ -107,15 +101,4 @@ gst_gpu_converter_shade (GstGpuConverter *converter, GstGpuAllocation *from, Gst
   gst_gpu_facts_count_blocks (&facts, blocks);
   gst_gpu_program_cover (&launch, blocks);
   return gst_gpu_program_launch (&launch, list, stage, error);
-}
-
-GstGpuAllocation *
-gst_gpu_converter_new_scratch (GstGpuDevice *device, const GstVideoInfo *info, GError **error)
-{
-  GstGpuPlaneInfo planes[GST_VIDEO_MAX_PLANES];
-
-  for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (info); p++)
-    planes[p] = gst_gpu_pixel_format_plane (info, p);
-  return gst_gpu_video_allocation_new_scratch (
-      device, planes, GST_VIDEO_INFO_N_PLANES (info), error);
 }

@@ -4,7 +4,7 @@
 #include "colour.h"
 
 #include "../shader/shader.h"
-#include <gst/gpubridge/internal/compute/commandlist.h>
+#include <gst/gpubridge/internal/compute/copier.h>
 #include <gst/gpubridge/internal/format/streaminfo.h>
 
 /* The way from one kind of frame to another of the same size: a plain copy if they are alike. */
@@ -21,17 +21,13 @@ GstGpuConverter *gst_gpu_converter_new_shading (GstGpuDevice *device, const GstG
 void gst_gpu_converter_free (GstGpuConverter *converter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstGpuConverter, gst_gpu_converter_free)
 
-/* Adds the work to @stage of @list, which is always the same and outlives the converter. */
+/* Adds the work to @stage of @list, through the list's @copier if it is a plain copy. */
 gboolean gst_gpu_converter_convert (GstGpuConverter *converter, GstGpuAllocation *from,
-    GstGpuAllocation *to, gboolean interlaced, GstGpuCommandList *list, guint stage,
-    GError **error);
+    GstGpuAllocation *to, gboolean interlaced, GstGpuCommandList *list, GstGpuCopier *copier,
+    guint stage, GError **error);
 
 /* The same with a shader's own @push and @resources. The last of those are filled in here. */
 #define GST_GPU_CONVERTER_PLANES (2 * GST_VIDEO_MAX_PLANES)
 gboolean gst_gpu_converter_shade (GstGpuConverter *converter, GstGpuAllocation *from,
     GstGpuAllocation *to, gboolean interlaced, GstGpuResource *resources, gconstpointer push,
     GstGpuCommandList *list, guint stage, GError **error);
-
-/* A frame of @info that never leaves the device. */
-GstGpuAllocation *gst_gpu_converter_new_scratch (
-    GstGpuDevice *device, const GstVideoInfo *info, GError **error);

@@ -1,6 +1,7 @@
 #include "streamresources.h"
 
 #include <gst/gpubridge/internal/compute/copier.h>
+#include <gst/gpubridge/internal/vk/videoallocation.h>
 
 /* One side of the shader. */
 typedef struct {
@@ -18,6 +19,8 @@ struct _GstGpuStreamResources {
   const GstGpuIoLayout *io;
   GstGpuAllocationCache *outputs;
   GstGpuAllocationCache *scratch;
+  /* Bound in place of a frame's buffer if the images are not wide. */
+  GstGpuAllocation *empty;
 
   Port inputs[GST_GPU_MAX_INPUTS];
   Port neighbours[GST_GPU_N_NEIGHBOURS];
@@ -64,7 +67,8 @@ init_port (GstGpuStreamResources *self, Port *port, const GstGpuIoSide *side, GE
       ? gst_gpu_converter_new (self->device, &side->seen, &side->info, FALSE, error)
       : gst_gpu_converter_new (self->device, &side->info, &side->seen, TRUE, error);
   return port->converter &&
-      (port->converted = gst_gpu_converter_new_scratch (self->device, &side->seen.video, error));
+      (port->converted =
+              gst_gpu_video_allocation_new_private (self->device, &side->seen.video, error));
 }
 
 GstGpuAllocationCache *
@@ -97,7 +101,8 @@ init_video_output (GstGpuStreamResources *self, GError **error)
   }
   return init_port (self, &self->output, &io->output, error) &&
       (!self->keeps_history ||
-          (self->previous.converted = gst_gpu_converter_new_scratch (self->device, seen, error)));
+          (self->previous.converted =
+                  gst_gpu_video_allocation_new_private (self->device, seen, error)));
 }
 
 GstGpuStreamResources *
@@ -124,6 +129,9 @@ gst_gpu_stream_resources_new (
     if (!init_port (self, &self->neighbours[i], &io->neighbours[i], error))
       return NULL;
   }
+  if (gst_gpu_binding_map_count (io->map, GST_GPU_ROLE_BUFFER, FALSE) > 0 &&
+      !(self->empty = gst_gpu_allocation_new_bytes (device, 0, FALSE, error)))
+    return NULL;
   if (!makes_video)
     self->outputs = gst_gpu_allocation_cache_new (device, NULL);
   else if (!init_video_output (self, error))
@@ -144,6 +152,7 @@ gst_gpu_stream_resources_free (GstGpuStreamResources *streams)
   g_clear_pointer (&streams->from_original, gst_gpu_converter_free);
   g_clear_pointer (&streams->first_history, gst_gpu_converter_free);
   gst_gpu_copier_free (streams->copier);
+  g_clear_pointer (&streams->empty, gst_gpu_allocation_unref);
   g_clear_pointer (&streams->outputs, gst_gpu_allocation_cache_free);
   gst_gpu_allocation_cache_free (streams->scratch);
   g_free (streams);
@@ -198,7 +207,7 @@ open_input (
       (mode == GST_VIDEO_INTERLACE_MODE_MIXED && self->interlaced);
   return !port->converter ||
       gst_gpu_converter_convert (port->converter, data->allocation, port->converted, interlaced,
-          self->list, GST_GPU_STAGE_PREPARE, error);
+          self->list, self->copier, GST_GPU_STAGE_PREPARE, error);
 }
 
 static gboolean
@@ -210,7 +219,7 @@ start_video_history (GstGpuStreamResources *self, GError **error)
 
   if (self->first_history)
     return gst_gpu_converter_convert (self->first_history, self->inputs[0].data.allocation, history,
-        self->interlaced, self->list, GST_GPU_STAGE_PREPARE, error);
+        self->interlaced, self->list, self->copier, GST_GPU_STAGE_PREPARE, error);
 
   if (current->n_planes == history->n_planes)
     return gst_gpu_copier_add_frame (self->copier, stage, current, history, error);
@@ -228,7 +237,7 @@ open_video_output (GstGpuStreamResources *self, GError **error)
   if (self->in_place &&
       !gst_gpu_converter_convert (self->from_original,
           self->inputs[io->original - io->inputs].data.allocation, seen_frame (&self->output),
-          self->interlaced, self->list, GST_GPU_STAGE_PREPARE, error))
+          self->interlaced, self->list, self->copier, GST_GPU_STAGE_PREPARE, error))
     return FALSE;
   return !self->keeps_history || self->has_history || start_video_history (self, error);
 }
@@ -362,8 +371,9 @@ gst_gpu_stream_resources_get (
     const GstGpuStreamResources *streams, guint binding, guint run, const GstGpuFacts *facts)
 {
   const GstGpuIoLayout *io = streams->io;
-  const gboolean is_alpha = io->map->roles[binding].kind == GST_GPU_ROLE_ALPHA;
-  const guint owner = is_alpha ? (guint) io->map->roles[binding].owner : binding;
+  const GstGpuRoleKind own_role = io->map->roles[binding].kind;
+  const guint owner =
+      gst_gpu_role_infos[own_role].has_owner ? (guint) io->map->roles[binding].owner : binding;
   const GstGpuPlace *place = &io->places[owner];
   const GstGpuRoleKind role = io->map->roles[owner].kind;
   const Port *port = &streams->inputs[place->pad];
@@ -376,7 +386,7 @@ gst_gpu_stream_resources_get (
     port = role == GST_GPU_ROLE_OUTPUT ? &streams->output : &streams->previous;
     side = &io->output;
   }
-  if (is_alpha) {
+  if (own_role == GST_GPU_ROLE_ALPHA) {
     const GstVideoInfo *seen = &side->seen.video;
     const guint plane =
         GST_VIDEO_INFO_HAS_ALPHA (seen) ? GST_VIDEO_INFO_COMP_PLANE (seen, GST_VIDEO_COMP_A) : 0;
@@ -386,10 +396,17 @@ gst_gpu_stream_resources_get (
   GstGpuAllocation *frame = seen_frame (port);
   const gboolean wide =
       (port == streams->inputs && facts->in.wide) || (port == &streams->output && facts->out.wide);
+  if (frame->n_planes == 0)
+    return bytes_of (&port->data);
+
   /* The load and store functions have bindings for more planes than most formats. */
-  return frame->n_planes
-      ? GST_GPU_VIEW_OF (frame, MIN (place->plane + run, frame->n_planes - 1), wide)
-      : bytes_of (&port->data);
+  const guint plane = MIN (place->plane + run, frame->n_planes - 1);
+  if (own_role != GST_GPU_ROLE_BUFFER)
+    return GST_GPU_VIEW_OF (frame, plane, wide);
+  return wide ? (GstGpuResource) { .allocation = frame,
+    .offset = frame->video.offset[plane],
+    .size = (gsize) frame->video.stride[plane] * frame->planes[plane].height }
+              : (GstGpuResource) { .allocation = streams->empty };
 }
 
 gboolean
@@ -424,7 +441,7 @@ gst_gpu_stream_resources_close (GstGpuStreamResources *streams, guint stage, GEr
   return !output->converter ||
       gst_gpu_converter_convert (output->converter, output->converted, output->data.allocation,
           streams->interlaced && GST_VIDEO_INFO_IS_INTERLACED (&streams->io->output.info.video),
-          streams->list, stage, error);
+          streams->list, streams->copier, stage, error);
 }
 
 void

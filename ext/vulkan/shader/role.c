@@ -15,7 +15,8 @@ const GstGpuRoleInfo gst_gpu_role_infos[] = {
       .needs_every_buffer = TRUE },
   [GST_GPU_ROLE_STATE] = { "state", .may_write = TRUE, .must_write = TRUE,
       .needs_every_buffer = TRUE },
-  [GST_GPU_ROLE_ALPHA] = { "alpha:", .is_streamed = TRUE },
+  [GST_GPU_ROLE_ALPHA] = { "alpha:", .is_streamed = TRUE, .has_owner = TRUE },
+  [GST_GPU_ROLE_BUFFER] = { "buffer:", .may_write = TRUE, .is_streamed = TRUE, .has_owner = TRUE },
   [GST_GPU_ROLE_COMPOSITION] = { .name = "composition" },
   [GST_GPU_ROLE_REGIONS] = { .name = "regions" },
   [GST_GPU_ROLE_FILE] = { .name = "file:" },
@@ -58,7 +59,7 @@ parse_role (GstGpuRole *role, const GstGpuShader *shader, const gchar *text, con
       g_free (role->path);
       *role = (GstGpuRole) { kind, TRUE,
         .pad = kind == GST_GPU_ROLE_INPUT ? (gint) pad : GST_GPU_NO_PAD };
-      if (kind == GST_GPU_ROLE_ALPHA)
+      if (gst_gpu_role_infos[kind].has_owner)
         role->owner = gst_gpu_shader_find_binding (shader, text + strlen (name));
       else if (path && folder && !g_path_is_absolute (path))
         role->path = g_build_filename (folder, path, NULL);
@@ -66,7 +67,7 @@ parse_role (GstGpuRole *role, const GstGpuShader *shader, const gchar *text, con
         role->path = g_strdup (path);
       return TRUE;
     }
-    const gchar *argument = kind == GST_GPU_ROLE_ALPHA ? "NAME" : "PATH";
+    const gchar *argument = gst_gpu_role_infos[kind].has_owner ? "NAME" : "PATH";
     g_string_append_printf (known, ", %s%s", name, g_str_has_suffix (name, ":") ? argument : "");
   }
   return gst_gpu_invalid (error, "bind: '%s' is not a role: use one of %s", text, known->str);
@@ -218,18 +219,27 @@ check (const GstGpuShader *shader, const GstGpuBinding *binding, const GstGpuRol
 }
 
 static gboolean
-check_alpha (const GstGpuShader *shader, const GstGpuRole *roles, guint index, GError **error)
+check_owner (const GstGpuShader *shader, const GstGpuRole *roles, guint index, GError **error)
 {
+  const GstGpuBinding *binding = &shader->bindings[index];
+  const GstGpuRoleInfo *info = &gst_gpu_role_infos[roles[index].kind];
+  const gboolean is_buffer = roles[index].kind == GST_GPU_ROLE_BUFFER;
   const gint owner = roles[index].owner;
 
-  if (roles[index].kind != GST_GPU_ROLE_ALPHA ||
-      (shader->bindings[index].is_image && owner >= 0 && shader->bindings[owner].is_image &&
-          roles[owner].kind != GST_GPU_ROLE_ALPHA &&
-          gst_gpu_role_infos[roles[owner].kind].is_streamed))
+  if (!info->has_owner)
     return TRUE;
-  return gst_gpu_shader_mismatch (shader, error,
-      "'%s' is bound as alpha:NAME, so it must be an image, and NAME an image that binds video",
-      shader->bindings[index].name);
+  if (binding->is_image == is_buffer || owner < 0 || !shader->bindings[owner].is_image ||
+      gst_gpu_role_infos[roles[owner].kind].has_owner ||
+      !gst_gpu_role_infos[roles[owner].kind].is_streamed)
+    return gst_gpu_shader_mismatch (shader, error,
+        "'%s' is bound as %sNAME, so it must be %s, and NAME an image that binds video",
+        binding->name, info->name, is_buffer ? "a storage buffer" : "an image");
+
+  /* Whether an output starts as zeros or as the input is decided by its image alone. */
+  const gboolean is_output = shader->bindings[owner].writes;
+  return !is_buffer || !(is_output ? binding->reads : binding->writes) ||
+      gst_gpu_shader_mismatch (shader, error, "'%s' is the buffer of '%s', so it can only be %s",
+          binding->name, shader->bindings[owner].name, is_output ? "written" : "read");
 }
 
 GstGpuRole *
@@ -248,7 +258,7 @@ gst_gpu_role_assign_all (
       parse_bind (roles, shader, chain, bind, error);
   for (guint i = 0; ok && i < shader->n_bindings; i++)
     ok = check (shader, &shader->bindings[i], &gst_gpu_role_infos[roles[i].kind], error) &&
-        check_alpha (shader, roles, i, error);
+        check_owner (shader, roles, i, error);
   if (!ok)
     gst_gpu_role_free_all (g_steal_pointer (&roles), shader);
   return roles;

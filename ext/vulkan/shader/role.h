@@ -17,6 +17,7 @@ typedef enum {
   GST_GPU_ROLE_RESULT,
   GST_GPU_ROLE_STATE,
   GST_GPU_ROLE_ALPHA,
+  GST_GPU_ROLE_BUFFER,
   GST_GPU_ROLE_COMPOSITION,
   GST_GPU_ROLE_REGIONS,
   GST_GPU_ROLE_FILE,
@@ -37,6 +38,8 @@ typedef struct {
   gboolean like_output;
   /* It carries something from one buffer to another, or to the application: none may be dropped. */
   gboolean needs_every_buffer;
+  /* It shows something of the frame that another binding has. */
+  gboolean has_owner;
 } GstGpuRoleInfo;
 
 /* Indexed by GstGpuRoleKind. */
@@ -48,7 +51,7 @@ typedef struct {
   gboolean is_named;
   /* The sink pad that `bind` names for an input, or GST_GPU_NO_PAD. */
   gint pad;
-  /* Of an alpha: the binding whose frame it belongs to, or -1 if there is none of that name. */
+  /* The binding whose frame it shows, or -1 if there is none of that name. */
   gint owner;
   /* Of a file. */
   gchar *path;

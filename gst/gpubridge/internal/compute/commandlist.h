@@ -13,13 +13,15 @@
 /* The most workgroups along an axis that every device takes. */
 #define GST_GPU_MAX_GROUPS 65535
 
-/* What a command works on: one image of @allocation, or the first @size bytes of its buffer. */
+/* What a command works on: one image of @allocation, or @size bytes of its buffer. */
 typedef struct {
   GstGpuAllocation *allocation;
   const GstGpuImage *image;
   gsize size;
   /* Of a uniform block: a copy on the host. */
   const guint8 *contents;
+  /* Where the bytes start, which only descriptors heed. */
+  gsize offset;
 } GstGpuResource;
 
 #define GST_GPU_PLANE_OF(frame, plane) \

@@ -269,13 +269,15 @@ gst_gpu_descriptors_bind (GstGpuDescriptors *descriptors, const GstGpuResource *
     const GstGpuDescriptorSlot *slot = &interface->slots[i];
     const GstGpuResource *resource = &resources[slot->resource];
 
+    /* Jobs that share an empty buffer may still overlap. */
     if (resource->allocation)
-      gst_gpu_command_list_use (list, resource->allocation, slot->access);
+      gst_gpu_command_list_use (list, resource->allocation,
+          resource->image || resource->size ? slot->access : GST_GPU_READ);
     descriptors->writes[i].dstSet = entry->sets[slot->set];
     if (resource->allocation && !resource->image) {
       /* A range cannot be empty, but one byte holds no element, so the length is still 0. */
-      descriptors->infos[i].buffer =
-          (VkDescriptorBufferInfo) { resource->allocation->buffer, 0, MAX (resource->size, 1) };
+      descriptors->infos[i].buffer = (VkDescriptorBufferInfo) { resource->allocation->buffer,
+        resource->offset, MAX (resource->size, 1) };
     } else if (!describe_image (descriptors, slot, resource, &descriptors->infos[i].image, error)) {
       return FALSE;
     }

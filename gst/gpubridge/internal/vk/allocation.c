@@ -37,6 +37,36 @@ gst_gpu_allocation_new (GstGpuDevice *device, const GstGpuForeignMemory *foreign
   return allocation;
 }
 
+gboolean
+gst_gpu_allocation_create_buffer (
+    GstGpuAllocation *allocation, gsize size, VkMemoryRequirements *requirements, GError **error)
+{
+  const VkExternalMemoryBufferCreateInfo external = {
+    .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
+    .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
+  };
+  const VkBufferCreateInfo info = {
+    .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+    .pNext = allocation->exportable ? &external : NULL,
+    .size = size,
+    .usage = GST_GPU_BUFFER_USAGE,
+  };
+  VkBuffer buffer;
+
+  if (!GST_GPU_VK (error, vkCreateBuffer, allocation->device->handle, &info, NULL, &buffer))
+    return FALSE;
+  allocation->buffer = buffer;
+  vkGetBufferMemoryRequirements (allocation->device->handle, buffer, requirements);
+  return TRUE;
+}
+
+static gboolean
+bind_buffer (const GstGpuAllocation *allocation, GError **error)
+{
+  return GST_GPU_VK (error, vkBindBufferMemory, allocation->device->handle, allocation->buffer,
+      allocation->memory, allocation->memory_offset);
+}
+
 static gboolean
 allocate_local (GstGpuAllocation *allocation, VkMemoryRequirements requirements, const void *next,
     GError **error)
@@ -71,7 +101,8 @@ allocate_on_host (
              VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
              VK_MEMORY_PROPERTY_HOST_CACHED_BIT, NULL, &allocation->memory, error) &&
       GST_GPU_VK (error, vkMapMemory, allocation->device->handle, allocation->memory, 0,
-          VK_WHOLE_SIZE, 0, (void **) &allocation->host);
+          VK_WHOLE_SIZE, 0, (void **) &allocation->host) &&
+      bind_buffer (allocation, error);
 }
 
 static int
@@ -141,7 +172,7 @@ gst_gpu_allocation_bind_memory (
   for (guint p = 0; ok && p < allocation->n_wide_planes; p++)
     ok = gst_gpu_image_bind (
         &allocation->wide_planes[p], allocation->device->handle, allocation->memory, error);
-  return ok;
+  return ok && (!allocation->buffer || bind_buffer (allocation, error));
 }
 
 static GstGpuAllocation *
@@ -149,32 +180,14 @@ new_bytes (GstGpuDevice *device, const GstGpuForeignMemory *foreign, gsize size,
     GError **error)
 {
   g_autoptr (GstGpuAllocation) allocation = gst_gpu_allocation_new (device, foreign);
+  VkMemoryRequirements requirements;
 
   allocation->exportable |= device->exports_memory && !on_host;
   allocation->capacity = GST_ROUND_UP_N (CLAMP (size, 1, G_MAXSIZE / 2), (gsize) 256);
-
-  const VkExternalMemoryBufferCreateInfo external = {
-    .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
-    .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
-  };
-  const VkBufferCreateInfo info = {
-    .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-    .pNext = allocation->exportable ? &external : NULL,
-    .size = allocation->capacity,
-    .usage = GST_GPU_BUFFER_USAGE,
-  };
-  VkMemoryRequirements requirements;
-  VkBuffer buffer;
-
-  if (!gst_gpu_device_check_allocation (device, info.size, error) ||
-      !GST_GPU_VK (error, vkCreateBuffer, device->handle, &info, NULL, &buffer))
-    return NULL;
-  allocation->buffer = buffer;
-  vkGetBufferMemoryRequirements (device->handle, buffer, &requirements);
-  if (!(on_host ? allocate_on_host : gst_gpu_allocation_bind_memory) (
-          allocation, &requirements, error) ||
-      !GST_GPU_VK (error, vkBindBufferMemory, device->handle, buffer, allocation->memory,
-          allocation->memory_offset))
+  if (!gst_gpu_device_check_allocation (device, allocation->capacity, error) ||
+      !gst_gpu_allocation_create_buffer (allocation, allocation->capacity, &requirements, error) ||
+      !(on_host ? allocate_on_host : gst_gpu_allocation_bind_memory) (
+          allocation, &requirements, error))
     return NULL;
   return g_steal_pointer (&allocation);
 }

@@ -52,7 +52,8 @@ struct _GstGpuAllocation {
   GstGpuImage planes[GST_VIDEO_MAX_PLANES];
   GstVideoInfo video;
   /* Optional: the same memory as images with four elements to a texel. A GPU moves a texel in about
-   * the same time whatever its size, so shaders that can use these run several times as fast. */
+   * the same time whatever its size, so shaders that can use these run several times as fast.
+   * Such a frame also has @buffer, in which the planes lie as @video says. */
   guint n_wide_planes;
   GstGpuImage wide_planes[GST_VIDEO_MAX_PLANES];
 
@@ -116,6 +117,8 @@ GstGpuAllocation *gst_gpu_allocation_import_bytes (
 
 /* For the files that create images or import memory between these calls. @foreign may be NULL. */
 GstGpuAllocation *gst_gpu_allocation_new (GstGpuDevice *device, const GstGpuForeignMemory *foreign);
+gboolean gst_gpu_allocation_create_buffer (
+    GstGpuAllocation *allocation, gsize size, VkMemoryRequirements *requirements, GError **error);
 gboolean gst_gpu_allocation_bind_memory (
     GstGpuAllocation *allocation, const VkMemoryRequirements *requirements, GError **error);
 /* For the cache, which has had the last reference. */

@@ -150,7 +150,43 @@ create_frame (GstGpuAllocation *allocation, VkMemoryRequirements *requirements, 
       : refuse (allocation->device, &allocation->video, error);
 }
 
-/* Lays wide images over linear ones, if the driver gives them the same places. */
+static gboolean
+lies_within (const VkMemoryRequirements *needs, gsize offset, const GstGpuAllocation *allocation,
+    const VkMemoryRequirements *requirements)
+{
+  return offset % needs->alignment == 0 &&
+      offset + needs->size <= allocation->memory_offset + requirements->size &&
+      (requirements->memoryTypeBits & ~needs->memoryTypeBits) == 0;
+}
+
+/* Lays a buffer over the planes, if a shader can bind each as rows of whole uvec4. */
+static gboolean
+create_buffer (
+    GstGpuAllocation *allocation, const VkMemoryRequirements *requirements, GError **error)
+{
+  const VkPhysicalDeviceLimits *limits = &allocation->device->properties.limits;
+  const GstVideoInfo *video = &allocation->video;
+  VkMemoryRequirements needs;
+  gsize end = 0;
+
+  for (guint p = 0; p < allocation->n_planes; p++) {
+    const gsize size = (gsize) video->stride[p] * allocation->planes[p].height;
+
+    if (video->stride[p] % 16 != 0 || size > limits->maxStorageBufferRange ||
+        video->offset[p] % MAX (limits->minStorageBufferOffsetAlignment, 16) != 0)
+      return TRUE;
+    end = MAX (end, video->offset[p] + size);
+  }
+  if (!gst_gpu_allocation_create_buffer (allocation, end, &needs, error))
+    return FALSE;
+  if (!lies_within (&needs, allocation->memory_offset, allocation, requirements)) {
+    vkDestroyBuffer (allocation->device->handle, allocation->buffer, NULL);
+    allocation->buffer = VK_NULL_HANDLE;
+  }
+  return TRUE;
+}
+
+/* Lays wide images and a buffer over linear images, if the driver gives them the same places. */
 static gboolean
 create_wide_images (
     GstGpuAllocation *allocation, const VkMemoryRequirements *requirements, GError **error)
@@ -171,13 +207,13 @@ create_wide_images (
       return TRUE;
     if (!gst_gpu_image_create (wide, device->handle, tiling, video->stride[p], &needs, error))
       return FALSE;
-    fits = wide->memory_offset % needs.alignment == 0 &&
-        wide->memory_offset + needs.size <= allocation->memory_offset + requirements->size &&
-        (requirements->memoryTypeBits & ~needs.memoryTypeBits) == 0 &&
+    fits = lies_within (&needs, wide->memory_offset, allocation, requirements) &&
         gst_gpu_image_get_pitch (wide, device->handle, tiling) == (gsize) video->stride[p];
   }
-  GST_DEBUG ("%s wide images", fits ? "with" : "without");
-  allocation->n_wide_planes = fits ? allocation->n_planes : 0;
+  if (fits && !create_buffer (allocation, requirements, error))
+    return FALSE;
+  GST_DEBUG ("%s wide images", allocation->buffer ? "with" : "without");
+  allocation->n_wide_planes = allocation->buffer ? allocation->n_planes : 0;
   return TRUE;
 }
 
