@@ -107,8 +107,10 @@ def test_invert():
         return values if i == 3 else 2 * zero - values + (0 if item.is_chroma(i) else span)
 
     # Rows that end inside a run of 16 bytes, and fields that end inside a block.
-    sizes = [(4 * rng.integers(1, 80), rng.integers(3, 60)) for _ in range(4)]
-    more = [noise("NV12", *size, interlaced=i % 2 == 1) for i, size in enumerate(sizes)]
+    more = [
+        noise("NV12", 4 * rng.integers(1, 80), rows * rng.integers(1, 30), interlaced=rows > 1)
+        for rows in (1, 1, 4, 4)
+    ]
     check_frames("builtin=invert", negative, 0, [*wide_frames(), *more])
 
 

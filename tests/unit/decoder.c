@@ -130,9 +130,7 @@ static gboolean
 fail_second_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize *n_read,
     gboolean *at_end, GError **error)
 {
-  guint *n_calls = data;
-
-  if (++*n_calls == 2) {
+  if (g_atomic_int_add ((gint *) data, 1) == 1) {
     g_usleep (20 * G_TIME_SPAN_MILLISECOND);
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ, "The disk is gone.");
     return FALSE;
@@ -144,13 +142,15 @@ fail_second_read (gpointer data, guint8 *dest, gsize size, gboolean wait, gsize 
 
 GST_START_TEST (test_a_fill_reports_that_the_prefetch_has_failed)
 {
-  guint n_calls = 0;
+  gint n_calls = 0;
   Input input = { 200, block_pool_new (), workers_new (2), fail_second_read,
     .user_data = &n_calls };
   g_autoptr (GError) error = NULL;
 
   fail_unless (input_fill (&input, TRUE, NULL) && input_prefetch (&input, 50, NULL));
   input_consume (&input, 170);
+  while (g_atomic_int_get (&n_calls) < 2)
+    g_thread_yield ();
   fail_if (input_fill (&input, TRUE, &error));
   fail_unless (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ));
   input_clear (&input);
