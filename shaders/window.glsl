@@ -155,7 +155,9 @@ void shade_words(ivec2 block)
 void main()
 {
 #ifdef BY_WORDS
-  if (gst_wide && gst_step > 1.0 / 256.0) {
+  // Deeper samples have texels of 8 bytes, which are fast enough.
+  bool has_bytes = gst_step > 1.0 / 256.0;
+  if (gst_wide && has_bytes) {
     shade_words(ivec2(gl_GlobalInvocationID.xy));
     return;
   }

@@ -187,8 +187,8 @@ submit_stretch (Decoder *decoder, Stretch *stretch, GError **error)
   return TRUE;
 }
 
-/* Consumes @stretch. Where the member seems to go on, the GPU gets the next at once, and uploads
- * that while it inflates this one. */
+/* Consumes @stretch. If it has run nearly to its size and much is left, the member seems to go on:
+ * the GPU then gets the next at once, and uploads that while it inflates this one. */
 static gboolean
 move_past (Decoder *decoder, const Stretch *stretch, GError **error)
 {
@@ -202,7 +202,8 @@ move_past (Decoder *decoder, const Stretch *stretch, GError **error)
 
   Stretch next = { input->data, stretch->end % 8, MIN (input->size, STRETCH_GROWTH * size),
     (gdouble) stretch->inflated_size / (gdouble) MAX (size, 1), .block = input->block };
-  return size < stretch->size / 8 * 7 || input->size < size / 2 || measure (decoder, &next, error);
+  const gboolean goes_on = size >= stretch->size - stretch->size / 8 && input->size >= size / 2;
+  return !goes_on || measure (decoder, &next, error);
 }
 
 static gboolean
@@ -319,17 +320,19 @@ scan (const Decoder *decoder, Format format)
   return group_scan (&decoder->input, format, &limits, decoder->setup->workers);
 }
 
-/* Starts to read what the group after the next needs, if both are like @last. More than that would
- * have to be moved to another window. */
+/* If the group that starts @input is the last in its window, starts to read the one after it. Both
+ * are taken to compress as @like does. */
 static gboolean
-prefetch_groups (Input *input, const Group *last, GError **error)
+prefetch_groups (Input *input, const Group *like, GError **error)
 {
-  const gsize most = input->capacity - input->capacity / 32;
-  const gsize size = MIN ((guint64) last->size * GROUP_MAX_INFLATED / last->inflated_size, most);
+  /* For what the estimates are off by, and for the part of a member that ends a window. */
+  const gsize margin = input->capacity / 32, most = input->capacity - margin;
+  const gsize size = MIN ((guint64) like->size * GROUP_MAX_INFLATED / like->inflated_size, most);
   const gsize n_left = input->size - MIN (input->size, size);
-  const gsize wanted = size < most / 2 ? most : MIN (size + size / 32, most);
+  /* If a window holds only one group, whatever else is read has to be moved to the next. */
+  const gsize next_window = 2 * size < most ? most : MIN (size + margin, most);
 
-  return n_left >= size || input_prefetch (input, input->capacity - wanted + n_left, error);
+  return n_left >= size || input_prefetch (input, input->capacity - next_window + n_left, error);
 }
 
 /* Inflates some of the members at the start of the input, or prepares for that. */

@@ -67,7 +67,7 @@ read_start (GstGpuContext *context, GstSample *array, GstGpuArrayType type, gsiz
   if (method->resolve && !method->resolve (buffer, &source, &context->stats, error))
     return NULL;
 
-  if (!source || !source->buffer || read->size == 0) {
+  if (!source || source->n_planes > 0 || read->size == 0) {
     read->buffer = gst_buffer_ref (buffer);
     return g_steal_pointer (&read);
   }

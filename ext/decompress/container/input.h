@@ -49,8 +49,8 @@ void input_clear (Input *input);
 /* Reads until the window is full, the stream ends or upstream pauses. It may move the data. */
 gboolean input_fill (Input *input, gboolean wait, GError **error);
 
-/* Starts to read the next window, but for its first @n_left bytes, and leaves this one as it is.
- * The next fill costs little if no more than that are still unconsumed, and reports any failure. */
+/* Starts to read the next window, behind room for @n_left bytes of this one. The next fill costs
+ * little if no more than that are still unconsumed, and reports any failure. */
 gboolean input_prefetch (Input *input, gsize n_left, GError **error);
 
 void input_consume (Input *input, gsize size);

@@ -14,8 +14,8 @@ void workers_free (Workers *workers);
 guint workers_count (const Workers *workers);
 
 /* Calls @func for each index below @n, and returns when all calls have. */
-void workers_run (Workers *workers, guint n, WorkFunc func,
-    gpointer data); /* The same for the slices of @size bytes that are to be written. */
+void workers_run (Workers *workers, guint n, WorkFunc func, gpointer data);
+/* The same for the slices of @size bytes that are to be written. */
 void workers_run_slices (Workers *workers, gsize size, SliceFunc func, gpointer data);
 
 /* Calls @func once, on another thread if there is one. workers_finish() waits for that, and must

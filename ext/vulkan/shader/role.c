@@ -232,7 +232,8 @@ check_owner (const GstGpuShader *shader, const GstGpuRole *roles, guint index, G
       gst_gpu_role_infos[roles[owner].kind].has_owner ||
       !gst_gpu_role_infos[roles[owner].kind].is_streamed)
     return gst_gpu_shader_mismatch (shader, error,
-        "'%s' is bound as %sNAME, so it must be %s, and NAME an image that binds video",
+        "'%s' is bound as %sNAME, so it must be %s, and NAME an image that binds video and that "
+        "the code uses",
         binding->name, info->name, is_buffer ? "a storage buffer" : "an image");
 
   /* Whether an output starts as zeros or as the input is decided by its image alone. */
