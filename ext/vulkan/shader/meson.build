@@ -53,7 +53,8 @@ shader_lib = static_library('gpubridgeshader', spirv_sources, builtin_files,
     'watch.c',
     'wgsl.c',
   ),
-  dependencies: [gpubridge_dep, shaderc_dep, spirv_cross_dep, spirv_tools_dep, wgsl_dep, m_dep,
+  # Debian's shaderc exports its own SPIRV-Tools, which must not be taken for the one in our headers.
+  dependencies: [gpubridge_dep, spirv_tools_dep, shaderc_dep, spirv_cross_dep, wgsl_dep, m_dep,
     dependency('gdk-pixbuf-2.0'), dependency('json-glib-1.0'), dependency('threads')],
   gnu_symbol_visibility: 'hidden',
 )
