@@ -3,6 +3,9 @@
 #include <gst/gpubridge/internal/compute/copier.h>
 #include <gst/gpubridge/internal/vk/videoallocation.h>
 
+/* The largest alignment that a device may ask of a binding's offset. */
+#define EMPTY_STRIDE ((gsize) 256)
+
 /* One side of the shader. */
 typedef struct {
   /* Borrowed for one buffer: the pad's frame, or the array to bind and its bytes. */
@@ -19,7 +22,8 @@ struct _GstGpuStreamResources {
   const GstGpuIoLayout *io;
   GstGpuAllocationCache *outputs;
   GstGpuAllocationCache *scratch;
-  /* Bound in place of a frame's buffer if the images are not wide. */
+  /* Bound in place of a frame's buffer if the images are not wide. Each plane of the output has its
+   * own place in it, since those are written side by side. */
   GstGpuAllocation *empty;
 
   Port inputs[GST_GPU_MAX_INPUTS];
@@ -130,7 +134,8 @@ gst_gpu_stream_resources_new (
       return NULL;
   }
   if (gst_gpu_binding_map_count (io->map, GST_GPU_ROLE_BUFFER, FALSE) > 0 &&
-      !(self->empty = gst_gpu_allocation_new_bytes (device, 0, FALSE, error)))
+      !(self->empty = gst_gpu_allocation_new_bytes (
+            device, (1 + GST_VIDEO_MAX_PLANES) * EMPTY_STRIDE, FALSE, error)))
     return NULL;
   if (!makes_video)
     self->outputs = gst_gpu_allocation_cache_new (device, NULL);
@@ -403,10 +408,12 @@ gst_gpu_stream_resources_get (
   const guint plane = MIN (place->plane + run, frame->n_planes - 1);
   if (own_role != GST_GPU_ROLE_BUFFER)
     return GST_GPU_VIEW_OF (frame, plane, wide);
-  return wide ? (GstGpuResource) { .allocation = frame,
+  if (!wide)
+    return (GstGpuResource) { .allocation = streams->empty,
+      .offset = port == &streams->output ? (1 + run) * EMPTY_STRIDE : 0 };
+  return (GstGpuResource) { .allocation = frame,
     .offset = frame->video.offset[plane],
-    .size = (gsize) frame->video.stride[plane] * frame->planes[plane].height }
-              : (GstGpuResource) { .allocation = streams->empty };
+    .size = (gsize) frame->video.stride[plane] * frame->planes[plane].height };
 }
 
 gboolean

@@ -269,10 +269,8 @@ gst_gpu_descriptors_bind (GstGpuDescriptors *descriptors, const GstGpuResource *
     const GstGpuDescriptorSlot *slot = &interface->slots[i];
     const GstGpuResource *resource = &resources[slot->resource];
 
-    /* Jobs that share an empty buffer may still overlap. */
     if (resource->allocation)
-      gst_gpu_command_list_use (list, resource->allocation,
-          resource->image || resource->size ? slot->access : GST_GPU_READ);
+      gst_gpu_command_list_use (list, resource->allocation, slot->access);
     descriptors->writes[i].dstSet = entry->sets[slot->set];
     if (resource->allocation && !resource->image) {
       /* A range cannot be empty, but one byte holds no element, so the length is still 0. */
