@@ -3,8 +3,6 @@
 #include "decompresstest.h"
 #include "faulttest.h"
 
-#include "ext/decompress/container/group.h"
-
 typedef struct {
   Sample sample;
   const gchar *path;
@@ -41,13 +39,16 @@ play (gpointer data)
   return ended;
 }
 
-/* A group, a member for the CPU, and a long one that is just long enough for a stretch. */
+/* Groups in a row, a member for the CPU, and a long one that is just long enough for a stretch. */
 static void
 fail_each_call (const gchar *chain, Faults faults)
 {
+  /* What looks like a trailer and a header cuts a group short, so that the next ones are small. */
+  static const guint8 decoy[120] = { [96] = 92, [100] = 0x1f, 0x8b, 8 };
   Stream stream = { sample_new (), .chain = chain };
 
-  sample_add (&stream.sample, PACK_BGZF, 9000, 1000);
+  sample_add_bytes (&stream.sample, PACK_GZIP_STORED, g_bytes_new_static (decoy, sizeof decoy), 0);
+  sample_add (&stream.sample, PACK_BGZF, 4500, 900);
   sample_add (&stream.sample, PACK_LZ4, 999, 0);
   sample_add (&stream.sample, PACK_GZIP, 450 * KIB, 0);
   sample_pad (&stream.sample, 0, 4);
@@ -71,17 +72,6 @@ GST_START_TEST (test_faults_in_downloading)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_faults_in_uploading_beside_a_run)
-{
-  Stream stream = { sample_new (), .chain = "backend=vulkan" };
-
-  sample_add (&stream.sample, PACK_BGZF, GROUP_MAX_MEMBERS + 9, 1);
-  stream.path = write_sample (&stream.sample);
-  fault_each (play, &stream, FAULTS_VULKAN);
-  sample_clear (&stream.sample);
-}
-GST_END_TEST;
-
 GST_START_TEST (test_submits_fail)
 {
   fault_drop_validation ();
@@ -96,5 +86,4 @@ GST_START_TEST (test_faults_in_nvcomp)
 GST_END_TEST;
 
 GPU_TEST_MAIN (GPU_TEST (test_faults_in_the_shaders), GPU_TEST (test_faults_in_downloading),
-    GPU_TEST (test_faults_in_uploading_beside_a_run), GPU_TEST (test_submits_fail),
-    GPU_TEST (test_faults_in_nvcomp))
+    GPU_TEST (test_submits_fail), GPU_TEST (test_faults_in_nvcomp))
